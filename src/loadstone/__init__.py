@@ -1,0 +1,1 @@
+"""Find the structure in a table, and how far to trust it."""

@@ -1,0 +1,1 @@
+"""Runs a study, and returns a result that shows and saves itself."""

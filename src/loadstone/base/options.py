@@ -1,0 +1,126 @@
+"""Options are declared once, as dataclass fields. Keywords, flags and `study.toml` are read from them."""
+
+import dataclasses
+import math
+import numbers
+import os
+import types
+import typing
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self, TypeVar
+
+from loadstone.base.errors import OptionError
+from loadstone.base.words import fold, listing, suggestion
+
+T = TypeVar("T")
+
+# A list of names. Typed as text it is split at commas.
+Names = tuple[str, ...]
+
+_NO_MATCH = object()
+
+
+def option(default: T, help: str, *, group: str, metavar: str | None = None, low: float | None = None) -> T:
+    """Declare a field of an `Options` class. `low` is the smallest number that it accepts."""
+    return dataclasses.field(
+        default=default, metadata={"help": help, "group": group, "metavar": metavar, "low": low}
+    )
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """One option, as an interface needs to know it."""
+
+    name: str
+    type: Any
+    default: Any
+    help: str
+    group: str
+    metavar: str | None
+    low: float | None
+
+    @property
+    def alternatives(self) -> tuple[Any, ...]:
+        is_union = typing.get_origin(self.type) in (typing.Union, types.UnionType)
+        return typing.get_args(self.type) if is_union else (self.type,)
+
+    @property
+    def choices(self) -> list[str]:
+        literals = [kind for kind in self.alternatives if typing.get_origin(kind) is Literal]
+        return [choice for kind in literals for choice in typing.get_args(kind)]
+
+    def parse(self, value: object) -> Any:
+        """`value` as the declared type, whether it comes as typed text or as a Python value."""
+        if value is None:
+            return self.default
+        for kind in self.alternatives:
+            parsed = _convert(value, kind)
+            too_low = self.low is not None and isinstance(parsed, int | float) and parsed < self.low
+            if parsed is not _NO_MATCH and not too_low:
+                return parsed
+        raise OptionError(f"{flag_of(self.name)} cannot be {value!r}. Give {self._expected()}.", self.name)
+
+    def _expected(self) -> str:
+        floor = "" if self.low is None else f" of {self.low:g} or more"
+        kinds = {
+            int: f"a whole number{floor}",
+            float: f"a number{floor}",
+            bool: "true or false",
+            str: "text",
+            Names: "names, separated by commas",
+        }
+        described = [kinds[kind] for kind in self.alternatives if kind in kinds]
+        return listing(described + [repr(choice) for choice in self.choices], "or")
+
+
+def _convert(value: object, kind: Any) -> Any:
+    if typing.get_origin(kind) is Literal:
+        return next((choice for choice in typing.get_args(kind) if fold(str(value)) == choice), _NO_MATCH)
+    if kind is bool:
+        return {"true": True, "false": False}.get(fold(str(value)), _NO_MATCH)
+    if kind in (int, float) and isinstance(value, str | numbers.Real) and not isinstance(value, bool):
+        return _number(value, kind)
+    if kind is str and isinstance(value, str | numbers.Integral | os.PathLike):
+        return str(value)
+    if kind == Names and isinstance(value, str):
+        return tuple(name.strip() for name in value.split(",") if name.strip())
+    if kind == Names and isinstance(value, Iterable):
+        return tuple(str(name) for name in value)
+    return _NO_MATCH
+
+
+def _number(value: Any, kind: type) -> Any:
+    try:
+        number = float(value)
+    except ValueError:
+        return _NO_MATCH
+    return kind(number) if math.isfinite(number) and kind(number) == number else _NO_MATCH
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The base of every set of options."""
+
+    @classmethod
+    def declarations(cls) -> list[Declaration]:
+        return [
+            Declaration(field.name, field.type, field.default, **field.metadata)
+            for field in dataclasses.fields(cls)
+        ]
+
+    @classmethod
+    def parse(cls, given: Mapping[str, object]) -> Self:
+        declared = {declaration.name: declaration for declaration in cls.declarations()}
+        for name in given:
+            if name not in declared:
+                raise OptionError(f"There is no option {name!r}. {suggestion(name, list(declared))}")
+        return cls(**{name: declared[name].parse(value) for name, value in given.items()})
+
+    def stated(self) -> dict[str, Any]:
+        """Every option that has a value, defaults included, so that a later release repeats the run."""
+        return {name: value for name, value in dataclasses.asdict(self).items() if value not in (None, ())}

@@ -1,0 +1,37 @@
+"""Small pieces of English that messages and reports share."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+
+def count(number: float, noun: str, plural: str | None = None) -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[object], conjunction: str = "and", most: int = 8) -> str:
+    """'a, b and c'. A long list ends in 'and 5 more'."""
+    words = [str(item) for item in items]
+    if len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def quoted(items: Iterable[object], conjunction: str = "and", most: int = 8) -> str:
+    """A listing of names or values, each in quotes."""
+    return listing((repr(str(item)) for item in items), conjunction, most)
+
+
+def fold(text: str) -> str:
+    """The form in which two spellings of a name are equal: letter case and spacing set aside."""
+    return " ".join(unicodedata.normalize("NFC", text).split()).casefold()
+
+
+def suggestion(typed: str, known: Sequence[str]) -> str:
+    """A sentence that offers the nearest known name, or failing that all of them."""
+    by_folded = {fold(name): name for name in known}
+    close = difflib.get_close_matches(fold(typed), by_folded, n=1)
+    return f"Did you mean {by_folded[close[0]]!r}?" if close else f"Choose from {quoted(known, 'or', 20)}."

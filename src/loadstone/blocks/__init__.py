@@ -1,0 +1,1 @@
+"""Runs a function over blocks of rows and returns the results in order."""

@@ -1,0 +1,1 @@
+"""Arrays in, small result records out: all the mathematics and every kernel."""

@@ -1,0 +1,1 @@
+"""k-means: Lloyd's rounds with bounds, seeding, and the search over many starts."""

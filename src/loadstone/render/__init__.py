@@ -1,0 +1,1 @@
+"""Findings become HTML or terminal text."""

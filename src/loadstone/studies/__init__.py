@@ -1,0 +1,1 @@
+"""One question each: prepare, compute, check and word the findings."""

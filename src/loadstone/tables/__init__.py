@@ -1,0 +1,1 @@
+"""A file or data frame becomes a `Table`, and back."""

@@ -1,0 +1,25 @@
+"""The options that override a guess about how to read a file."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from loadstone.base.options import Names, Options, option
+
+GROUP = "Reading the file"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(Options):
+    sheet: str | None = option(None, "The sheet of a workbook, by name or number.", group=GROUP)
+    separator: str | None = option(None, "The character between cells, or 'tab'.", group=GROUP)
+    encoding: str | None = option(None, "The text encoding, such as utf-8 or windows-1252.", group=GROUP)
+    decimal: Literal[".", ","] | None = option(None, "The decimal mark.", group=GROUP)
+    date_order: Literal["dmy", "mdy", "ymd"] | None = option(
+        None, "The order of day, month and year in dates such as 03/04/2026.", group=GROUP
+    )
+    header_row: int | None = option(
+        None, "The row that holds the column names, from 1; 0 if there is none.", group=GROUP, low=0
+    )
+    missing_values: Names = option((), "Further values that mean a gap, such as 99,-1.", group=GROUP)
+    numeric: Names = option((), "Columns to read as numbers, whatever they look like.", group=GROUP)
+    categorical: Names = option((), "Columns to read as categories, such as numeric codes.", group=GROUP)

@@ -1,0 +1,98 @@
+"""A table as the rest of the package sees it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import polars as pl
+
+from loadstone.base.errors import OptionError
+from loadstone.base.options import flag_of
+from loadstone.base.words import fold, suggestion
+
+Kind = Literal["number", "date", "boolean", "text", "empty"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """How one column was read. Models store this, so that new rows are read the same way."""
+
+    name: str
+    kind: Kind
+    unit: str = ""  # a currency sign, or "%": then 45% is held as 0.45
+    decimal: str = ""  # the decimal mark, where the text showed one
+    date_order: str = ""  # "dmy", "mdy" or "ymd", where the text needed one
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that was decided while reading. A warning is worth the user's look."""
+
+    code: str
+    text: str
+    warning: bool = False
+    advice: str = ""
+    column: str | None = None  # reports show only the notes on columns that they analyse
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a table came from, and what is needed to hand rows back in the same form."""
+
+    name: str
+    format: Literal["text", "workbook", "parquet", "pandas", "polars"]
+    path: Path | None = None
+    separator: str = ","
+    decimal: str = "."
+    frame: Any = None  # the pandas frame that was given, for its index and types
+
+
+@dataclass(frozen=True)
+class Table:
+    """Typed columns beside the cells as they came. Both frames have the same rows and column names.
+
+    In `data` a number is Float64 or Int64, a date is Date or Datetime, yes/no is Boolean, text is String
+    with one spelling per level, and every gap is null (never NaN or infinity).
+    """
+
+    data: pl.DataFrame
+    cells: pl.DataFrame
+    columns: dict[str, Column]
+    row_numbers: pl.Series  # as a spreadsheet would number them, for messages
+    origin: Origin
+    notes: tuple[Note, ...] = ()
+
+    def __len__(self) -> int:
+        return self.data.height
+
+    def find(self, name: str) -> str | None:
+        """The column that `name` means, whatever its letter case and spacing."""
+        return find_name(name, self.columns)
+
+    def require(self, names: Iterable[str], option: str) -> list[str]:
+        return require_names(names, list(self.columns), option)
+
+
+def find_name(name: str, known: Iterable[str]) -> str | None:
+    matches = [candidate for candidate in known if fold(candidate) == fold(name)]
+    return name if name in matches else next(iter(matches), None)
+
+
+def require_names(names: Iterable[str], known: list[str], option: str) -> list[str]:
+    """The columns that an option names. One that is not there is an error that suggests another."""
+    pieces, found = list(names), []
+    while pieces:
+        # A name with a comma in it reaches us in pieces: take the longest run that makes a name.
+        lengths = range(1 + max(name.count(",") for name in known), 0, -1)
+        runs = ((n, comma.join(pieces[:n])) for n in lengths for comma in (", ", ","))
+        length, match = next(((n, m) for n, run in runs if (m := find_name(run, known))), (0, None))
+        if match is None:
+            raise OptionError(
+                f"{flag_of(option)} names {pieces[0]!r}, but there is no such column. "
+                + suggestion(pieces[0], known),
+                option,
+            )
+        found.append(match)
+        del pieces[:length]
+    return list(dict.fromkeys(found))
