@@ -1,7 +1,7 @@
 """A table as the rest of the package sees it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +23,7 @@ class Column:
     unit: str = ""  # a currency sign, or "%": then 45% is held as 0.45
     decimal: str = ""  # the decimal mark, where the text showed one
     date_order: str = ""  # "dmy", "mdy" or "ymd", where the text needed one
+    na_is_gap: bool = False  # in text: "NA" is a gap among words, but a level among codes such as "US"
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ class Table:
     row_numbers: pl.Series  # as a spreadsheet would number them, for messages
     origin: Origin
     notes: tuple[Note, ...] = ()
+    # Columns left as text because they can be read in two ways, each with the message to raise on use.
+    problems: dict[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.data.height

@@ -1,0 +1,139 @@
+"""Named cells become typed columns, in the same form whatever their source."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import polars as pl
+
+from loadstone.base.errors import OptionError
+from loadstone.tables.options import ReadOptions
+from loadstone.tables.plain import cast_moments, cast_numbers
+from loadstone.tables.raw import LARGEST_EXACT, Raw
+from loadstone.tables.spelt import SpeltReader, Typed
+from loadstone.tables.table import Column, Kind, Note, Table, find_name, require_names
+
+
+def type_columns(raw: Raw, options: ReadOptions, expected: Mapping[str, Column]) -> Table:
+    names, typed = raw.cells.columns, Typed()
+    forced = _forced_kinds(names, options)
+    wanted = _expected_kinds(names, expected) | forced
+    texts = []
+    for cells in raw.cells:
+        kind = _own_kind(cells)
+        if kind and wanted.get(cells.name, Column("", kind)).kind == kind:
+            typed.data[cells.name], typed.columns[cells.name] = _widened(cells), Column(cells.name, kind)
+        else:
+            texts.append(as_text(cells))
+
+    def unread(kind: Kind | None = None) -> list[pl.Series]:
+        left = (cells for cells in texts if cells.name not in typed.data)
+        return [c for c in left if kind is None or c.name not in wanted or wanted[c.name].kind == kind]
+
+    marks_seen, by_commas = [], raw.origin.separator == ","
+    for mark in _marks_to_try(raw, options):
+        sure = options.decimal == mark or (by_commas and mark == ".")
+        for name, (values, shown) in cast_numbers(unread("number"), mark, sure).items():
+            typed.data[name], typed.columns[name] = values, Column(name, "number", decimal=shown)
+            marks_seen.append(shown if raw.origin.format == "text" else "")
+    for cells in unread("date") if not options.missing_values else ():
+        if (moments := cast_moments(cells)) is not None:
+            typed.data[cells.name], typed.columns[cells.name] = moments, Column(cells.name, "date")
+    if rest := unread():
+        SpeltReader(raw, options, wanted, frozenset(forced), typed).read(rest, marks_seen)
+
+    columns = {name: typed.columns[name] for name in names}
+    data = pl.DataFrame([typed.data[name].alias(name) for name in names])
+    data = _settled(data, _gap_numbers(options))
+    origin = replace(raw.origin, decimal=_file_mark(raw, options, columns))
+    notes = [*raw.notes, *typed.notes]
+    if any(column.decimal == "," for column in columns.values()):
+        notes.append(Note("decimal_comma", "Numbers were read with a decimal comma: 1,5 is one and a half."))
+    return Table(data, raw.cells, columns, raw.row_numbers, origin, tuple(notes), typed.problems)
+
+
+def _forced_kinds(names: list[str], options: ReadOptions) -> dict[str, Column]:
+    numeric = require_names(options.numeric, names, "numeric")
+    categorical = require_names(options.categorical, names, "categorical")
+    if both := [name for name in numeric if name in categorical]:
+        raise OptionError(f"{both[0]!r} is in both --numeric and --categorical. Choose one.", "numeric")
+    return {n: Column(n, "number") for n in numeric} | {n: Column(n, "text") for n in categorical}
+
+
+def _expected_kinds(names: list[str], expected: Mapping[str, Column]) -> dict[str, Column]:
+    present = set(names)
+    return {
+        match: column
+        for name, column in expected.items()
+        if column.kind != "empty" and (match := name if name in present else find_name(name, names))
+    }
+
+
+def _own_kind(cells: pl.Series) -> Kind | None:
+    """The kind of a column whose type can be taken as it is."""
+    dtype = cells.dtype
+    if dtype == pl.String or cells.null_count() == len(cells):
+        return None
+    if dtype.is_float():
+        return "number" if cells.is_finite().any() else None
+    if dtype.is_numeric():
+        is_whole = dtype.is_integer() or getattr(dtype, "scale", None) == 0
+        return None if is_whole and (cells.cast(pl.Float64).abs() >= LARGEST_EXACT).any() else "number"
+    return "boolean" if dtype == pl.Boolean else "date" if dtype in (pl.Date, pl.Datetime) else None
+
+
+def _widened(cells: pl.Series) -> pl.Series:
+    if isinstance(cells.dtype, pl.Datetime):
+        in_utc = cells.dt.convert_time_zone("UTC") if cells.dtype.time_zone else cells
+        return in_utc.dt.replace_time_zone(None).dt.cast_time_unit("us")
+    return cells.cast(pl.Float64) if cells.dtype.is_numeric() else cells
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Any column as strings."""
+    if cells.dtype == pl.String:
+        return cells
+    if cells.dtype == pl.Binary:
+        return cells.bin.encode("hex")
+    if cells.dtype == pl.Duration:
+        return cells.dt.to_string("polars")
+    if cells.dtype.is_nested() or cells.dtype == pl.Object:
+        return pl.Series(cells.name, [None if v is None else str(v) for v in cells.to_list()], pl.String)
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String)
+    return cells.cast(pl.String)
+
+
+def _marks_to_try(raw: Raw, options: ReadOptions) -> list[str]:
+    if options.decimal:
+        return [options.decimal]
+    return ["."] if raw.origin.separator == "," else [".", ","]
+
+
+def _gap_numbers(options: ReadOptions) -> list[float]:
+    codes = pl.Series(options.missing_values, dtype=pl.String).str.strip_chars()
+    return codes.cast(pl.Float64, strict=False).drop_nulls().to_list()
+
+
+def _settled(data: pl.DataFrame, gap_numbers: list[float]) -> pl.DataFrame:
+    """Null for every gap, integers for whole numbers, and dates where no value has a time of day."""
+    numbers, moments = pl.col(pl.Float64), pl.col(pl.Datetime)
+    names = data.columns
+    data.columns = [str(position) for position in range(data.width)]  # Polars reads ^a$ and * as patterns
+    is_value = numbers.is_finite() & ~numbers.is_in(gap_numbers) if gap_numbers else numbers.is_finite()
+    data = data.with_columns(pl.when(is_value).then(numbers).name.keep())
+    is_whole = (numbers == numbers.floor()) & (numbers.abs() < LARGEST_EXACT)
+    flags = data.select(is_whole.all() & (numbers.count() > 0), (moments == moments.dt.truncate("1d")).all())
+    narrower = {f.name: pl.Int64 if data[f.name].dtype == pl.Float64 else pl.Date for f in flags if f.item()}
+    data = pl.DataFrame([c.cast(narrower[c.name]) if c.name in narrower else c for c in data])
+    data.columns = names
+    return data
+
+
+def _file_mark(raw: Raw, options: ReadOptions, columns: Mapping[str, Column]) -> str:
+    """The decimal mark that results should be written with."""
+    if raw.origin.format != "text":
+        return "."
+    marks = [column.decimal for column in columns.values() if column.decimal]
+    # Files have semicolons because their spreadsheet keeps the comma for decimals.
+    usual = "," if raw.origin.separator == ";" else "."
+    return options.decimal or max((usual, ".", ","), key=marks.count)

@@ -1,0 +1,110 @@
+"""Decides what each text column holds, from counts of what its cells could mean."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from loadstone.tables.dates import ORDERS
+from loadstone.tables.levels import is_clear_answer
+from loadstone.tables.numbers import CODE
+from loadstone.tables.table import Kind
+
+MOST_STRAYS = 0.1  # the share of a column's values that may be words, with the rest still numbers or dates
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Numbers of rows in one column, gaps aside."""
+
+    levels: int = 0  # with anything but a plain gap
+    values: int = 0  # leaving out "NA", "None" and the like too
+    numbers: int = 0
+    codes: int = 0
+    point_only: int = 0
+    comma_only: int = 0
+    either_mark: int = 0  # such as 1,234: a different number under each mark
+    either_with_comma: int = 0
+    dates: int = 0
+    dmy: int = 0
+    mdy: int = 0
+    ymd: int = 0
+    either_order: int = 0
+    yes: int = 0
+    no: int = 0
+    clear_answers: int = 0
+    capitals: int = 0  # such as US or EMEA
+    percentages: int = 0
+    units: Sequence[str] = ()
+
+    def shown_mark(self) -> str:
+        """The decimal mark, if some values allow only one and none contradict it."""
+        return "" if bool(self.point_only) == bool(self.comma_only) else "." if self.point_only else ","
+
+    def possible_orders(self) -> list[str]:
+        """The orders that read the most dates. Two-digit years come first only if nothing else fits."""
+        most = max(self.dmy, self.mdy, self.ymd)
+        best = [order for order in ORDERS if most and getattr(self, order) == most]
+        return [order for order in best if order != "ymd"] or best
+
+    def kind(self) -> Kind:
+        if not self.levels:
+            return "empty"
+        answers = self.yes + self.no
+        if answers == self.values > self.numbers and (self.clear_answers or (self.yes and self.no)):
+            return "boolean"
+        if self._nearly_all(self.numbers) and not self.codes:
+            return "number"
+        return "date" if self._nearly_all(self.dates) else "text"
+
+    def _nearly_all(self, fitting: int) -> bool:
+        strays = self.values - fitting
+        return fitting > 0 and (strays <= MOST_STRAYS * self.values or (strays == 1 and fitting >= 4))
+
+    def fitting(self, kind: Kind) -> int:
+        return {"number": self.numbers, "date": self.dates, "boolean": self.yes + self.no}[kind]
+
+
+def is_either_mark() -> pl.Expr:
+    return pl.col("point") != pl.col("comma")
+
+
+def is_either_order() -> pl.Expr:
+    return pl.col("dmy") != pl.col("mdy")
+
+
+def tally(levels: pl.DataFrame, width: int) -> list[Tally]:
+    point, comma, text = pl.col("point").is_not_null(), pl.col("comma").is_not_null(), pl.col("text")
+    conditions = {
+        "values": pl.lit(True),
+        "numbers": point | comma,
+        "codes": text.str.contains(CODE),
+        "point_only": point & ~comma,
+        "comma_only": comma & ~point,
+        "either_mark": is_either_mark(),
+        "either_with_comma": is_either_mark() & text.str.contains(",", literal=True),
+        "dates": pl.any_horizontal(pl.col(*ORDERS, "plain").is_not_null()),
+        **{order: pl.col(order).is_not_null() for order in ORDERS},
+        "either_order": is_either_order(),
+        "yes": pl.col("answer"),
+        "no": ~pl.col("answer"),
+        "clear_answers": is_clear_answer(),
+        "capitals": text.str.contains("^[A-Z]{2,5}$"),
+        "percentages": pl.col("unit") == "%",
+    }
+    counts = {name: pl.col("rows") * (met & ~pl.col("no_value")) for name, met in conditions.items()}
+    totals = (
+        levels.lazy()
+        .select("column", "unit", levels=pl.col("rows") * ~pl.col("gap"), **counts)
+        .group_by("column")
+        .agg(pl.col("levels", *counts).sum(), units=pl.col("unit").drop_nulls().unique().sort())
+        .collect()
+    )
+    found = {row.pop("column"): Tally(**row) for row in totals.iter_rows(named=True)}
+    return [found.get(position, Tally()) for position in range(width)]
+
+
+def agreed(choices: Iterable[str]) -> str:
+    """The choice made by all who made one, or else nothing."""
+    made = set(choices) - {""}
+    return made.pop() if len(made) == 1 else ""

@@ -1,0 +1,71 @@
+"""Sources whose columns already have names and types: Parquet, Polars and pandas."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from loadstone.base.errors import DataError
+from loadstone.tables import limits
+from loadstone.tables.raw import Raw, numbered_from, spell, unique_names
+from loadstone.tables.table import Origin
+
+FRAME_NAME = "the data frame"
+
+
+def read_parquet(path: Path) -> Raw:
+    try:
+        scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+        limits.check_width(len(scan.collect_schema()), path.name)
+        frame = scan.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        reason = str(error).partition("\n")[0]
+        raise DataError(f"{path.name} is damaged, or is not Parquet ({reason}). Export it again.") from error
+    return _named(frame.get_columns(), frame.columns, Origin(path.name, "parquet", path))
+
+
+def read_polars(frame: pl.DataFrame | pl.LazyFrame) -> Raw:
+    frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
+    return _named(frame.get_columns(), frame.columns, Origin(FRAME_NAME, "polars"))
+
+
+def read_pandas(frame: Any) -> Raw:
+    levels = [(name, level) for level, name in enumerate(frame.index.names) if name is not None]
+    labelled = [
+        (name, frame.index.get_level_values(level).to_series())
+        for name, level in levels
+        if name not in list(frame.columns)
+    ]
+    labelled += frame.items()
+    exact: set[str] = set()
+    columns = [_from_pandas(values, exact) for _, values in labelled]
+    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name, _ in labelled]
+    return _named(columns, names, Origin(FRAME_NAME, "pandas", frame=frame), frozenset(exact))
+
+
+def _from_pandas(values: Any, exact: set[str]) -> pl.Series:
+    """Goes through NumPy and lists, because Polars' own conversion needs pyarrow."""
+    kind, gaps = values.dtype.kind, values.isna().to_numpy()
+    if kind in "iufb" and not hasattr(values.dtype, "categories"):
+        plain = {"i": "int64", "u": "uint64", "f": "float64", "b": "bool"}[kind]
+        array = (
+            values.to_numpy(plain, na_value=plain != "bool" and 0) if gaps.any() else values.to_numpy(plain)
+        )
+        return pl.Series(array).scatter(gaps.nonzero()[0], None) if gaps.any() else pl.Series(array)
+    if kind == "M" and hasattr(values.dt, "tz_convert"):
+        naive = values if getattr(values.dtype, "tz", None) is None else values.dt.tz_convert(None)
+        return pl.Series(naive.to_numpy().astype("datetime64[us]"))
+    objects = values.to_numpy(dtype=object, copy=True)
+    objects[gaps] = None
+    return pl.Series([spell(value, exact) for value in objects], dtype=pl.String)
+
+
+def _named(
+    columns: list[pl.Series], given: list[str], origin: Origin, exact: frozenset[str] = frozenset()
+) -> Raw:
+    limits.check_width(len(columns), origin.name)
+    names, notes = unique_names(given)
+    cells = pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)])
+    if cells.is_empty():
+        raise DataError(f"There are no rows of data in {origin.name}. Check the step that produced it.")
+    return Raw(cells, origin, numbered_from(1, cells.height), notes, exact)

@@ -1,0 +1,75 @@
+"""The distinct spellings of many text columns in one long frame, each with all that it could mean.
+
+One frame for all columns keeps wide tables quick, and distinct values keep long ones quick.
+"""
+
+from collections.abc import Collection, Sequence
+
+import polars as pl
+
+from loadstone.base.words import fold
+from loadstone.tables.dates import with_date_readings
+from loadstone.tables.numbers import NUMBER, with_number_readings
+
+GAPS = (
+    *("", "n/a", "n.a.", "n.a", "nan", "null", "(null)", "<na>", "nat", "\\n", "(blank)"),
+    *("-", "--", "---", "–", "—", ".", "..", "...", "?"),
+    *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+)
+# These are gaps among numbers, dates and yes/no, but can be levels of a category.
+GAPS_AMONG_VALUES = ("na", "none", "nil", "missing", "inf", "-inf", "+inf", "infinity", "-infinity", "∞")
+_CLEAR_ANSWERS = {"yes": True, "no": False, "true": True, "false": False}
+_ANSWERS = (
+    _CLEAR_ANSWERS
+    | dict.fromkeys(("y", "t", "1", "1.0", "ja", "oui", "sí", "si", "wahr", "vrai", "verdadero"), True)
+    | dict.fromkeys(("n", "f", "0", "0.0", "nein", "nee", "non", "falsch", "faux", "falso"), False)
+)
+
+
+def is_clear_answer() -> pl.Expr:
+    """Whether a level is yes or no even with no opposite beside it, unlike F, N or NO for Norway."""
+    return pl.col("key").is_in(list(_CLEAR_ANSWERS)) & (pl.col("text") != "NO")
+
+
+def describe_levels(
+    columns: Sequence[pl.Series], further_gaps: Sequence[str], exact: Collection[str]
+) -> pl.DataFrame:
+    """One row per column and spelling (`raw`), with its number of `rows` and its readings."""
+    raw, text, key = pl.col("raw"), pl.col("text"), pl.col("key")
+    counted = [
+        pl.DataFrame({"column": pl.repeat(position, len(column), eager=True), "raw": column})
+        for position, column in enumerate(columns)
+    ]
+    levels = pl.concat(counted).drop_nulls().group_by("column", "raw").len("rows").rechunk()
+    levels = (
+        levels.hstack([_tidy(levels["raw"]).alias("text")])
+        .with_columns(
+            key=text.str.to_lowercase(), exact=raw.is_in(pl.Series(list(exact), dtype=pl.String).implode())
+        )
+        .with_columns(gap=key.is_in([*GAPS, *map(fold, further_gaps)]))
+        .with_columns(
+            no_value=pl.col("gap") | key.is_in(GAPS_AMONG_VALUES),
+            answer=pl.when(key.is_in(list(_ANSWERS))).then(key.is_in([k for k, v in _ANSWERS.items() if v])),
+        )
+    )
+    # Most text is no number, and needs no second look.
+    numeric = levels["text"].str.replace("^[−–]", "-").str.contains(NUMBER)
+    parts = [with_number_readings(levels.filter(numeric)), levels.filter(~numeric)]
+    return with_date_readings(pl.concat(parts, how="diagonal"))
+
+
+def _tidy(raw: pl.Series) -> pl.Series:
+    """Single spaces, composed accents, and no spreadsheet wrapping such as ="007" or '007."""
+    untidy = raw.str.contains(r"""^[ =']|[^ -~]|  | $""").arg_true()
+    if untidy.is_empty():
+        return raw
+    tidied = (
+        raw.gather(untidy)
+        .str.normalize("NFC")
+        .str.replace_all("[\u200b\ufeff]", "")
+        .str.replace_all(r"\s+", " ")
+        .str.strip_chars()
+        .str.replace(r'^="(.*)"$', "$1")
+        .str.replace(r"^'([-+=@].*|[0-9.,]+)$", "$1")
+    )
+    return raw.clone().scatter(untidy, tidied)

@@ -1,0 +1,76 @@
+"""What the reader of each format hands on: cells that have no meaning yet."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, time
+
+import polars as pl
+
+from loadstone.base.words import count, fold, listing, quoted
+from loadstone.tables.table import Note, Origin
+
+LARGEST_EXACT = 10**15  # a float holds any whole number of up to 15 digits
+
+
+@dataclass(frozen=True)
+class Raw:
+    """Cells, before layout (a whole sheet of strings) or after it (named columns of data rows)."""
+
+    cells: pl.DataFrame
+    origin: Origin
+    row_numbers: pl.Series
+    notes: tuple[Note, ...] = ()
+    # Spellings that we gave to true numbers: their point is a decimal point whatever the text around does.
+    exact: frozenset[str] = field(default_factory=frozenset)
+
+
+def numbered_from(first: int, height: int) -> pl.Series:
+    return pl.int_range(first, first + height, dtype=pl.UInt32, eager=True).alias("row")
+
+
+def name_rows(numbers: pl.Series | list[int]) -> str:
+    """'row 4', 'rows 4, 9 and 12'."""
+    shown = [str(number) for number in numbers[:6]]
+    if len(numbers) > len(shown):
+        shown.append(f"{len(numbers) - len(shown):,} more")
+    return f"{'row' if len(numbers) == 1 else 'rows'} {listing(shown)}"
+
+
+def spell(value: object, exact: set[str]) -> str | None:
+    """A Python value as a CSV file would hold it. Fractions are added to `exact`."""
+    if value is None or isinstance(value, str):
+        return value or None
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float):
+        if value.is_integer() and abs(value) < 10 * LARGEST_EXACT:
+            return str(int(value))
+        exact.add(str(value))
+    if isinstance(value, datetime) and value.time() == time() and value.tzinfo is None:
+        return value.date().isoformat()
+    return str(value)
+
+
+def unique_names(given: Iterable[str | None]) -> tuple[list[str], tuple[Note, ...]]:
+    """A name for each column, none blank and no two alike."""
+    tidy = [" ".join((name or "").replace("\ufeff", "").split()) for name in given]
+    reserved, used = {fold(name) for name in tidy}, set[str]()
+    names, made_up = [], []
+    for position, name in enumerate(tidy, 1):
+        if not name or fold(name) in used:
+            name = free_name(name or f"column_{position}", reserved)
+            reserved.add(fold(name))
+            made_up.append(name)
+        used.add(fold(name))
+        names.append(name)
+    text = f"{count(len(made_up), 'column')} had a blank or repeated name, and became {quoted(made_up)}."
+    return names, (Note("columns_renamed", text),) if made_up else ()
+
+
+def free_name(wanted: str, taken: set[str]) -> str:
+    """`wanted`, with a number after it if its folded form is in `taken`."""
+    name, number = wanted, 1
+    while fold(name) in taken:
+        number += 1
+        name = f"{wanted}_{number}"
+    return name

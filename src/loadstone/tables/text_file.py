@@ -1,0 +1,184 @@
+"""Delimited text becomes a sheet of strings."""
+
+import csv
+import io
+import re
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from loadstone.base.errors import DataError, OptionError
+from loadstone.tables import limits
+from loadstone.tables.options import ReadOptions
+from loadstone.tables.raw import Raw, numbered_from
+from loadstone.tables.table import Note, Origin
+
+SAMPLE_BYTES = 64 * 1024
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
+_SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r?\n', re.IGNORECASE)
+_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_LONE_NUMBERS = re.compile(r"[^,\n]*[^,\n\d][^,\n]*\n(?:(?:-?\d+(?:,\d+)?)?\r?\n)+[-\d,\r]*")
+
+
+def read_text(path: Path, options: ReadOptions) -> Raw:
+    data, notes = _as_utf8(_load(path), options.encoding, path.name)
+    if not data or data.isspace():
+        raise DataError(f"{path.name} is empty. Check that the export finished, and save it again.")
+    head = data[:SAMPLE_BYTES]
+    if len(_CONTROL_BYTES.findall(head)) > len(head) / 100:
+        raise DataError(
+            f"{path.name} does not look like a table of text. Save it as CSV, Excel or Parquet, "
+            "or if it is text, name its encoding with --encoding (such as utf-16)."
+        )
+    if b"\n" not in head:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
+    separator = _chosen_separator(options.separator)
+    if declared := _SEPARATOR_LINE.match(data):
+        data, separator = data[declared.end() :], separator or declared[1].decode()
+    sample = data[:SAMPLE_BYTES].decode(errors="ignore")
+    separator = separator or _sniff(sample)
+    if separator != ",":
+        notes.append(Note("separator", f"Cells are separated by {_describe(separator)}."))
+    lone_numbers = not options.separator and not declared and _LONE_NUMBERS.fullmatch(sample) is not None
+    if lone_numbers and "," in sample:  # one name above 1,5 and 2,25: a single column with decimal commas
+        separator = ";"
+    cells = _parse(data, sample, separator, path.name)
+    origin = Origin(path.name, "text", path, separator)
+    return Raw(cells, origin, numbered_from(1, cells.height), tuple(notes))
+
+
+def _load(path: Path) -> bytes:
+    data = path.read_bytes()
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    import gzip
+    import zlib
+
+    pieces, size = [], 0
+    try:
+        with gzip.open(io.BytesIO(data)) as packed:
+            while piece := packed.read(1 << 24):
+                size += len(piece)
+                limits.check_unpacked_size(size, path.name)
+                pieces.append(piece)
+    except (OSError, EOFError, zlib.error) as error:
+        raise DataError(f"{path.name} is a damaged gzip file ({error}). Get a fresh copy.") from error
+    return b"".join(pieces)
+
+
+def _as_utf8(data: bytes, label: str | None, name: str) -> tuple[bytes, list[Note]]:
+    if label is None and data.isascii():
+        return data, []
+    import chardetng_py
+    import webencodings
+
+    if label is None:
+        accented = islice((line for line in io.BytesIO(data) if not line.isascii()), 1000)
+        # The extra line end shows the detector that a last accent is not half of a longer character.
+        label = chardetng_py.detect(b"".join(accented) + b"\n", allow_utf8=True)
+    text, encoding = webencodings.decode(data, _look_up_encoding(label))
+    advice = "If letters look wrong, name the right encoding with --encoding."
+    notes = []
+    if encoding.name != "utf-8":
+        notes.append(Note("encoding", f"The text was read as {encoding.name}.", advice=advice))
+    if lost := text.count("\ufffd"):
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        problem = f"{name} has characters that are not valid {encoding.name} ({lost:,}, from line {line:,})."
+        notes.append(Note("unreadable_characters", problem, warning=True, advice=advice))
+    return text.encode(), notes
+
+
+def _look_up_encoding(label: str) -> object:
+    """A web label such as windows-1252, or one of Python's such as cp850."""
+    import codecs
+
+    import webencodings
+
+    if known := webencodings.lookup(label):
+        return known
+    try:
+        b"a ".decode(label, "replace")  # refuses codecs that are not for text
+        return webencodings.Encoding(label, codecs.lookup(label))
+    except (LookupError, ValueError) as error:
+        message = f"--encoding cannot be {label!r}. Give a name such as utf-8, utf-16 or windows-1252."
+        raise OptionError(message, "encoding") from error
+
+
+def _chosen_separator(typed: str | None) -> str | None:
+    if typed is None:
+        return None
+    by_name = {name: mark for mark, name in SEPARATORS.items()} | {"\\t": "\t", "space": " ", "pipe": "|"}
+    mark = by_name.get(typed.lower(), typed)
+    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
+        message = f"--separator cannot be {typed!r}. Give one character, such as ';', or 'tab'."
+        raise OptionError(message, "separator")
+    return mark
+
+
+def _describe(separator: str) -> str:
+    return f"{SEPARATORS[separator]}s" if separator in SEPARATORS else repr(separator)
+
+
+def _sniff(sample: str) -> str:
+    present = [mark for mark in SEPARATORS if mark in sample]
+    if len(present) < 2:  # nothing to choose, and the sniffer takes a tenth of a second to import
+        return present[0] if present else ","
+    import clevercsv
+
+    dialect = clevercsv.Sniffer().sniff(sample[: sample.rfind("\n") + 1] or sample, delimiters=present)
+    return dialect.delimiter if dialect and dialect.delimiter else max(present, key=sample.count)
+
+
+def _parse(data: bytes, sample: str, separator: str, name: str) -> pl.DataFrame:
+    mark = separator.encode()
+    if f'{separator} "' in sample and f'{separator}"' not in sample:
+        data = data.replace(mark + b' "', mark + b'"')
+    # Unless some cell opens with a quote, a quote is an inch mark.
+    quoting = b'"' in data and (data.startswith(b'"') or mark + b'"' in data or b'\n"' in data)
+
+    def as_strings(width: int) -> pl.DataFrame:
+        limits.check_width(width, name)
+        return pl.read_csv(
+            data,
+            has_header=False,
+            separator=separator,
+            quote_char='"' if quoting else None,
+            schema={str(position): pl.String for position in range(width)},
+            missing_columns="insert",
+            raise_if_empty=False,
+        )
+
+    try:
+        try:
+            first_lines = islice(io.BytesIO(data), 20)
+            return as_strings(1 + max((line.count(mark) for line in first_lines), default=0))
+        except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):  # a later row may be longer
+            return as_strings(_widest_row(data, separator, quoting, name))
+    except (pl.exceptions.PolarsError, ValueError) as error:
+        if isinstance(error, DataError):
+            raise
+        odd = (number for number, line in enumerate(io.BytesIO(data), 1) if line.count(b'"') % 2)
+        raise _quote_error(name, next(odd, None)) from error
+
+
+def _widest_row(data: bytes, separator: str, quoting: bool, name: str) -> int:
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+    style = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+    rows = csv.reader(lines, delimiter=separator, quoting=style, strict=True)
+    widest = last_good_line = 0
+    try:
+        for row in rows:
+            widest, last_good_line = max(widest, len(row)), rows.line_num
+    except csv.Error as error:
+        raise _quote_error(name, last_good_line + 1) from error
+    return widest
+
+
+def _quote_error(name: str, line: int | None) -> DataError:
+    where = "" if line is None else f" near line {line:,}"
+    return DataError(
+        f'{name} cannot be split into cells: a quote (") is out of place{where}. '
+        "Correct it, or open the file in a spreadsheet and save it again."
+    )
