@@ -7,7 +7,7 @@ import polars as pl
 
 from loadstone.base.errors import OptionError
 from loadstone.tables.options import ReadOptions
-from loadstone.tables.plain import cast_moments, cast_numbers
+from loadstone.tables.plain import cast_moments, cast_numbers, is_identifier
 from loadstone.tables.raw import LARGEST_EXACT, Raw
 from loadstone.tables.spelt import SpeltReader, Typed
 from loadstone.tables.table import Column, Kind, Note, Table, find_name, require_names
@@ -29,15 +29,21 @@ def type_columns(raw: Raw, options: ReadOptions, expected: Mapping[str, Column])
         left = (cells for cells in texts if cells.name not in typed.data)
         return [c for c in left if kind is None or c.name not in wanted or wanted[c.name].kind == kind]
 
-    marks_seen, by_commas = [], raw.origin.separator == ","
+    marks_seen = []
     for mark in _marks_to_try(raw, options):
-        sure = options.decimal == mark or (by_commas and mark == ".")
+        sure = options.decimal == mark or (raw.is_comma_separated and mark == ".")
         for name, (values, shown) in cast_numbers(unread("number"), mark, sure).items():
             typed.data[name], typed.columns[name] = values, Column(name, "number", decimal=shown)
-            marks_seen.append(shown if raw.origin.format == "text" else "")
+            marks_seen.append("" if raw.exact.get(name) else shown)  # our own spelling is no evidence
     for cells in unread("date") if not options.missing_values else ():
         if (moments := cast_moments(cells)) is not None:
             typed.data[cells.name], typed.columns[cells.name] = moments, Column(cells.name, "date")
+    for cells in unread("text") if not options.missing_values else ():
+        if is_identifier(cells):
+            typed.data[cells.name], typed.columns[cells.name] = (
+                cells,
+                Column(cells.name, "text", na_is_gap=True),
+            )
     if rest := unread():
         SpeltReader(raw, options, wanted, frozenset(forced), typed).read(rest, marks_seen)
 

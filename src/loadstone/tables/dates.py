@@ -20,7 +20,7 @@ _MONTH_NAMES = (
 _MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _PART = r"[0-9]{1,4}|\p{L}{3,10}"
 _BETWEEN = r"(?:st|nd|rd|th)?(?:[-/]|[.,]? | de | of |\.)"
-_DATE = (
+DATE = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"(?<a>{_PART}){_BETWEEN}(?<b>{_PART}){_BETWEEN}(?<c>[0-9]{{1,4}})"
     r"(?:(?:t|,? )(?<hour>[0-9]{1,2}):(?<minute>[0-5][0-9])(?::(?<second>[0-5][0-9](?:\.[0-9]+)?))?"
@@ -34,7 +34,7 @@ def with_date_readings(levels: pl.DataFrame) -> pl.DataFrame:
     `plain` is the moment where the spelling itself shows the order, as in 2026-04-03 or 3 April 2026.
     """
     key = pl.col("key")
-    candidates = levels.select(key).with_row_index().filter(key.str.contains(_DATE))
+    candidates = levels.select(key).with_row_index().filter(key.str.contains(DATE))
     # 1.2.10 is a version number.
     candidates = candidates.filter(~key.str.contains(r"^(?:[0-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{1,2}$"))
     empty = pl.repeat(None, levels.height, dtype=pl.Datetime("us"), eager=True)
@@ -44,7 +44,7 @@ def with_date_readings(levels: pl.DataFrame) -> pl.DataFrame:
     shows_order = by_name | (pl.col("a").str.len_bytes() == 4)
     found = (
         candidates.lazy()
-        .select(key.str.extract_groups(_DATE))
+        .select(key.str.extract_groups(DATE))
         .unnest("key")
         .with_columns(time=_time_of_day())
         .with_columns(dmy=_moment("a", "b", "c"), mdy=_moment("b", "a", "c"), ymd=_moment("c", "b", "a"))

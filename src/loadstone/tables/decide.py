@@ -17,8 +17,8 @@ MOST_STRAYS = 0.1  # the share of a column's values that may be words, with the 
 class Tally:
     """Numbers of rows in one column, gaps aside."""
 
-    levels: int = 0  # with anything but a plain gap
-    values: int = 0  # leaving out "NA", "None" and the like too
+    nones: int = 0  # "None" and the like, which are gaps unless the column is text
+    values: int = 0
     numbers: int = 0
     codes: int = 0
     point_only: int = 0
@@ -29,11 +29,12 @@ class Tally:
     dmy: int = 0
     mdy: int = 0
     ymd: int = 0
+    plain: int = 0
     either_order: int = 0
     yes: int = 0
     no: int = 0
     clear_answers: int = 0
-    capitals: int = 0  # such as US or EMEA
+    place_codes: int = 0  # such as US or EMEA, among which NA is a place too
     percentages: int = 0
     units: Sequence[str] = ()
 
@@ -47,8 +48,12 @@ class Tally:
         best = [order for order in ORDERS if most and getattr(self, order) == most]
         return [order for order in best if order != "ymd"] or best
 
+    def mixes_orders(self) -> bool:
+        """Whether too many dates fit only another order for them to be slips."""
+        return self.dates - self.plain - max(self.dmy, self.mdy, self.ymd) > MOST_STRAYS * self.dates
+
     def kind(self) -> Kind:
-        if not self.levels:
+        if not self.values + self.nones:
             return "empty"
         answers = self.yes + self.no
         if answers == self.values > self.numbers and (self.clear_answers or (self.yes and self.no)):
@@ -60,9 +65,6 @@ class Tally:
     def _nearly_all(self, fitting: int) -> bool:
         strays = self.values - fitting
         return fitting > 0 and (strays <= MOST_STRAYS * self.values or (strays == 1 and fitting >= 4))
-
-    def fitting(self, kind: Kind) -> int:
-        return {"number": self.numbers, "date": self.dates, "boolean": self.yes + self.no}[kind]
 
 
 def is_either_mark() -> pl.Expr:
@@ -84,20 +86,21 @@ def tally(levels: pl.DataFrame, width: int) -> list[Tally]:
         "either_mark": is_either_mark(),
         "either_with_comma": is_either_mark() & text.str.contains(",", literal=True),
         "dates": pl.any_horizontal(pl.col(*ORDERS, "plain").is_not_null()),
-        **{order: pl.col(order).is_not_null() for order in ORDERS},
+        **{order: pl.col(order).is_not_null() for order in (*ORDERS, "plain")},
         "either_order": is_either_order(),
         "yes": pl.col("answer"),
         "no": ~pl.col("answer"),
         "clear_answers": is_clear_answer(),
-        "capitals": text.str.contains("^[A-Z]{2,5}$"),
+        "place_codes": text.str.contains("^(?:[A-Z]{2}|EMEA|APAC|APJ|LATAM|MEA|MENA|ANZ|ROW|Europe|Asia)$"),
         "percentages": pl.col("unit") == "%",
     }
     counts = {name: pl.col("rows") * (met & ~pl.col("no_value")) for name, met in conditions.items()}
+    is_none = pl.col("key").is_in(["none", "nil", "missing"]) & ~pl.col("gap")
     totals = (
         levels.lazy()
-        .select("column", "unit", levels=pl.col("rows") * ~pl.col("gap"), **counts)
+        .select("column", "unit", nones=pl.col("rows") * is_none, **counts)
         .group_by("column")
-        .agg(pl.col("levels", *counts).sum(), units=pl.col("unit").drop_nulls().unique().sort())
+        .agg(pl.col("nones", *counts).sum(), units=pl.col("unit").drop_nulls().unique().sort())
         .collect()
     )
     found = {row.pop("column"): Tally(**row) for row in totals.iter_rows(named=True)}

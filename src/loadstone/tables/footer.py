@@ -18,7 +18,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(
-    r"(sources?|notes?|quelle|fuente|confidential)\s?:|[*†©]|# |\(?\d+ (rows?|records?)\b"
+    r"(sources?|notes?|quelle|fuente|confidential)\s?:|[*†©]|```|# |\(?\d+ (rows?|records?)\b"
     r"|(generated|exported|printed|created|downloaded|last updated|data as of)( on| by| at| from|:| \d)"
     r"|end of (report|file)|page \d|(total )?(rows|records|count)\s?:",
     re.IGNORECASE,
@@ -102,4 +102,4 @@ def _is_footnote(row: Row, above: pl.DataFrame, set_apart: bool) -> bool:
     # Otherwise only a lone sentence, well past the length of the labels above it.
     extra_words = len(texts[0].split()) - max(len(label.split()) for label in labels)
     among_figures = all(is_figure(label.strip()) for label in labels)
-    return len(texts) == 1 and extra_words >= (1 if among_figures else 2 if set_apart else 4)
+    return len(texts) == 1 and extra_words >= (1 if among_figures else 3 if set_apart else 4)

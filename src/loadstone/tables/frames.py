@@ -1,5 +1,6 @@
 """Sources whose columns already have names and types: Parquet, Polars and pandas."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +38,10 @@ def read_pandas(frame: Any) -> Raw:
         if name not in list(frame.columns)
     ]
     labelled += frame.items()
-    exact: set[str] = set()
-    columns = [_from_pandas(values, exact) for _, values in labelled]
+    exact = [set[str]() for _ in labelled]
+    columns = [_from_pandas(values, found) for (_, values), found in zip(labelled, exact, strict=True)]
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name, _ in labelled]
-    return _named(columns, names, Origin(FRAME_NAME, "pandas", frame=frame), frozenset(exact))
+    return _named(columns, names, Origin(FRAME_NAME, "pandas", frame=frame), exact)
 
 
 def _from_pandas(values: Any, exact: set[str]) -> pl.Series:
@@ -60,12 +61,10 @@ def _from_pandas(values: Any, exact: set[str]) -> pl.Series:
     return pl.Series([spell(value, exact) for value in objects], dtype=pl.String)
 
 
-def _named(
-    columns: list[pl.Series], given: list[str], origin: Origin, exact: frozenset[str] = frozenset()
-) -> Raw:
+def _named(columns: list[pl.Series], given: list[str], origin: Origin, exact: Sequence[set[str]] = ()) -> Raw:
     limits.check_width(len(columns), origin.name)
     names, notes = unique_names(given)
     cells = pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)])
     if cells.is_empty():
         raise DataError(f"There are no rows of data in {origin.name}. Check the step that produced it.")
-    return Raw(cells, origin, numbered_from(1, cells.height), notes, exact)
+    return Raw(cells, origin, numbered_from(1, cells.height), notes, dict(zip(names, exact, strict=False)))

@@ -8,13 +8,15 @@ from itertools import pairwise
 import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.base.words import count
+from loadstone.base.words import count, quoted
 from loadstone.tables.footer import Row, filled, is_figure, trim_footer
+from loadstone.tables.levels import GAPS, GAPS_AMONG_VALUES
 from loadstone.tables.raw import Raw, name_rows, unique_names
 from loadstone.tables.table import Note
 
 HEAD_ROWS = 60
 _YEAR = re.compile(r"(19|20)\d\d")
+_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|eur|usd|gbp|kg|[ck]?m|years|days|count|number|date")
 _HEADER_ADVICE = "If that is wrong, give the row of column names with --header-row (0 for none)."
 
 
@@ -33,9 +35,15 @@ def find_table(sheet: Raw, header_row: int | None) -> Raw:
         text = f"Row {rows[start]} looks like data, so the columns were named column_1, column_2 and so on."
         notes.append(Note("no_header", text, warning=True, advice=_HEADER_ADVICE))
     cells, rows = cells[start + has_header :], rows[start + has_header :]
-    if has_header and len(repeats := _rows_like(cells, header)):
+    # A row that equals a header such as 1, 2, 3 may well be data.
+    in_words = sum(bool(title) and not is_figure(title) for title in header) > 1
+    if in_words and len(repeats := _rows_like(cells, header)):
         notes.append(Note("repeated_header", f"Skipped the repeated header in {name_rows(rows[repeats])}."))
         cells, rows = _without(cells, rows, repeats)
+    if has_header and _starts_with_units(cells):
+        text = f"Skipped row {rows[0]}, which describes the columns: {quoted(filled(cells.row(0)), most=3)}."
+        notes.append(Note("units_row", text, warning=True, advice="If it is data, correct its values."))
+        cells, rows = cells[1:], rows[1:]
     if cells.is_empty():
         raise DataError(f"{name} has column names but no rows of data. Check the export, or --header-row.")
     height, footer_notes = trim_footer(cells, rows)
@@ -44,10 +52,11 @@ def find_table(sheet: Raw, header_row: int | None) -> Raw:
     kept = [i for i, column in enumerate(cells) if header[i] or _has_text(column).any()]
     cells, header = cells[:, kept], [header[i] for i in kept]
     names, name_notes = unique_names(header)
+    exact = {new: sheet.exact.get(old, set()) for old, new in zip(cells.columns, names, strict=True)}
     cells.columns = names
     if has_header:
         notes += [*name_notes, *_overflow_notes(cells, header, rows)]
-    return replace(sheet, cells=cells, row_numbers=rows, notes=(*notes, *footer_notes))
+    return replace(sheet, cells=cells, row_numbers=rows, notes=(*notes, *footer_notes), exact=exact)
 
 
 def _has_text(column: pl.Series) -> pl.Series:
@@ -138,6 +147,23 @@ def _is_data(first: Row, below: Sequence[Row]) -> bool:
         return False  # years or dates as column names
     counts_up = all(a.isdecimal() and b.isdecimal() and int(b) == int(a) + 1 for a, b in pairwise(figures))
     return not (counts_up and len(figures) > 1)
+
+
+def _starts_with_units(cells: pl.DataFrame) -> bool:
+    """Whether the first row has no figure, and units above columns that hold only figures."""
+    if cells.height < 4 or any(map(is_figure, filled(cells.row(0)))):
+        return False
+    if set("".join(filled(cells.row(0)))) == {"-"}:  # no units, or a rule under the names
+        return True
+    words = set()
+    for first, *below in zip(*cells.head(20).rows(), strict=True):
+        values = filled(tuple(below))
+        if first and len(values) > 2 and all(map(is_figure, values)):
+            words.add(first.strip().lower())
+    words -= {*GAPS, *GAPS_AMONG_VALUES}
+    # One word could be a respondent's "refused", unless the row has no label either.
+    unlabelled = not filled(cells.row(0)[:1]) and cells.to_series().null_count() <= 1
+    return bool(words) and (unlabelled or all(map(_UNIT.fullmatch, words)))
 
 
 def _overflow_notes(cells: pl.DataFrame, header: Sequence[str], rows: pl.Series) -> list[Note]:

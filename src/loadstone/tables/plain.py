@@ -1,10 +1,12 @@
-"""The quick way through: text columns that one cast reads in full."""
+"""The quick way through: text columns that need no cleaning."""
 
 from collections.abc import Sequence
 
 import polars as pl
 
+from loadstone.tables.dates import DATE
 from loadstone.tables.levels import GAPS, GAPS_AMONG_VALUES
+from loadstone.tables.numbers import NUMBER
 from loadstone.tables.raw import LARGEST_EXACT
 
 PROBE_ROWS = 100
@@ -22,7 +24,7 @@ def cast_numbers(columns: Sequence[pl.Series], mark: str, sure: bool) -> dict[st
         promising = _cast([column.head(PROBE_ROWS) for column in columns], mark, True, allow_empty=True)
         columns = [column for column in columns if column.name in promising]
     step = max(1, STACK_CELLS // len(columns[0])) if columns else 1
-    found = {}
+    found: dict[str, tuple[pl.Series, str]] = {}
     for start in range(0, len(columns), step):
         found |= _cast(columns[start : start + step], mark, sure)
     return found
@@ -60,6 +62,18 @@ def _cast(
         for position, column in enumerate(columns)
         if position not in refused and (allow_empty or position in filled)
     }
+
+
+def is_identifier(column: pl.Series) -> bool:
+    """Whether a long column is tidy text that never repeats, so that it has no levels to read."""
+    if len(column) <= 10 * PROBE_ROWS or not column.head(10 * PROBE_ROWS).is_unique().all():
+        return False
+    # A letter and a digit, or a leading zero: no spelling of a gap fits.
+    shape = r"^(?:[0-9][-0-9]*[A-Za-z][-0-9A-Za-z]*|[A-Za-z][-_A-Za-z]*[0-9][-_0-9A-Za-z]*|0[0-9]+)$"
+    if not column.str.contains(shape).all():
+        return False
+    values = column.str.contains(f"(?:{NUMBER})|(?i:{DATE})") & ~column.str.contains("^0[0-9]+$")
+    return values.sum() < column.count() / 2 and column.hash().n_unique() == len(column)
 
 
 def cast_moments(column: pl.Series) -> pl.Series | None:

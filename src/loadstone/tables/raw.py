@@ -1,6 +1,6 @@
 """What the reader of each format hands on: cells that have no meaning yet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, time
 
@@ -20,8 +20,12 @@ class Raw:
     origin: Origin
     row_numbers: pl.Series
     notes: tuple[Note, ...] = ()
-    # Spellings that we gave to true numbers: their point is a decimal point whatever the text around does.
-    exact: frozenset[str] = field(default_factory=frozenset)
+    # By column, the spellings that we gave to true numbers: their point is always a decimal point.
+    exact: Mapping[str, set[str]] = field(default_factory=dict)
+
+    @property
+    def is_comma_separated(self) -> bool:
+        return self.origin.format == "text" and self.origin.separator == ","
 
 
 def numbered_from(first: int, height: int) -> pl.Series:

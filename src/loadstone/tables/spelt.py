@@ -9,7 +9,7 @@ from loadstone.base.errors import DataError
 from loadstone.base.words import count, quoted
 from loadstone.tables.dates import ORDERS
 from loadstone.tables.decide import Tally, agreed, is_either_mark, is_either_order, tally
-from loadstone.tables.levels import describe_levels
+from loadstone.tables.levels import WHOLE, describe_levels
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.raw import Raw, name_rows
 from loadstone.tables.table import Column, Kind, Note
@@ -63,7 +63,7 @@ class SpeltReader:
                 column = self._settle_date(cells, counts, own, file_order)
             if column.kind == "text":
                 known = self.wanted.get(cells.name) if cells.name not in self.forced else None
-                among_words = counts.capitals < counts.values / 2
+                among_words = counts.place_codes < counts.values / 2
                 column = replace(column, na_is_gap=known.na_is_gap if known else among_words)
             decided.append(column)
         meanings = _meanings(levels, decided).partition_by("column", as_dict=True)
@@ -78,15 +78,22 @@ class SpeltReader:
         name, units = cells.name, counts.units
         known = self.wanted.get(name, Column(name, "number"))
         mark = self.options.decimal or counts.shown_mark()
+        if (
+            counts.point_only if mark == "," else counts.comma_only
+        ) > counts.numbers / 2 and self.options.decimal:
+            unread = own.filter(pl.col("comma" if mark == "," else "point").is_null() & ~pl.col("no_value"))
+            return self._leave_as_text(
+                cells, unread, f"does not fit --decimal {mark} so leave that option out."
+            )
         if not mark and counts.either_mark:
-            is_plain = not counts.either_with_comma and not units and self.raw.origin.separator == ","
+            is_plain = not counts.either_with_comma and not units and self.raw.is_comma_separated
             is_price = list(units) in (["$"], ["£"]) and counts.either_with_comma == counts.either_mark
             if not counts.point_only:  # a column that uses both marks cannot be settled from outside
                 mark = "." if is_plain else file_mark or known.decimal or ("." if is_price else "")
             if not mark and not counts.either_with_comma and self.raw.origin.separator == ",":
                 mark = "."
             if not mark:
-                choice = "a decimal or a number in the thousands. Say which with --decimal . or --decimal ,"
+                choice = "could be a decimal or thousands. Give the decimal mark: --decimal . or --decimal ,"
                 return self._leave_as_text(cells, own.filter(is_either_mark()), choice)
         if len(units) > 1 or 0 < counts.percentages < counts.numbers:
             found = quoted(units) if len(units) > 1 else "percentages and plain numbers"
@@ -102,19 +109,29 @@ class SpeltReader:
         hints = [hint for hint in (file_order, known.date_order) if hint in possible]
         if known.date_order == "ymd" and counts.ymd >= max(counts.dmy, counts.mdy):
             hints = possible = ["ymd"]
-        order = self.options.date_order or (possible[0] if len(possible) == 1 else next(iter(hints), ""))
+        order = possible[0] if len(possible) == 1 else next(iter(hints), "")
+        if self.options.date_order and getattr(counts, self.options.date_order):
+            order = self.options.date_order
+        elif counts.mixes_orders():
+            unread = own.filter(
+                pl.col(possible[0]).is_null() & pl.any_horizontal(pl.col(ORDERS).is_not_null())
+            )
+            complaint = (
+                "has day and month in another order than other rows. Correct it, or give --date-order."
+            )
+            return self._leave_as_text(cells, unread, complaint)
         if not order and counts.either_order:
-            choice = "day first or month first. Say which with --date-order dmy or --date-order mdy."
+            choice = "could be day first or month first. Say which with --date-order dmy or mdy."
             return self._leave_as_text(cells, own.filter(is_either_order()), choice)
         if order:
             text = f"Dates in {name!r} were read as {_ORDER_WORDS[order]}."
             self.typed.notes.append(Note("date_order", text, column=name))
         return Column(name, "date", date_order=order)
 
-    def _leave_as_text(self, cells: pl.Series, doubtful: pl.LazyFrame, choice: str) -> Column:
+    def _leave_as_text(self, cells: pl.Series, doubtful: pl.LazyFrame, complaint: str) -> Column:
         first = cells.is_in(doubtful.select("raw").collect().to_series().implode()).arg_true()[0]
         where = f"{cells[first].strip()!r} in column {cells.name!r} (row {self.raw.row_numbers[first]:,})"
-        self.typed.problems[cells.name] = f"{where} could be {choice}"
+        self.typed.problems[cells.name] = f"{where} {complaint}"
         return Column(cells.name, "text")
 
     def _values(self, cells: pl.Series, column: Column, meanings: pl.DataFrame | None) -> pl.Series:
@@ -182,7 +199,7 @@ def _meanings(levels: pl.DataFrame, decided: Sequence[Column]) -> pl.DataFrame:
 def _one_spelling(levels: pl.DataFrame) -> pl.DataFrame:
     """Each level in its commonest spelling. The code 3.0 is the code 3."""
     is_gap = pl.col("gap") | (pl.col("na_is_gap") & (pl.col("key") == "na"))
-    whole = pl.col("text", "key").str.replace(r"^(0|-?[1-9][0-9]*)[.,]00?$", "$1")
+    whole = pl.col("text", "key").str.replace(WHOLE, "$1")
     levels = levels.with_columns(whole).with_columns(text=pl.when(~is_gap).then("text"))
     # Among many values that never repeat, as in IDs, letter case tells two of them apart.
     is_id = ((pl.col("rows").max() == 1) & (pl.len() > 50)).over("column")

@@ -18,7 +18,7 @@ SAMPLE_BYTES = 64 * 1024
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r?\n', re.IGNORECASE)
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_LONE_NUMBERS = re.compile(r"[^,\n]*[^,\n\d][^,\n]*\n(?:(?:-?\d+(?:,\d+)?)?\r?\n)+[-\d,\r]*")
+_LONE_NUMBERS = re.compile(r"\d*[^,\n\d][^,\n]*\n(?:(?:-?\d+(?:,\d+)?)?\r?\n)+[-\d,\r]*")
 
 
 def read_text(path: Path, options: ReadOptions) -> Raw:
@@ -156,17 +156,14 @@ def _parse(data: bytes, sample: str, separator: str, name: str) -> pl.DataFrame:
             return as_strings(1 + max((line.count(mark) for line in first_lines), default=0))
         except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):  # a later row may be longer
             return as_strings(_widest_row(data, separator, quoting, name))
-    except (pl.exceptions.PolarsError, ValueError) as error:
-        if isinstance(error, DataError):
-            raise
+    except pl.exceptions.PolarsError as error:
         odd = (number for number, line in enumerate(io.BytesIO(data), 1) if line.count(b'"') % 2)
         raise _quote_error(name, next(odd, None)) from error
 
 
 def _widest_row(data: bytes, separator: str, quoting: bool, name: str) -> int:
     lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
-    style = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
-    rows = csv.reader(lines, delimiter=separator, quoting=style, strict=True)
+    rows = csv.reader(lines, delimiter=separator, quotechar='"' if quoting else None, strict=True)
     widest = last_good_line = 0
     try:
         for row in rows:

@@ -36,23 +36,23 @@ def read_workbook(path: Path, wanted: str | None) -> Raw:
             f"{path.name} is damaged, or is not a workbook ({error}). "
             "Open it in a spreadsheet and save it again. If it is a zip archive, unpack it first."
         ) from error
-    exact: set[str] = set()
+    exact = {str(position): set[str]() for position in range(len(rows[0]))}
     cells = pl.DataFrame(
-        pl.Series(str(position), [spell(value, exact) for value in values], pl.String)
-        for position, values in enumerate(zip(*rows, strict=True))
+        pl.Series(name, [spell(value, exact[name]) for value in values], pl.String)
+        for name, values in zip(exact, zip(*rows, strict=True), strict=True)
     )
     text = f"Sheet {sheet.name!r} was read. The workbook also has {quoted(others)}."
     notes = (Note("sheet", text, advice="Choose another with --sheet."),) if others else ()
     origin = Origin(path.name, "workbook", path)
-    return Raw(cells, origin, numbered_from(first_row, cells.height), notes, frozenset(exact))
+    return Raw(cells, origin, numbered_from(first_row, cells.height), notes, exact)
 
 
 def _named_sheet(book: calamine.CalamineWorkbook, wanted: str, file: str) -> calamine.CalamineSheet:
     names, wanted = book.sheet_names, str(wanted)
     if name := find_name(wanted, names):
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=False)
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return book.get_sheet_by_index(int(wanted) - 1)
+        return book.get_sheet_by_index(int(wanted) - 1, load_merged_cells=False)
     raise OptionError(f"{file} has no sheet {wanted!r}. {suggestion(wanted, names)}", "sheet")
 
 
@@ -62,7 +62,7 @@ def _first_table(book: calamine.CalamineWorkbook) -> calamine.CalamineSheet | No
     worksheets.sort(key=lambda about: about.visible != calamine.SheetVisibleEnum.Visible)
     passed_over = []
     for about in worksheets:
-        sheet = book.get_sheet_by_name(about.name)
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
         if sheet.start is None:
             continue
         filled = [sum(value != "" for value in row) for row in sheet.to_python(nrows=100)]

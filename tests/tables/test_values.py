@@ -1,0 +1,133 @@
+from datetime import date, datetime
+
+import polars as pl
+import pytest
+
+from loadstone.base.errors import DataError, OptionError
+from loadstone.tables.table import Column
+
+APRIL = date(2026, 4, 3)
+
+
+def column_file(values, separator=";"):
+    return f"id{separator}x\n" + "".join(f'r{i}{separator}"{value}"\n' for i, value in enumerate(values))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["0,435", "1,250"], [0.435, 1.25]),
+        (["1.234,5", "2.000"], [1234.5, 2000]),
+        (["1,234.5", "2,000", "12,34,567"], [1234.5, 2000, 1234567]),
+        (["1\u202f234,5", "1'000"], [1234.5, 1000]),
+        (["$1,234", "($20)", "-$5", "$-6"], [1234, -20, -5, -6]),
+        (["12,50 €", "−3,00 €", "4,10-"], [12.5, -3, -4.1]),
+        (["7.1%", "45 %"], [0.071, 0.45]),
+        (["1e-3", " 2 ", "+3", "１２"], [0.001, 2, 3, 12]),
+        (["1", "NA", "#N/A", "inf", "NaN", "None", "-", ""], [1, *[None] * 7]),
+        (["007", "12"], ["007", "12"]),
+        (['=""007""', "'012"], ["007", "012"]),
+        (["12345678901234567", "1"], ["12345678901234567", "1"]),
+        (["Yes", "no ", "TRUE", "NA"], [True, False, True, None]),
+        (["Y", "N"], [True, False]),
+        (["F", "F"], ["F", "F"]),
+        (["0", "1"], [0, 1]),
+        (["Gold", "None", "NA", "n/a"], ["Gold", "None", None, None]),
+        (["US", "NA", "DE"], ["US", "NA", "DE"]),
+        ([" Gold", "gold", "Gold "], ["Gold"] * 3),
+        (["gold", "Gold"], ["Gold"] * 2),
+        (["Gold", "gold"], ["Gold"] * 2),
+        (["03/04/2026", "25/04/2026"], [APRIL, date(2026, 4, 25)]),
+        (["4/3/26", "4/25/26"], [APRIL, date(2026, 4, 25)]),
+        (["3 April 2026", "Apr 3rd, 2026", "03-Apr-26", "2026/04/03", "3. April 2026"], [APRIL] * 5),
+        (["2026-04-03 00:00:00"], [APRIL]),
+        (["2026-04-03T15:30:00+02:00", "3 Apr 2026 1:30 PM"], [datetime(2026, 4, 3, 13, 30)] * 2),
+        (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
+        (["NA", ""], [None, None]),
+    ],
+)
+def test_spellings(read, cells, values):
+    table = read(column_file(cells))
+    assert [repr(v) if isinstance(v, bool) else v for v in table.data["x"]] == [
+        repr(v) if isinstance(v, bool) else v for v in values
+    ]
+    assert not table.problems
+    assert not any(note.warning for note in table.notes)
+
+
+@pytest.mark.parametrize(
+    ("cells", "option", "value"),
+    [
+        (["03/04/2026", "05/06/2026"], {"date_order": "dmy"}, APRIL),
+        (["03/04/2026", "05/06/2026"], {"date_order": "mdy"}, date(2026, 3, 4)),
+        (["1,234", "5"], {"decimal": ","}, 1.234),
+        (["1.234", "5"], {"decimal": ","}, 1234),
+    ],
+)
+def test_ambiguity_is_recorded_until_an_option_settles_it(read, cells, option, value):
+    table = read(column_file(cells))
+    assert table.data["x"].to_list() == cells
+    flag = "--" + next(iter(option)).replace("_", "-")
+    assert all(part in table.problems["x"] for part in ("'x'", cells[0], "row 2", flag))
+    assert read(column_file(cells), **option).data["x"][0] == value
+
+
+def test_other_columns_settle_ambiguity(read):
+    table = read("a;b;c;d\n03/04/2026;25/04/2026;1.234;0,5\n")
+    assert table.data.row(0) == (APRIL, date(2026, 4, 25), 1234, 0.5)
+    assert read("a,b\nx,1.234\n").data["b"][0] == 1.234
+
+
+def test_contradictions_are_not_guessed(read):
+    assert "x" in read(column_file(["25/04/2026", "26/04/2026", "04/27/2026", "03/04/2026"])).problems
+    assert "x" in read(column_file(["1,5", "2.5", "1,234"])).problems
+    assert "x" in read(column_file(["1.5", "2.5"]), decimal=",").problems
+
+
+def test_stray_words_become_gaps_with_their_rows(read):
+    table = read(column_file([*range(1, 20), "ask Jo"]))
+    assert table.data["x"].to_list() == [*range(1, 20), None]
+    (note,) = [note for note in table.notes if note.warning]
+    assert note.column == "x"
+    assert "'ask Jo'" in note.text
+    assert "row 21" in note.text
+
+
+def test_units(read):
+    table = read("a,b,c\n$5,5%,$1\n$6,6%,€1\n")
+    assert [column.unit for column in table.columns.values()] == ["$", "%", ""]
+    assert [note.column for note in table.notes if note.code == "mixed_units"] == ["c"]
+
+
+def test_options_override_guesses(read):
+    text = "a,b,c\n007,3.0,99\n010,3,refused\n011,99.0,4\n"
+    table = read(text, numeric=("A",), categorical=("b",), missing_values=("99", "Refused"))
+    assert table.data.rows() == [(7, "3", None), (10, "3", None), (11, None, 4)]
+    with pytest.raises(OptionError, match="no such column"):
+        read(text, numeric=("z",))
+
+
+def test_one_row_reads_like_the_training_file(read):
+    header = "code;country;tier;member;spend;joined;visits\n"
+    trained = read(header + "A1;US;Gold;yes;1,5;25/04/2026;1\n12;DE;Silver;no;2;01/01/2026;2\n")
+    table = read(header.upper() + "12;NA;NA;1;1.234;03/04/2026;\n", trained.columns)
+    assert table.data.row(0) == ("12", "NA", None, True, 1234, APRIL, None)
+    assert table.data["VISITS"].dtype == pl.Float64
+
+
+def test_the_new_file_outranks_the_stored_reading(read):
+    expected = {"a": Column("a", "number", decimal=","), "b": Column("b", "date", date_order="dmy")}
+    assert read("a;b\n1.5;04/25/2026\n", expected).data.row(0) == (1.5, date(2026, 4, 25))
+
+
+@pytest.mark.parametrize("kind", ["number", "date", "boolean"])
+def test_a_column_of_the_wrong_kind_is_refused(read, kind):
+    with pytest.raises(DataError, match=r"'x'.*'red'"):
+        read(column_file(["red", "blue"]), {"x": Column("x", kind)})
+
+
+def test_long_columns_are_decided_from_all_rows(read):
+    rows = [f"C{i},{i + 1},{i + 1},{i + 1},2026-04-03 10:00:{i % 60:02}" for i in range(12_000)]
+    table = read("\n".join(["id,a,b,c,at", *rows, 'C,007,"1,000.5",0.5,2026-04-03 10:00:00']))
+    assert table.data.row(-1) == ("C", "007", 1000.5, 0.5, datetime(2026, 4, 3, 10))
+    assert read("\n".join(["id,a,b,c,at", *rows])).data.row(7)[:2] == ("C7", 8)

@@ -1,0 +1,43 @@
+import polars as pl
+import pytest
+
+from loadstone.base.errors import OutputError
+from loadstone.tables.read import read_table
+from loadstone.tables.write import as_given, with_results, write_rows
+
+SCORES = pl.DataFrame({"score": [-0.5, None]})
+
+
+def test_rows_go_back_as_they_came(read, tmp_path):
+    path = write_rows(read("id;x\n007;-1,50\n008;-5%\n"), SCORES, tmp_path)
+    assert path.read_bytes() == b"id;x;score\n007;-1,50;-0,5\n008;-5%;\n"
+
+
+def test_accents_get_a_byte_order_mark(read, tmp_path):
+    path = write_rows(read("a,b\nZoë,1\nx,2\n"), SCORES, tmp_path)
+    assert path.read_bytes().startswith("\ufeffa,b,score\nZoë".encode())
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =A1", "-A1"])
+def test_formulas_are_defused(read, tmp_path, text):
+    path = write_rows(read(f"=a,b\n{text},1\nx,2\n"), pl.DataFrame({"name": [text, "y"]}), tmp_path)
+    assert path.read_text().splitlines()[:2] == ["'=a,b,name", f"'{text},1,'{text}"]
+
+
+def test_inputs_make_way_for_results(read):
+    table = read("Score,score_input\n a,$1\nb,$2\n")
+    assert with_results(table, SCORES).columns == ["Score_input_2", "score_input", "score"]
+    assert as_given(table, SCORES).row(0) == (" a", 1, -0.5)
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    frame = pl.DataFrame({"a": [[1], [2]], "b": ["=x", "y"]})
+    frame.write_parquet(tmp_path / "in[1].parquet")
+    path = write_rows(read_table(tmp_path / "in[1].parquet"), SCORES, tmp_path)
+    assert pl.read_parquet(path).equals(frame.hstack(SCORES))
+    assert write_rows(read_table(frame), SCORES, tmp_path).read_text().splitlines()[1] == "[1],'=x,-0.5"
+
+
+def test_a_missing_folder_is_an_output_error(read, tmp_path):
+    with pytest.raises(OutputError):
+        write_rows(read("a\nx\ny\n"), SCORES, tmp_path / "gone")
