@@ -1,1 +1,40 @@
-"""Find the structure in a table, and how far to trust it."""
+"""Find the structure in a table, and how far to trust it.
+
+Public names are imported on first use, so that `import loadstone` loads no heavy library.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from loadstone.base.errors import DataError, LoadstoneError, ModelError, OptionError, OutputError
+from loadstone.base.version import __version__
+
+if TYPE_CHECKING:
+    from loadstone.api.functions import load as load
+    from loadstone.api.functions import read_table as read_table
+    from loadstone.api.functions import run as run
+    from loadstone.api.functions import segment as segment
+    from loadstone.estimators.kmeans import KMeans as KMeans
+    from loadstone.estimators.silhouette import silhouette_samples as silhouette_samples
+    from loadstone.estimators.silhouette import silhouette_score as silhouette_score
+
+_MODULES = {
+    "api.functions": ("load", "read_table", "run", "segment"),
+    "estimators.kmeans": ("KMeans",),
+    "estimators.silhouette": ("silhouette_samples", "silhouette_score"),
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+
+__all__ = ["DataError", "LoadstoneError", "ModelError", "OptionError", "OutputError", "__version__"]
+__all__ += list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'loadstone' has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"loadstone.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

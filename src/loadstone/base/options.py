@@ -23,9 +23,7 @@ _NO_MATCH = object()
 
 def option(default: T, help: str, *, group: str, metavar: str | None = None, low: float | None = None) -> T:
     """Declare a field of an `Options` class. `low` is the smallest number that it accepts."""
-    return dataclasses.field(
-        default=default, metadata={"help": help, "group": group, "metavar": metavar, "low": low}
-    )
+    return dataclasses.field(default=default, metadata={"help": help, "group": group, "metavar": metavar, "low": low})
 
 
 def flag_of(name: str) -> str:
@@ -109,8 +107,7 @@ class Options:
     @classmethod
     def declarations(cls) -> list[Declaration]:
         return [
-            Declaration(field.name, field.type, field.default, **field.metadata)
-            for field in dataclasses.fields(cls)
+            Declaration(field.name, field.type, field.default, **field.metadata) for field in dataclasses.fields(cls)
         ]
 
     @classmethod

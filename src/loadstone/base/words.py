@@ -1,6 +1,7 @@
 """Small pieces of English that messages and reports share."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -35,3 +36,30 @@ def suggestion(typed: str, known: Sequence[str]) -> str:
     by_folded = {fold(name): name for name in known}
     close = difflib.get_close_matches(fold(typed), by_folded, n=1)
     return f"Did you mean {by_folded[close[0]]!r}?" if close else f"Choose from {quoted(known, 'or', 20)}."
+
+
+_WORD = re.compile(r"[A-Z]{2,}(?=per[A-Z_\W]|s?(?![a-z]))s?\d*|[A-Z]{2,}(?=[A-Z][a-z])|[^\W_][^\W_A-Z]*")
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a column name, however they are joined: 'GDPperCapita' gives GDP, per, Capita."""
+    return _WORD.findall(name)
+
+
+def readable(name: str) -> str:
+    """A column name as it would stand in a sentence. One that has spaces already is left as written."""
+    words = name.split() if " " in name.strip() else name_words(name)
+    return " ".join(word.lower() if word[1:].islower() else word for word in words) or name
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def printable(text: str) -> str:
+    """One line, with no control code that a terminal or chart would act on."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)

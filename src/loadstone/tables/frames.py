@@ -49,9 +49,7 @@ def _from_pandas(values: Any, exact: set[str]) -> pl.Series:
     kind, gaps = values.dtype.kind, values.isna().to_numpy()
     if kind in "iufb" and not hasattr(values.dtype, "categories"):
         plain = {"i": "int64", "u": "uint64", "f": "float64", "b": "bool"}[kind]
-        array = (
-            values.to_numpy(plain, na_value=plain != "bool" and 0) if gaps.any() else values.to_numpy(plain)
-        )
+        array = values.to_numpy(plain, na_value=plain != "bool" and 0) if gaps.any() else values.to_numpy(plain)
         return pl.Series(array).scatter(gaps.nonzero()[0], None) if gaps.any() else pl.Series(array)
     if kind == "M" and hasattr(values.dt, "tz_convert"):
         naive = values if getattr(values.dtype, "tz", None) is None else values.dt.tz_convert(None)

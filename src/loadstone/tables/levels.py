@@ -58,9 +58,7 @@ def describe_levels(
             key=text.str.to_lowercase(),
             exact=pl.format("{} {}", "column", raw).is_in(ours) if ours else False,
         )
-        .with_columns(
-            gap=key.is_in(gaps) | (key.str.replace(WHOLE, "$1").is_in(gaps) if further_gaps else False)
-        )
+        .with_columns(gap=key.is_in(gaps) | (key.str.replace(WHOLE, "$1").is_in(gaps) if further_gaps else False))
         .with_columns(
             no_value=pl.col("gap") | key.is_in(GAPS_AMONG_VALUES),
             answer=pl.when(key.is_in(list(_ANSWERS))).then(key.is_in([k for k, v in _ANSWERS.items() if v])),

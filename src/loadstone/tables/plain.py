@@ -35,9 +35,7 @@ def _cast(
 ) -> dict[str, tuple[pl.Series, str]]:
     height, stacked = len(columns[0]), pl.concat(columns).alias("text")
     text, value = pl.col("text"), pl.col("value")
-    pointed = (
-        text if mark == "." else text.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)
-    )
+    pointed = text if mark == "." else text.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)
     cells = stacked.to_frame().lazy().with_columns(value=pointed.cast(pl.Float64, strict=False)).collect()
 
     def owners(frame: pl.DataFrame, condition: pl.Expr) -> set[int]:

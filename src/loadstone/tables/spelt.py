@@ -78,13 +78,9 @@ class SpeltReader:
         name, units = cells.name, counts.units
         known = self.wanted.get(name, Column(name, "number"))
         mark = self.options.decimal or counts.shown_mark()
-        if (
-            counts.point_only if mark == "," else counts.comma_only
-        ) > counts.numbers / 2 and self.options.decimal:
+        if (counts.point_only if mark == "," else counts.comma_only) > counts.numbers / 2 and self.options.decimal:
             unread = own.filter(pl.col("comma" if mark == "," else "point").is_null() & ~pl.col("no_value"))
-            return self._leave_as_text(
-                cells, unread, f"does not fit --decimal {mark} so leave that option out."
-            )
+            return self._leave_as_text(cells, unread, f"does not fit --decimal {mark} so leave that option out.")
         if not mark and counts.either_mark:
             is_plain = not counts.either_with_comma and not units and self.raw.is_comma_separated
             is_price = list(units) in (["$"], ["£"]) and counts.either_with_comma == counts.either_mark
@@ -113,12 +109,8 @@ class SpeltReader:
         if self.options.date_order and getattr(counts, self.options.date_order):
             order = self.options.date_order
         elif counts.mixes_orders():
-            unread = own.filter(
-                pl.col(possible[0]).is_null() & pl.any_horizontal(pl.col(ORDERS).is_not_null())
-            )
-            complaint = (
-                "has day and month in another order than other rows. Correct it, or give --date-order."
-            )
+            unread = own.filter(pl.col(possible[0]).is_null() & pl.any_horizontal(pl.col(ORDERS).is_not_null()))
+            complaint = "has day and month in another order than other rows. Correct it, or give --date-order."
             return self._leave_as_text(cells, unread, complaint)
         if not order and counts.either_order:
             choice = "could be day first or month first. Say which with --date-order dmy or mdy."
@@ -140,16 +132,12 @@ class SpeltReader:
         spellings, values = meanings["raw"], meanings[column.kind]
         if column.kind == "text":
             changed = spellings.ne_missing(values)
-            return (
-                cells.replace(spellings.filter(changed), values.filter(changed)) if changed.any() else cells
-            )
+            return cells.replace(spellings.filter(changed), values.filter(changed)) if changed.any() else cells
         if meanings["stray"].any():
             self._report_strays(cells, column, spellings.filter(meanings["stray"]), meanings)
         return cells.replace_strict(spellings, values, default=None)
 
-    def _report_strays(
-        self, cells: pl.Series, column: Column, strays: pl.Series, meanings: pl.DataFrame
-    ) -> None:
+    def _report_strays(self, cells: pl.Series, column: Column, strays: pl.Series, meanings: pl.DataFrame) -> None:
         name, is_stray = column.name, cells.is_in(strays.implode()).fill_null(False)
         rows, examples = self.raw.row_numbers.filter(is_stray), quoted(strays.sort().head(3))
         fitting = meanings.filter(pl.col(column.kind).is_not_null())["rows"].sum()
@@ -203,9 +191,7 @@ def _one_spelling(levels: pl.DataFrame) -> pl.DataFrame:
     levels = levels.with_columns(whole).with_columns(text=pl.when(~is_gap).then("text"))
     # Among many values that never repeat, as in IDs, letter case tells two of them apart.
     is_id = ((pl.col("rows").max() == 1) & (pl.len() > 50)).over("column")
-    shared = levels.select(
-        pl.col("key").hash().xor(pl.col("column").cast(pl.UInt64)).is_duplicated() & ~is_id
-    )
+    shared = levels.select(pl.col("key").hash().xor(pl.col("column").cast(pl.UInt64)).is_duplicated() & ~is_id)
     rivals = levels.filter(shared.to_series()).with_columns(votes=pl.col("rows").sum().over("column", "text"))
     commonest = pl.col("text").sort_by("votes", "text", descending=[True, False]).first()
     winners = rivals.with_columns(commonest.over("column", "key")).drop("votes")

@@ -92,8 +92,7 @@ def require_names(names: Iterable[str], known: list[str], option: str) -> list[s
         length, match = next(((n, m) for n, run in runs if (m := find_name(run, known))), (0, None))
         if match is None:
             raise OptionError(
-                f"{flag_of(option)} names {pieces[0]!r}, but there is no such column. "
-                + suggestion(pieces[0], known),
+                f"{flag_of(option)} names {pieces[0]!r}, but there is no such column. " + suggestion(pieces[0], known),
                 option,
             )
         found.append(match)

@@ -14,9 +14,7 @@ from loadstone.tables.table import Table
 
 _FORMULA = r"^(?:\s*[-+=@]|[\t\r])"
 # A signed amount or a dash for a gap: nothing in it can call a function or name a cell.
-_HARMLESS = (
-    r"^ *(?:-+|[-+] ?\p{Sc}? ?[.,]?[0-9][0-9.,'’\s]*(?:[eE][-+]?[0-9]+)?\s?(?:[%\p{Sc}]|[A-Z]{3}|kr|zł)?) *$"
-)
+_HARMLESS = r"^ *(?:-+|[-+] ?\p{Sc}? ?[.,]?[0-9][0-9.,'’\s]*(?:[eE][-+]?[0-9]+)?\s?(?:[%\p{Sc}]|[A-Z]{3}|kr|zł)?) *$"
 
 
 def with_results(table: Table, results: pl.DataFrame) -> pl.DataFrame:

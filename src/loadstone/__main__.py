@@ -1,0 +1,3 @@
+from loadstone.cli.main import main
+
+main()

@@ -1,0 +1,55 @@
+"""The functions that `import loadstone` offers."""
+
+import inspect
+import os
+from pathlib import Path
+from typing import Any, Protocol
+
+from loadstone.api.catalogue import STUDY_COMMANDS
+from loadstone.api.execute import execute, load_model
+from loadstone.api.request import from_toml, make_request
+from loadstone.api.result import Model, Result
+from loadstone.tables import read
+from loadstone.tables.options import ReadOptions
+from loadstone.tables.table import Table
+
+
+class StudyFunction(Protocol):
+    def __call__(self, data: Any = None, *, example: bool = False, **options: Any) -> Result: ...
+
+
+def _study_function(name: str) -> StudyFunction:
+    def function(data: Any = None, *, example: bool = False, **options: Any) -> Result:
+        return execute(make_request(name, data, options, example=example))
+
+    command = STUDY_COMMANDS[name]
+    keywords = [inspect.Parameter(o.name, inspect.Parameter.KEYWORD_ONLY, default=o.default) for o in command.options]
+    plain = inspect.signature(function)
+    function.__signature__ = plain.replace(parameters=[*plain.parameters.values()][:-1] + keywords)  # type: ignore[attr-defined]
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = "\n".join(
+        [
+            f"{command.question}\n\nParameters\n----------",
+            "data\n    A path, or a pandas or Polars frame.\nexample\n    Use a built-in simulated table instead.",
+            *(f"{option.name}\n    {option.help}" for option in command.options),
+        ]
+    )
+    return function
+
+
+segment = _study_function("segment")
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Open a `model.loadstone`. No code in the file is run."""
+    return load_model(Path(path).expanduser())
+
+
+def run(spec: str | os.PathLike[str], data: Any = None) -> Result:
+    """Repeat the run that a `study.toml` describes, on its own file or on `data`."""
+    return execute(from_toml(Path(spec).expanduser(), data))
+
+
+def read_table(data: Any, **options: Any) -> Table:
+    """Read a file or frame as the studies do. `.data` is the typed Polars frame, and `.notes` what was decided."""
+    return read.read_table(data, ReadOptions.parse(options))

@@ -1,0 +1,95 @@
+"""What was asked for, and its form on disk: `study.toml`."""
+
+import os
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from loadstone.base.errors import OptionError
+from loadstone.base.options import Options
+from loadstone.base.words import suggestion
+from loadstone.studies.registry import STUDIES
+from loadstone.studies.spec import ApplyOptions
+
+FORMAT_VERSION = 1
+APPLY = "apply"
+
+
+@dataclass(frozen=True)
+class Request:
+    command: str  # a study's name, or APPLY
+    source: Any  # a path, a data frame, or None for the example
+    options: Options
+    model: Path | None = None
+
+    @property
+    def file(self) -> Path | None:
+        return Path(self.source).expanduser() if isinstance(self.source, str | os.PathLike) else None
+
+    @property
+    def inputs(self) -> list[Path]:
+        return [path for path in (self.file, self.model) if path]
+
+    @property
+    def default_folder(self) -> Path:
+        stem = self.file.name.removesuffix(".gz").rsplit(".", 1)[0] if self.file else "example"
+        return Path(f"{stem}-{self.command}")
+
+
+def make_request(
+    command: str, source: Any, options: dict[str, Any], *, example: bool = False, model: Path | None = None
+) -> Request:
+    if example == (source is not None):
+        raise OptionError(
+            "Give either a file or --example, not both." if example else
+            "Give the file to analyse." + " To try it on simulated data, add --example." * (command != APPLY)
+        )  # fmt: skip
+    kind = ApplyOptions if command == APPLY else STUDIES[command].options
+    if isinstance(source, str | os.PathLike):
+        source = Path(source).expanduser()
+    return Request(command, source, kind.parse(options), model)
+
+
+def to_toml(request: Request, folder: Path, file: Path | None) -> str:
+    """Paths are relative to the folder, so that a project can be moved as a whole."""
+    document: dict[str, Any] = {"format_version": FORMAT_VERSION, "study": request.command}
+    if request.source is None:
+        document["example"] = True
+    elif file:
+        try:
+            document["file"] = Path(os.path.relpath(file, folder.resolve())).as_posix()
+        except ValueError:  # on another drive
+            document["file"] = file.as_posix()
+    if request.command == APPLY:
+        document["model"] = "model.loadstone"
+    return tomli_w.dumps({**document, "options": request.options.stated()})
+
+
+def from_toml(path: Path, source: Any = None) -> Request:
+    """`source` stands in for the file that the spec names."""
+    try:
+        document = tomllib.loads(path.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise OptionError(f"Cannot read {path} ({reason}). Give the study.toml from an output folder.") from error
+    kinds = {"format_version": int, "study": str, "file": str, "example": bool, "model": str, "options": dict}
+    for key, value in document.items():
+        if key not in kinds:
+            raise OptionError(f"{path} has an unknown entry {key!r}. Options belong under [options].")
+        if not isinstance(value, kinds[key]):
+            raise OptionError(f"In {path}, {key} cannot be {value!r}. Compare it with a study.toml that a run wrote.")
+    if document.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
+        raise OptionError(f"{path} was written by a newer release. Upgrade loadstone to run it.")
+    command, commands = document.get("study", ""), [*STUDIES, APPLY]
+    if command not in commands:
+        raise OptionError(f"In {path}, study cannot be {command!r}. {suggestion(command, commands)}")
+    if source is None and "file" in document:
+        source = path.parent / document["file"]
+    example = source is None and document.get("example", False) and command != APPLY
+    if source is None and not example:
+        raise OptionError(f"{path} names no file, as when a study is run on a data frame. Give the data after it.")
+    model = path.parent / document.get("model", "model.loadstone") if command == APPLY else None
+    return make_request(command, source, document.get("options", {}), example=example, model=model)

@@ -1,0 +1,103 @@
+"""What Python users get back: a result that shows and saves itself, and a model that scores new rows."""
+
+import functools
+import html
+import os
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from loadstone.api.folder import staged
+from loadstone.api.request import APPLY, Request, make_request, to_toml
+from loadstone.base.progress import step
+from loadstone.findings.model import Check, Findings
+from loadstone.render.html import render_html
+from loadstone.render.terminal import render_text
+from loadstone.studies.model_file import write_model
+from loadstone.studies.outcome import FittedModel, Outcome
+from loadstone.studies.spec import ApplyOptions
+from loadstone.tables.read import read_table
+from loadstone.tables.table import Table
+from loadstone.tables.write import as_given, write_rows
+
+
+class Model:
+    """A fitted study. Get one from `result.model` or `loadstone.load`."""
+
+    def __init__(self, study: str, fitted: FittedModel, path: Path | None = None) -> None:
+        self.study = study
+        self._fitted = fitted
+        self._path = path and path.resolve()
+
+    def apply(self, data: Any, **options: Any) -> "Result":
+        """Score the rows of a file or data frame. The options are those of `loadstone apply`."""
+        return self.answer(make_request(APPLY, data, options, model=self._path))
+
+    def answer(self, request: Request) -> "Result":
+        assert isinstance(request.options, ApplyOptions)
+        step("Reading the table")
+        table = read_table(request.source, request.options, {column.name: column for column in self._fitted.columns})
+        return Result(request, self.study, table, self._fitted.apply(table, request.options))
+
+    def __repr__(self) -> str:
+        return f"<loadstone {self.study} model of {len(self._fitted.columns)} columns>"
+
+
+class Result:
+    """One run of a study. In a notebook it shows its report."""
+
+    def __init__(self, request: Request, study: str, table: Table, outcome: Outcome) -> None:
+        self._request, self._table, self._outcome = request, table, outcome
+        # Resolved now, in case the working folder changes before saving.
+        self._file = request.file and request.file.resolve()
+        self._inputs = [path.resolve() for path in request.inputs]
+        self.findings: Findings = outcome.findings
+        self.model = Model(study, outcome.model)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return self.findings.summary
+
+    @property
+    def checks(self) -> list[Check]:
+        return self.findings.checks
+
+    @functools.cached_property
+    def rows(self) -> Any:
+        """Every input row with its results: a pandas frame if one was given, otherwise a Polars frame."""
+        return as_given(self._table, self._outcome.results)
+
+    @functools.cached_property
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """The report's tables, by key."""
+        return {
+            key: pl.DataFrame(
+                [pl.Series(name, [row[i] for row in table.rows], strict=False) for i, name in enumerate(table.columns)]
+            )
+            for key, table in self.findings.tables.items()
+        }
+
+    def to_html(self) -> str:
+        return render_html(self.findings)
+
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write the report, rows, findings, model and spec. Earlier results need `overwrite`."""
+        folder = Path(folder).expanduser()
+        step("Writing the results")
+        with staged(folder, overwrite, self._inputs) as place:
+            (place / "report.html").write_text(self.to_html(), "utf-8")
+            (place / "findings.json").write_bytes(self.findings.to_json())
+            (place / "study.toml").write_text(to_toml(self._request, folder, self._file), "utf-8")
+            write_model(place / "model.loadstone", self.model.study, self._outcome.model)
+            write_rows(self._table, self._outcome.results, place)
+            if self._request.source is None:
+                self._table.cells.write_csv(place / self._table.origin.name)
+        return folder
+
+    def __repr__(self) -> str:
+        return render_text(self.findings)
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.to_html())
+        return f'<iframe sandbox="allow-scripts" style="width:100%;height:800px;border:0" srcdoc="{page}"></iframe>'

@@ -1,0 +1,75 @@
+"""A matrix seen as blocks of rows. Blocks are sized from the data, never from the thread count."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loadstone.blocks.pool import run_each
+
+Array = NDArray[Any]
+Result = TypeVar("Result")
+
+# Enough arithmetic to hide the cost of handing a block to a thread, and little enough to stop promptly.
+BLOCK_OPERATIONS = 32_000_000
+# A block that has to be copied first stays within this many cells.
+COPIED_CELLS = 2_000_000
+FEWEST_BLOCK_ROWS = 64
+
+
+def frozen(array: Array, dtype: Any = None) -> Array:
+    """A contiguous read-only view: the one form of input that kernels are compiled for."""
+    view = np.ascontiguousarray(array, dtype=dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+# Kernels take an empty array to mean that every row weighs 1.
+UNWEIGHTED = frozen(np.empty(0))
+
+
+class Block(NamedTuple):
+    values: Array
+    weights: Array
+    span: slice
+
+
+def spans(n_rows: int, operations_per_row: float, most_rows: int | None = None) -> list[slice]:
+    """Near-equal runs of rows, an even number of them so that pairs of cores finish together."""
+    size = min(max(int(BLOCK_OPERATIONS / operations_per_row), FEWEST_BLOCK_ROWS), most_rows or n_rows or 1)
+    number = -(-n_rows // size)
+    number += number % 2 if 1 < number < n_rows else 0
+    return [slice(n_rows * i // number, n_rows * (i + 1) // number) for i in range(number)]
+
+
+class Rows:
+    """A dense or sparse float matrix, with optional row weights."""
+
+    def __init__(self, matrix: Any, weights: Array | None = None) -> None:
+        self.is_sparse = hasattr(matrix, "toarray")
+        self.matrix = matrix.tocsr() if self.is_sparse else frozen(matrix)
+        self.weights = UNWEIGHTED if weights is None else frozen(weights, np.float64)
+        self.n_columns: int = matrix.shape[1]
+        self.dtype = matrix.dtype
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    def take(self, which: slice | Array) -> Array:
+        """Some rows, dense."""
+        values: Any = self.matrix[which]
+        return frozen(values.toarray() if self.is_sparse else values)
+
+    def each_weight(self) -> Array:
+        return self.weights if len(self.weights) else frozen(np.ones(len(self)))
+
+    def map(self, function: Callable[[Block], Result], operations_per_cell: float = 1) -> list[Result]:
+        """`function` of each block, in order."""
+        most_rows = max(1, COPIED_CELLS // self.n_columns) if self.is_sparse else None
+        # Touching a row costs about as much as a hundred vectorised operations, and a cell as ten.
+        cost = 100 + self.n_columns * (10 + operations_per_cell)
+        return run_each(
+            lambda span: function(Block(self.take(span), self.weights[span], span)),
+            spans(len(self), cost, most_rows),
+        )

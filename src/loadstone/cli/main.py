@@ -1,0 +1,115 @@
+"""The commands, built from the studies' own declarations."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from loadstone.api.catalogue import APPLY_COMMAND, STUDY_COMMANDS, Command
+from loadstone.api.request import from_toml, make_request
+from loadstone.base.options import Declaration, Names, flag_of
+from loadstone.base.version import __version__
+from loadstone.cli.job import run_job
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+File = Annotated[Path | None, typer.Argument(metavar="FILE", help="A CSV, TSV, Excel or Parquet file.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The folder for the results.", show_default="FILE-COMMAND")
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in that folder.")]
+
+
+def _parameter(option: Declaration) -> inspect.Parameter:
+    """Values arrive as text, and the declaration parses them just as it does for Python and `study.toml`."""
+    flag, kinds = flag_of(option.name), option.alternatives
+    is_list = Names in kinds
+    shapes = ["N"] * (int in kinds or float in kinds) + ["A,B"] * is_list + option.choices
+    # A long list of choices would squeeze the help text, so it goes after it.
+    is_long = len("|".join(shapes)) > 16
+    metavar = option.metavar or ("CHOICE" if is_long else "|".join(shapes)) or "TEXT"
+    described = typer.Option(
+        flag,
+        help=option.help + f" One of: {', '.join(shapes)}." * is_long,
+        metavar=None if bool in kinds else metavar,
+        show_default=False if option.default in (None, (), False) else str(option.default),
+        rich_help_panel=option.group,
+    )
+    kind: Any = bool | None if bool in kinds else list[str] | None if is_list else str | None
+    return inspect.Parameter(
+        option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, described]
+    )
+
+
+def _register(command: Command, function: Callable[..., None]) -> None:
+    """Add a command whose `**options` become one flag each."""
+    own = list(inspect.signature(function).parameters.values())[:-1]
+    parameters = own + [_parameter(option) for option in command.options]
+    function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    app.command(command.name, help=command.question)(function)
+
+
+def _joined(options: dict[str, Any]) -> dict[str, Any]:
+    """A list option may be given more than once."""
+    return {name: ",".join(value) if isinstance(value, list) else value for name, value in options.items()}
+
+
+def _study(name: str) -> Callable[..., None]:
+    def study(
+        file: File = None,
+        out: Out = None,
+        overwrite: Overwrite = False,
+        example: Annotated[bool, typer.Option("--example", help="Run on a built-in simulated table.")] = False,
+        **options: Any,
+    ) -> None:
+        run_job(lambda: make_request(name, file, _joined(options), example=example), out, overwrite)
+
+    return study
+
+
+def _apply(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model.loadstone file.")],
+    file: File = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    run_job(lambda: make_request(APPLY_COMMAND.name, file, _joined(options), model=model), out, overwrite)
+
+
+for _command in STUDY_COMMANDS.values():
+    _register(_command, _study(_command.name))
+_register(APPLY_COMMAND, _apply)
+
+
+@app.command()
+def run(
+    spec: Annotated[Path, typer.Argument(metavar="STUDY.TOML", help="The spec that an earlier run saved.")],
+    file: File = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Repeat an earlier run, on its own file or on FILE."""
+    run_job(lambda: from_toml(spec, file), out, overwrite)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"loadstone {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the structure in a table, and how far to trust it."""
+
+
+def main() -> None:
+    app(prog_name="loadstone")

@@ -1,0 +1,168 @@
+"""`KMeans`, with scikit-learn's parameters and attributes."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.utils import check_array
+from sklearn.utils.validation import check_is_fitted
+
+from loadstone.base.errors import OptionError
+from loadstone.blocks.rows import Array, Rows
+from loadstone.estimators.validation import (
+    float_matrix,
+    refuse_not_finite,
+    require_choice,
+    require_number,
+    row_weights,
+    seed_from,
+)
+from loadstone.numerics.distances import squared_distances
+from loadstone.numerics.kmeans.lloyd import Clustering, inertia_of, lloyd, nearest_centres
+from loadstone.numerics.kmeans.search import Starter, kmeans, require_distinct_rows
+from loadstone.numerics.spread import mean_variance
+
+
+class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """k-means clustering.
+
+    Parameters
+    ----------
+    n_clusters : int
+        No more than the number of distinct rows. No cluster is ever empty.
+    init : "k-means++", "random", an array of centres, or a function of (X, n_clusters, random_state)
+        With an array there is one run, and clusters keep its order. Otherwise they are numbered by size.
+    n_init : "auto" or int
+        A number gives that many plain runs. "auto" searches as hard as the table's size affords, with
+        several starts, swaps of one centre at a time, and Hartigan's transfers of single rows.
+    max_iter : int
+        The most rounds in one run.
+    tol : float
+        A run stops when the centres' squared moves add up to this share of the columns' mean variance.
+    random_state : int, RandomState, Generator or None
+        None is the same as 0.
+    verbose, copy_x, algorithm
+        Accepted for compatibility. Nothing is printed, X is never changed, and both algorithms are Lloyd's.
+
+    Attributes
+    ----------
+    cluster_centers_, labels_, inertia_, n_iter_, n_features_in_, feature_names_in_
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: Any = "k-means++",
+        n_init: int | str = "auto",
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        verbose: int = 0,
+        random_state: Any = None,
+        copy_x: bool = True,
+        algorithm: str = "lloyd",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.verbose = verbose
+        self.random_state = random_state
+        self.copy_x = copy_x
+        self.algorithm = algorithm
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        self._check_parameters()
+        X = float_matrix(self, X, reset=True, finite=False)
+        weights = row_weights(sample_weight, X.shape[0])
+        rows = Rows(X, weights)
+        variance = mean_variance(rows)
+        if not np.isfinite(variance):
+            refuse_not_finite(self, X)
+        counted = rows if weights is None or weights.all() else Rows(X[weights > 0], weights[weights > 0])
+        found = self._cluster(counted, self.tol * variance)
+        self.cluster_centers_ = found.centres
+        self.labels_ = found.labels if counted is rows else nearest_centres(rows, found.centres)
+        self.inertia_ = found.inertia
+        self.n_iter_ = found.rounds
+        return self
+
+    def predict(self, X: Any) -> Array:
+        return nearest_centres(self._new_rows(X), self.cluster_centers_)
+
+    def transform(self, X: Any) -> Array:
+        """Each row's distance to each centre."""
+        rows = self._new_rows(X)
+        distances = np.empty((len(rows), len(self.cluster_centers_)), rows.dtype)
+
+        def fill(values: Array, part: Array) -> None:
+            np.sqrt(squared_distances(values, self.cluster_centers_, part), out=part)
+
+        rows.map(lambda block: fill(block.values, distances[block.span]), len(self.cluster_centers_))
+        return distances
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The inertia of X, negated so that higher is better."""
+        return -inertia_of(self._new_rows(X, sample_weight), self.cluster_centers_)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
+
+    def _new_rows(self, X: Any, sample_weight: Any = None) -> Rows:
+        check_is_fitted(self)
+        X = float_matrix(self, X, reset=False)
+        return Rows(X, row_weights(sample_weight, X.shape[0]))
+
+    def _check_parameters(self) -> None:
+        require_number("n_clusters", self.n_clusters, 1, whole=True)
+        require_number("max_iter", self.max_iter, 1, whole=True)
+        require_number("tol", self.tol, 0)
+        require_choice("algorithm", self.algorithm, ("lloyd", "elkan"))
+        if self.n_init != "auto":
+            require_number("n_init", self.n_init, 1, whole=True)
+        if isinstance(self.init, str):
+            require_choice("init", self.init, ("k-means++", "random"))
+
+    def _cluster(self, rows: Rows, tolerance: float) -> Clustering:
+        k, max_rounds = int(self.n_clusters), int(self.max_iter)
+        if not isinstance(self.init, str) and not callable(self.init):
+            require_distinct_rows(rows, k)
+            return lloyd(rows, self._checked_centres(self.init, rows), max_rounds, tolerance)
+        return kmeans(
+            rows,
+            k,
+            seed=seed_from(self.random_state),
+            starts=None if self.n_init == "auto" else int(self.n_init),
+            starter=self._starter(rows),
+            max_rounds=max_rounds,
+            tolerance=tolerance,
+        )
+
+    def _starter(self, rows: Rows) -> Starter | None:
+        if callable(self.init):
+            return lambda random: self._checked_centres(
+                self.init(rows.matrix, self.n_clusters, random_state=np.random.RandomState(seed_from(random))),
+                rows,
+            )
+        if self.init == "random":
+            chances = rows.weights / rows.weights.sum() if len(rows.weights) else None
+            return lambda random: rows.take(random.choice(len(rows), self.n_clusters, False, chances))
+        return None
+
+    def _checked_centres(self, centres: Any, rows: Rows) -> Array:
+        centres = check_array(centres, dtype=rows.dtype, input_name="init")
+        if centres.shape != (self.n_clusters, rows.n_columns):
+            raise OptionError(
+                f"The shape of the initial centers {centres.shape} does not match the number of clusters "
+                f"and of features {(self.n_clusters, rows.n_columns)}. Give one row per cluster.",
+                "init",
+            )
+        return centres
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

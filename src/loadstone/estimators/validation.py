@@ -1,0 +1,70 @@
+"""Checks of parameters and input that the estimators share."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.validation import validate_data
+
+from loadstone.base.errors import DataError, OptionError
+from loadstone.base.words import quoted
+from loadstone.blocks.rows import Array
+
+FLOATS = (np.float64, np.float32)
+
+
+def float_matrix(estimator: Any, X: Any, *, reset: bool, finite: bool = True, sparse: bool = True) -> Any:
+    """`X` as a dense or CSR matrix of floats, with its columns recorded or checked."""
+    is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in FLOATS
+    if is_ready and (not finite or _surely_finite(X)):
+        return validate_data(estimator, X, reset=reset, skip_check_array=True)
+    return validate_data(
+        estimator, X, reset=reset, dtype=FLOATS, accept_sparse=sparse and "csr", ensure_all_finite=finite
+    )
+
+
+def _surely_finite(X: Array) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(np.isfinite(X.sum()))
+
+
+def refuse_not_finite(estimator: Any, X: Any) -> None:
+    """For when a pass over `X` gave a sum that is not finite."""
+    check_array(X, accept_sparse=True, estimator=estimator, input_name="X")
+    raise DataError(f"X has values too large to square in {X.dtype}. Rescale its columns first.")
+
+
+def row_weights(sample_weight: Any, n_rows: int) -> Array | None:
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, numbers.Real):
+        sample_weight = np.full(n_rows, sample_weight)
+    weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    if weights.shape != (n_rows,):
+        raise DataError(f"sample_weight.shape == {weights.shape}, expected {(n_rows,)}: one weight per row.")
+    if weights.min() < 0:
+        raise DataError(f"sample_weight is negative at index {weights.argmin()}. Weights must be 0 or more.")
+    if not weights.any():
+        raise DataError("Every sample weight is zero. At least one row must have a non-zero weight.")
+    return weights
+
+
+def seed_from(random_state: Any) -> int:
+    """None means 0, so that results repeat. A RandomState or Generator gives a new seed each time."""
+    if random_state is None or isinstance(random_state, numbers.Integral):
+        return int(random_state or 0)
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+def require_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
+    if not isinstance(value, str | None) or value not in choices:
+        raise OptionError(f"{name} cannot be {value!r}. Choose {quoted(choices, 'or')}.", name)
+
+
+def require_number(name: str, value: Any, low: float, whole: bool = False) -> None:
+    if not isinstance(value, numbers.Integral if whole else numbers.Real) or not float(value) >= low:
+        kind = "a whole number" if whole else "a number"
+        raise OptionError(f"{name} cannot be {value!r}. Give {kind} of {low:g} or more.", name)

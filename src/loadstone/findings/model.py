@@ -1,0 +1,139 @@
+"""What a study found, as plain data. Renderers and `findings.json` are both made from it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+FORMAT_VERSION = 1
+
+Status = Literal["passed", "note", "warning"]
+Cell = str | int | float | bool | None
+
+
+class Check(Struct, frozen=True):
+    code: str  # stable, for programs
+    status: Status
+    text: str
+    advice: str = ""
+
+
+class Text(Struct, frozen=True, tag="text"):
+    text: str
+    heading: str = ""
+
+
+class Bullets(Struct, frozen=True, tag="bullets"):
+    items: list[str]
+    heading: str = ""
+
+
+class Grid(Struct, frozen=True, tag="table"):
+    """A table. `rows` holds the values, and `shown` the same cells as a reader sees them."""
+
+    key: str
+    title: str
+    columns: list[str]
+    rows: list[list[Cell]]
+    shown: list[list[str]]
+    note: str = ""
+    folded: bool = False  # behind its title until opened
+    stressed: list[tuple[int, int]] = []  # (row, column) of the cells to pick out
+
+
+class Chart(Struct, frozen=True, tag="chart"):
+    key: str
+    title: str
+    caption: str
+    spec: dict[str, Any]  # Vega-Lite, with its data inline
+    half_width: bool = False
+    least_width: int = 0  # in pixels; on a narrower screen it scrolls
+    frames: list[str] = []  # a caption for each value of the spec's "frame" parameter
+
+
+class Trait(Struct, frozen=True):
+    label: str
+    value: str
+    reference: str
+    strength: float  # from -1 to 1, drawn as a bar
+
+
+class Card(Struct, frozen=True):
+    badge: str
+    title: str
+    subtitle: str
+    colour: str
+    share: float | None
+    traits: list[Trait]
+    lines: list[Text] = []
+
+
+class Cards(Struct, frozen=True, tag="cards"):
+    cards: list[Card]
+    value_heading: str = ""
+    reference_heading: str = ""
+    note: str = ""
+
+
+class CheckList(Struct, frozen=True, tag="checks"):
+    """Where the findings' checks are shown."""
+
+
+Block = Text | Bullets | Grid | Chart | Cards | CheckList
+
+
+class Section(Struct, frozen=True):
+    key: str
+    title: str
+    blocks: list[Block]
+
+
+class Findings(Struct, frozen=True):
+    study: str
+    title: str
+    source: str
+    headline: str
+    lead: list[str]
+    highlights: list[tuple[str, str]]  # a figure, and what it is
+    summary: dict[str, Any]
+    checks: list[Check]
+    sections: list[Section]
+    digest: list[str]  # the answer in a few lines, for the terminal
+
+    def blocks(self) -> Iterator[Block]:
+        return (block for section in self.sections for block in section.blocks)
+
+    @property
+    def tables(self) -> dict[str, Grid]:
+        return {block.key: block for block in self.blocks() if isinstance(block, Grid)}
+
+    @property
+    def charts(self) -> dict[str, Chart]:
+        return {block.key: block for block in self.blocks() if isinstance(block, Chart)}
+
+    @property
+    def warnings(self) -> list[Check]:
+        return [check for check in self.checks if check.status == "warning"]
+
+    def to_json(self) -> bytes:
+        """Tables stand once, under "tables", and sections refer to them by key. NaN becomes null."""
+        document = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(self), "tables": {}}
+        for block in (block for section in document["sections"] for block in section["blocks"]):
+            if block["type"] == "table":
+                key = block["key"]
+                document["tables"][key] = {name: block.pop(name) for name in list(block) if name not in ("type", "key")}
+        return msgspec.json.encode(document)
+
+
+def grid(
+    key: str, title: str, columns: Sequence[tuple[str, Any]], rows: Iterable[Iterable[Any]], **details: Any
+) -> Grid:
+    """A table from (heading, function that shows a number) pairs and rows of Python or NumPy values."""
+    cells = [[value.item() if hasattr(value, "item") else value for value in row] for row in rows]
+    shown = [
+        ["" if value is None else value if isinstance(value, str) else show(value)
+         for value, (_, show) in zip(row, columns, strict=True)]
+        for row in cells
+    ]  # fmt: skip
+    return Grid(key, title, [heading for heading, _ in columns], cells, shown, **details)

@@ -1,0 +1,168 @@
+"""The search for a good k-means solution: many starts, and swaps of one centre within each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from loadstone.base.errors import DataError
+from loadstone.base.progress import stop_if_cancelled
+from loadstone.base.words import count
+from loadstone.blocks.pool import run_each
+from loadstone.blocks.rows import Array, Block, Rows, frozen
+from loadstone.numerics.distances import squared_distances
+from loadstone.numerics.jit.panels import as_panels, padded
+from loadstone.numerics.kmeans.lloyd import Clustering, inertia_of, lloyd, nearest_centres
+from loadstone.numerics.kmeans.seeding import candidates_per_centre, complete_centres
+from loadstone.numerics.kmeans.settle import settle
+
+# Starts are tried on this many rows (more for a large K), and the best is finished on all of them.
+SEARCH_ROWS = 20_000
+_SEARCH_CELLS = 20_000_000
+_CHAINS = 8
+# The default search spends about this many operations, within these numbers of trials.
+_BUDGET, _FEWEST_TRIALS, _MOST_TRIALS = 2e8, 16, 240
+# A run that ends this close to the best so far is worth the cost of Hartigan's transfers.
+_PROMISING = 1.03
+# Below this many operations, one thread finishes before a second would start.
+_WORTH_A_THREAD = 500_000
+
+Starter = Callable[[np.random.Generator], Array]
+
+
+@dataclass(frozen=True)
+class Trial:
+    inertia: float
+    rounds: int
+    centres: Array
+
+
+class SmallTable:
+    """Dense rows, laid out once for many runs."""
+
+    def __init__(self, values: Array, weights: Array | None = None) -> None:
+        self.rows = Rows(values, weights)
+        self._panels = as_panels(values)
+        weights = self.rows.each_weight()
+        self._panel_weights = padded(weights / weights.max(), values.dtype)
+
+    def seed(self, k: int, random: np.random.Generator, keep: Array | None = None) -> Array:
+        """K centres: those in `keep`, then more by k-means++."""
+        centres = np.empty((k, self.rows.n_columns), self.rows.dtype)
+        known = 0 if keep is None else len(keep)
+        centres[:known] = 0 if keep is None else keep
+        draws = random.random((k - known, candidates_per_centre(k)))
+        complete_centres(self._panels, self._panel_weights, centres, known, draws)
+        return centres
+
+    def settle(self, start: Array, max_rounds: int = 300, tolerance: float = 0.0, transfer_below: float = 0.0) -> Trial:
+        stop_if_cancelled()
+        centres = np.array(start, self.rows.dtype, order="C")
+        values, weights = self.rows.matrix, self.rows.weights
+        return Trial(*settle(values, weights, centres, max_rounds, tolerance, transfer_below), centres)
+
+    def chain(self, start: Array, swaps: int, random: np.random.Generator, max_rounds: int, tolerance: float) -> Trial:
+        """Settle, then try moving one centre elsewhere, keeping each move that helps."""
+        k = len(start)
+        best = self.settle(start, max_rounds, tolerance, np.inf)
+        for dropped in np.resize(random.permutation(k), swaps if k > 1 else 0):
+            start = self.seed(k, random, np.delete(best.centres, dropped, axis=0))
+            trial = self.settle(start, max_rounds, tolerance, best.inertia * _PROMISING)
+            if trial.inertia < best.inertia * (1 - 1e-9):
+                best = trial
+        return best
+
+
+def kmeans(
+    rows: Rows,
+    k: int,
+    *,
+    seed: int = 0,
+    starts: int | None = None,
+    starter: Starter | None = None,
+    max_rounds: int = 300,
+    tolerance: float = 0.0,
+) -> Clustering:
+    """The best clustering found, numbered by size. Weights must be positive.
+
+    With `starts`, that many plain runs of Lloyd's rounds. Without, as thorough a search as the size of
+    the table affords. `starter` makes the first centres of a run, in place of k-means++.
+    """
+    require_distinct_rows(rows, k)
+    random = np.random.default_rng(seed)
+    table = _search_table(rows, k, random)
+    is_sample = len(table.rows) < len(rows)
+    begin = starter or (lambda generator: table.seed(k, generator))
+    cost = len(table.rows) * (k * rows.n_columns + 100)
+
+    if starts is not None and is_sample:
+        runs = (lloyd(rows, begin(random), max_rounds, tolerance) for _ in range(starts))
+        return by_size(rows, replace(min(runs, key=lambda run: run.inertia), starts=starts))
+    if starts is not None:
+        firsts = [begin(random) for _ in range(starts)]
+        each = run_each if cost * starts > _WORTH_A_THREAD else map
+        trials = list(each(lambda first: table.settle(first, max_rounds, tolerance), firsts))
+    else:
+        per_chain = int(np.clip(_BUDGET / cost, _FEWEST_TRIALS, min(_MOST_TRIALS, 32 * k))) // _CHAINS
+        starts = per_chain * _CHAINS
+        # Only a run that goes on until no row moves can be refined by transfers.
+        stop = tolerance if is_sample else 0.0
+        jobs = [(begin(generator), generator) for generator in random.spawn(_CHAINS)]
+        trials = run_each(lambda job: table.chain(job[0], per_chain - 1, job[1], max_rounds, stop), jobs)
+    if is_sample:
+        best = min(trials, key=lambda trial: inertia_of(rows, trial.centres))
+        return by_size(rows, replace(lloyd(rows, best.centres, max_rounds, tolerance), starts=starts))
+    best = min(trials, key=lambda trial: trial.inertia)
+    found = replace(lloyd(rows, best.centres, 0, 0.0), rounds=best.rounds, converged=best.rounds < max_rounds)
+    return by_size(rows, replace(found, starts=starts))
+
+
+def by_size(rows: Rows, found: Clustering) -> Clustering:
+    """Largest cluster first; equal sizes in the order of their centres."""
+    k = len(found.centres)
+    sizes = np.bincount(found.labels, rows.weights if len(rows.weights) else None, minlength=k)
+    centres = found.centres[np.lexsort([*found.centres.T[:8][::-1].astype(np.float32), -sizes])]
+    # Rows are labelled afresh, since one that is equally near two centres goes to the lower number.
+    return replace(found, centres=centres, labels=nearest_centres(rows, centres))
+
+
+def _search_table(rows: Rows, k: int, random: np.random.Generator) -> SmallTable:
+    """The whole table, or a weighted sample that favours far-off rows so that small clusters survive.
+
+    The sample is a lightweight coreset (Bachem, Lucic and Krause, 2018).
+    """
+    size = max(min(SEARCH_ROWS, _SEARCH_CELLS // rows.n_columns), 20 * k)
+    if len(rows) <= size:
+        return SmallTable(rows.take(slice(None)), rows.weights if len(rows.weights) else None)
+    middle = rows.take(random.integers(len(rows), size=min(size, 1000))).mean(axis=0, dtype=np.float64)
+
+    def distances(block: Block) -> Array:
+        return squared_distances(block.values, middle[None])[:, 0]
+
+    weights = rows.each_weight()
+    costs = np.concatenate(rows.map(distances)) * weights
+    chances = weights / weights.sum() + costs / (costs.sum() or 1.0)
+    ends = np.cumsum(chances)
+    draws = (np.arange(size) + random.random(size)) * (ends[-1] / size)
+    chosen, times = np.unique(np.searchsorted(ends[:-1], draws), return_counts=True)
+    return SmallTable(rows.take(chosen), times * weights[chosen] / chances[chosen] * (ends[-1] / size))
+
+
+def count_distinct_rows(rows: Rows, enough: int) -> int:
+    """How many different rows there are, counting no further than `enough`."""
+    seen: set[bytes] = set()
+    start, size = 0, 2 * enough
+    while start < len(rows) and len(seen) < enough:
+        values = frozen(rows.take(slice(start, start + size)) + 0)  # -0.0 becomes 0.0
+        seen.update(values.view(f"V{values[0].nbytes}").ravel().tolist())
+        start, size = start + size, min(4 * size, 1 + 1_000_000 // rows.n_columns)
+    return min(len(seen), enough)
+
+
+def require_distinct_rows(rows: Rows, k: int) -> None:
+    distinct = count_distinct_rows(rows, k)
+    if distinct < k:
+        raise DataError(
+            f"Cannot form {k:,} clusters: the data has only {count(distinct, 'distinct row')} "
+            f"(n_samples={len(rows)}). Ask for {distinct:,} or fewer."
+        )

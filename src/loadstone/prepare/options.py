@@ -1,0 +1,44 @@
+"""The options that choose columns and say how they are prepared."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from loadstone.base.options import Names, Options, option
+
+COLUMNS, PREPARING = "Columns", "Preparing the data"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnOptions(Options):
+    columns: Names = option((), "Analyse exactly these columns.", group=COLUMNS)
+    exclude: Names = option((), "Leave these columns out.", group=COLUMNS)
+    id: str | None = option(None, "The column that names each row, or 'none'.", group=COLUMNS, metavar="COLUMN")
+    weight: str | None = option(None, "A column of survey or frequency weights.", group=COLUMNS, metavar="COLUMN")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecipeOptions(Options):
+    scale: Literal["z", "minmax", "robust", "none"] = option("z", "How numbers are put on one scale.", group=PREPARING)
+    clip: Literal["auto"] | float = option(
+        "auto",
+        "The percentage of each end of a column that is capped; 0 for none. 'auto' is 2, or 0 if unscaled.",
+        group=PREPARING,
+        low=0,
+    )
+    log: Literal["auto", "none"] | Names = option(
+        "auto",
+        "The columns to put on a log scale. 'auto' takes the skewed ones, unless unscaled.",
+        group=PREPARING,
+    )
+    fill: Literal["regression", "mean", "median", "drop"] = option(
+        "regression", "How a gap in a number is filled; 'drop' leaves out rows with any gap.", group=PREPARING
+    )
+    category_weight: float = option(
+        1.0, "What a mismatch in a category costs, in standard deviations.", group=PREPARING, low=0
+    )
+    as_of: str | None = option(
+        None,
+        "Count days back from this date, not from each column's latest.",
+        group=PREPARING,
+        metavar="YYYY-MM-DD",
+    )

@@ -1,0 +1,132 @@
+"""A recipe turns records into a matrix. It is plain data, stored in the model and replayed on new rows."""
+
+import msgspec
+import numpy as np
+
+from loadstone.base.errors import DataError
+from loadstone.base.words import quoted, suggestion
+from loadstone.blocks.pool import run_each
+from loadstone.blocks.rows import Array, spans
+from loadstone.numerics.gaps import complete
+from loadstone.prepare.records import Records
+from loadstone.prepare.variables import Variable
+from loadstone.tables.table import Table
+
+
+class NumberStep(msgspec.Struct, frozen=True, tag="number"):
+    """Cap, take the log, centre and scale, in that order."""
+
+    variable: Variable
+    low: float | None
+    high: float | None
+    log_shift: float | None  # added before the log; None for no log
+    centre: float
+    spread: float
+    gap: float  # what a gap becomes, on the final scale, when nothing else in its row is known
+    is_flag: bool = False  # it has two values, and is weighed as a category
+
+    def __post_init__(self) -> None:
+        can_log = self.log_shift is None or (self.low is not None and self.low + self.log_shift > 0)
+        if self.variable.role == "category" or not self.spread > 0 or not can_log:
+            raise ValueError(f"the step for {self.variable.name!r} is impossible")
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def scaled(self, values: Array) -> Array:
+        """Gaps stay NaN."""
+        if self.low is not None or self.high is not None:
+            values = np.clip(values, self.low, self.high)
+        return ((values if self.log_shift is None else np.log(values + self.log_shift)) - self.centre) / self.spread
+
+    def unscaled(self, scaled: Array) -> Array:
+        values = scaled * self.spread + self.centre
+        return values if self.log_shift is None else np.exp(values) - self.log_shift
+
+
+class CategoryStep(msgspec.Struct, frozen=True, tag="category"):
+    """A centred dummy per level. A gap, or a level not seen before, is zero in all of them."""
+
+    variable: Variable
+    shares: tuple[float, ...]
+    factors: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        if not len(self.shares) == len(self.factors) == len(self.variable.levels) > 0:
+            raise ValueError(f"the levels of {self.variable.name!r} do not match their shares")
+
+    @property
+    def width(self) -> int:
+        return len(self.shares)
+
+    def scaled(self, codes: Array) -> Array:
+        dummies = np.vstack([(np.eye(self.width) - self.shares) * self.factors, np.zeros(self.width)])
+        return dummies[np.where(codes >= 0, codes, self.width).astype(np.intp)]
+
+
+class Recipe(msgspec.Struct, frozen=True):
+    """Numbers come first in the matrix, then categories, each sorted by name."""
+
+    numbers: tuple[NumberStep, ...]
+    categories: tuple[CategoryStep, ...]
+    complete_only: bool = False
+    precision: np.ndarray | None = None  # of the scaled numbers, to fill gaps by regression
+
+    def __post_init__(self) -> None:
+        if not self.steps or (self.precision is not None and self.precision.shape != (len(self.numbers),) * 2):
+            raise ValueError("the recipe does not match its columns")
+        if self.precision is not None and not (np.linalg.eigvalsh(self.precision) > 0).all():
+            raise ValueError("the recipe's rule for gaps is impossible")
+
+    @property
+    def steps(self) -> tuple[NumberStep | CategoryStep, ...]:
+        return self.numbers + self.categories
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [step.variable for step in self.steps]
+
+    @property
+    def width(self) -> int:
+        return sum(step.width for step in self.steps)
+
+    def places(self) -> dict[str, slice]:
+        """Each variable's columns in the matrix."""
+        ends = np.cumsum([step.width for step in self.steps]).tolist()
+        return {step.variable.name: slice(end - step.width, end) for step, end in zip(self.steps, ends, strict=True)}
+
+    def scaled_numbers(self, records: Records, span: slice = slice(None)) -> Array:
+        """The matrix's number columns, with gaps still NaN."""
+        columns = [step.scaled(records.values[step.variable.name][span]) for step in self.numbers]
+        return np.column_stack(columns) if columns else np.empty((len(records.positions[span]), 0))
+
+    def filled(self, numbers: Array) -> Array:
+        gaps, fallback = np.isnan(numbers), np.array([step.gap for step in self.numbers])
+        if self.precision is None or not gaps.any():
+            return np.where(gaps, fallback, numbers)
+        return np.where(gaps, complete(numbers - fallback, self.precision).values + fallback, numbers)
+
+    def matrix(self, records: Records) -> Array:
+        matrix, places = np.empty((len(records), self.width)), self.places()
+
+        def fill_block(span: slice) -> None:
+            matrix[span, : len(self.numbers)] = self.filled(self.scaled_numbers(records, span))
+            for step in self.categories:
+                matrix[span, places[step.variable.name]] = step.scaled(records.values[step.variable.name][span])
+
+        run_each(fill_block, spans(len(records), 1, max(2000, 400_000 // self.width)))
+        return matrix
+
+
+def require_columns(table: Table, variables: list[Variable]) -> None:
+    """New rows must have every column that a model was built on."""
+    absent = [variable.name for variable in variables if table.find(variable.name) is None]
+    if absent:
+        taken = {table.find(variable.name) for variable in variables}
+        spare = [name for name in table.columns if name not in taken]
+        hint = f" For {absent[0]!r}: {suggestion(absent[0], spare)}" if spare else ""
+        raise DataError(f"The model needs {quoted(absent)}, which {table.origin.name} lacks. Add or rename.{hint}")
+    for variable in variables:
+        if problem := table.problems.get(table.find(variable.name) or ""):
+            raise DataError(problem)

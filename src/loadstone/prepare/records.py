@@ -1,0 +1,115 @@
+"""The rows that a study uses, as floats, in an order that depends on their values alone.
+
+The order is that of a hash, so the first rows are a random sample, and it is the same sample however
+the file's rows and columns were arranged.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from loadstone.base.errors import DataError
+from loadstone.base.words import count, fold, listing
+from loadstone.blocks.pool import run_each
+from loadstone.blocks.rows import Array
+from loadstone.prepare.variables import Variable
+from loadstone.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Records:
+    values: dict[str, Array]  # by variable name
+    weights: Array | None
+    positions: Array  # of each record in the table
+    left_out: pl.Series  # for every row of the table, the reason or null
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def head(self, n: int) -> "Records":
+        """A random sample."""
+        values = {name: column[:n] for name, column in self.values.items()}
+        return Records(values, None if self.weights is None else self.weights[:n], self.positions[:n], self.left_out)
+
+    def on_their_rows(self, results: pl.DataFrame) -> pl.DataFrame:
+        """One result per record becomes one per table row, blank and with a reason where left out."""
+        record_of_row = np.full(len(self.left_out), np.nan)
+        record_of_row[self.positions] = np.arange(len(self))
+        placed = results[pl.Series(record_of_row, nan_to_null=True).cast(pl.UInt32)]
+        return placed.with_columns(self.left_out)
+
+
+def select_records(
+    table: Table,
+    analysed: Sequence[Variable],
+    *,
+    carried: Sequence[Variable] = (),
+    weight: str | None = None,
+    complete_only: bool = False,
+    seed: int = 0,
+) -> Records:
+    """`carried` variables come along without deciding which rows are used, or their order."""
+    variables = [*sorted(analysed, key=lambda variable: fold(variable.name)), *carried]
+    columns = run_each(lambda variable: variable.encode(table), variables)
+    weights = _weights(table, weight) if weight else None
+    n_gaps = sum(np.isnan(column).astype(np.int32) for column in columns[: len(analysed)])
+    reasons = {
+        "no values in the analysed columns": np.equal(n_gaps, len(analysed)),
+        "has a gap": np.greater(n_gaps, 0) & complete_only,
+        "its weight is 0": np.zeros(len(table), bool) if weights is None else weights == 0,
+    }
+    reason_of_row = np.select(list(reasons.values()), range(1, len(reasons) + 1), 0)
+    used = np.flatnonzero(reason_of_row == 0)
+    keys = columns[: len(analysed)] + ([] if weights is None else [weights])
+    positions = used[stable_order([key[used] for key in keys] if len(used) < len(table) else keys, seed)]
+    return Records(
+        dict(zip((v.name for v in variables), run_each(lambda column: column[positions], columns), strict=True)),
+        None if weights is None else _as_copies(weights[positions]),
+        positions,
+        pl.Series("left_out", [None, *reasons], pl.String).gather(reason_of_row),
+    )
+
+
+def _mixed(bits: Array) -> Array:
+    """The finaliser of SplitMix64."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+def stable_order(columns: list[Array], seed: int) -> Array:
+    """A shuffle of the rows that depends only on their values and the seed."""
+    hashes = np.full(len(columns[0]), seed % 2**63 + 1, np.uint64)
+    for column in columns:
+        bits = np.where(np.isnan(column), np.inf, column + 0.0).view(np.uint64)
+        # The last bits are rounded off, since they differ between a value typed and the same value computed.
+        hashes = _mixed(hashes + ((bits + np.uint64(2**11)) >> np.uint64(12)))
+    order = np.argsort(hashes)
+    is_first = np.diff(hashes[order], prepend=~hashes[order[:1]]) != 0
+    if is_first.all():
+        return order
+    # Copies of a row are told apart by a count, or a sample would take all of them or none.
+    order = np.argsort(hashes, kind="stable")
+    places = np.arange(len(order))
+    copy = places - np.maximum.accumulate(np.where(is_first, places, 0))
+    return order[np.argsort(_mixed(hashes[order] + copy.astype(np.uint64)))]
+
+
+def _weights(table: Table, name: str) -> Array:
+    if table.columns[name].kind != "number":
+        raise DataError(table.problems.get(name) or f"Column {name!r} is not numbers, so it cannot be the --weight.")
+    weights = table.data[name].cast(pl.Float64).to_numpy()
+    faulty = table.row_numbers.filter(~(weights >= 0))
+    if len(faulty):
+        raise DataError(
+            f"The weight {name!r} is negative or blank in {count(len(faulty), 'row')} "
+            f"({listing(faulty)}). Correct them, or give 0 to leave a row out."
+        )
+    return weights
+
+
+def _as_copies(weights: Array) -> Array:
+    """Whole numbers count as repeated rows. Other weights are relative, so they are scaled to average 1."""
+    return weights if (weights == np.round(weights)).all() else weights / weights.mean()

@@ -1,0 +1,96 @@
+"""A column as plain floats: a number as it is, a date as days ago, a category as the number of its level."""
+
+import datetime
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from loadstone.base.errors import DataError, OptionError
+from loadstone.base.figures import figure
+from loadstone.base.words import fold, readable
+from loadstone.blocks.rows import Array
+from loadstone.prepare.roles import MOST_LEVELS, Role
+from loadstone.tables.table import Column, Table
+
+UNSEEN = -1  # the code of a level that a variable does not list
+LARGEST_NUMBER = 1e100
+_EPOCH = datetime.date(1970, 1, 1)
+
+
+class Variable(msgspec.Struct, frozen=True):
+    column: Column
+    role: Role
+    levels: tuple[str, ...] = ()  # sorted; the commonest MOST_LEVELS if there are more
+    reference: datetime.date | None = None  # the day that dates are counted back from
+
+    def __post_init__(self) -> None:
+        if (self.role == "category") != bool(self.levels) or (self.role == "date") != bool(self.reference):
+            raise ValueError(f"column {self.name!r} is described inconsistently")
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def label(self) -> str:
+        """The variable as it stands in a sentence."""
+        if self.role != "date":
+            return readable(self.name)
+        words = [word for word in readable(self.name).split() if fold(word) not in ("date", "of", "at", "on")]
+        return f"days since {' '.join(words) or 'the date'}"
+
+    @property
+    def is_yes_no(self) -> bool:
+        return self.column.kind == "boolean"
+
+    def show(self, value: float) -> str:
+        """One encoded value, in the column's own terms."""
+        if self.role != "category" or np.isnan(value):
+            return figure(value, self.column.unit)
+        return "other" if value == UNSEEN else self.levels[int(value)]
+
+    def encode(self, table: Table) -> Array:
+        """A float per row, with NaN for a gap."""
+        values = table.data[table.find(self.name) or self.name]
+        if self.role == "category":
+            text = level_text(values)
+            codes = {fold(level): float(code) for code, level in enumerate(self.levels)}
+            seen = text.drop_nulls().unique().to_list()
+            coded = text.replace_strict(seen, [codes.get(fold(level), float(UNSEEN)) for level in seen], default=None)
+            return coded.cast(pl.Float64).to_numpy()
+        if self.reference is not None:
+            return (self.reference - _EPOCH).days - values.cast(pl.Date).cast(pl.Int32).cast(pl.Float64).to_numpy()
+        numbers = values.cast(pl.Float64).to_numpy()
+        if (too_large := np.abs(numbers) > LARGEST_NUMBER).any():
+            raise DataError(
+                f"Column {self.name!r} holds {numbers[too_large][0]:g} in row "
+                f"{table.row_numbers[int(too_large.argmax())]}, too large to compute with. Correct it, or if it "
+                "stands for a gap name it with --missing-values."
+            )
+        return numbers
+
+
+def level_text(values: pl.Series) -> pl.Series:
+    if values.dtype == pl.Boolean:
+        return values.replace_strict([True, False], ["yes", "no"], default=None, return_dtype=pl.String)
+    text = values.cast(pl.String)
+    return text.str.strip_suffix(".0") if values.dtype.is_float() else text
+
+
+def parse_as_of(text: str | None) -> datetime.date | None:
+    try:
+        return datetime.date.fromisoformat(text) if text else None
+    except ValueError:
+        raise OptionError(f"--as-of cannot be {text!r}. Give a date such as 2026-12-31.", "as_of") from None
+
+
+def variable_of(table: Table, name: str, role: Role, as_of: datetime.date | None = None) -> Variable:
+    values, column = table.data[name], table.columns[name]
+    if role == "date":
+        return Variable(column, role, reference=as_of or values.cast(pl.Date).drop_nulls().top_k(1).item())
+    if role == "category":
+        counts = level_text(values).drop_nulls().rename("level").value_counts()
+        commonest = counts.sort("count", pl.col("level").str.to_lowercase(), descending=[True, False])
+        return Variable(column, role, levels=tuple(sorted(commonest["level"].head(MOST_LEVELS), key=fold)))
+    return Variable(column, role)

@@ -1,0 +1,57 @@
+"use strict";
+(() => {
+  const charts = JSON.parse(document.getElementById("charts").textContent);
+  const FRAME_MILLISECONDS = 900;
+
+  function attachPlayer(player, view, captions) {
+    const slider = player.querySelector("input");
+    const button = (act) => player.querySelector(`[data-act="${act}"]`);
+    const last = captions.length - 1;
+    let timer = null;
+
+    function show(frame) {
+      slider.value = frame;
+      player.querySelector("output").textContent = captions[slider.value];
+      view.signal("frame", Number(slider.value)).runAsync();
+    }
+    function pause() {
+      clearInterval(timer);
+      timer = null;
+      button("play").textContent = "Play";
+    }
+    function play() {
+      if (Number(slider.value) === last) show(0);
+      button("play").textContent = "Pause";
+      timer = setInterval(() => {
+        show(Number(slider.value) + 1);
+        if (Number(slider.value) === last) pause();
+      }, FRAME_MILLISECONDS);
+    }
+    const stepBy = (change) => () => {
+      pause();
+      show(Number(slider.value) + change);
+    };
+    button("play").onclick = () => (timer ? pause() : play());
+    button("back").onclick = stepBy(-1);
+    button("next").onclick = stepBy(1);
+    slider.oninput = stepBy(0);
+  }
+
+  async function draw(holder) {
+    const { spec, frames } = charts[holder.dataset.chart];
+    const { view } = await vegaEmbed(holder, spec, { actions: false, renderer: "svg" });
+    if (frames.length) attachPlayer(holder.closest("figure").querySelector(".player"), view, frames);
+  }
+
+  Promise.all([...document.querySelectorAll(".chart")].map(draw)).then(() => {
+    document.body.dataset.drawn = "all";
+  });
+
+  // Paper has no way to unfold a table.
+  let folded = [];
+  addEventListener("beforeprint", () => {
+    folded = [...document.querySelectorAll("details:not([open])")];
+    folded.forEach((details) => (details.open = true));
+  });
+  addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)));
+})();

@@ -1,0 +1,154 @@
+"""Says what was done to the data, and checks what a reader should know about it."""
+
+import numpy as np
+
+from loadstone.base.figures import percent
+from loadstone.base.words import count, listing, quoted, sentence_case
+from loadstone.findings.model import Block, Bullets, Check, Section, grid
+from loadstone.prepare.fit import RECIPE_ROWS
+from loadstone.prepare.options import RecipeOptions
+from loadstone.prepare.recipe import CategoryStep, NumberStep, Recipe
+from loadstone.prepare.variables import UNSEEN, level_text
+from loadstone.studies.preparation import Prepared
+from loadstone.tables.table import Note
+
+MANY_GAPS = 0.3
+_SCALES = {
+    "z": "Numbers were turned into z-scores, so that no column dominates through its units.",
+    "minmax": "Numbers were scaled to run from 0 to 1, so that no column dominates through its units.",
+    "robust": "Numbers were centred on their median and divided by their interquartile range.",
+    "none": "Numbers were left in their own units, so columns with large values count for more.",
+}
+
+
+def _reading_notes(prepared: Prepared) -> list[Note]:
+    shown = {None, *(prepared.table.find(variable.name) for variable in prepared.variables)}
+    return [note for note in prepared.table.notes if note.column in shown]
+
+
+def _treatment(step: NumberStep | CategoryStep, values: np.ndarray) -> str:
+    variable = step.variable
+    if isinstance(step, CategoryStep):
+        return "yes or no" if variable.is_yes_no else f"{count(len(variable.levels), 'level')}, counted as one column"
+    if step.is_flag:
+        return "two values, counted as a category"
+    done = [f"days before {variable.reference}"] if variable.reference else []
+    for word, cap, is_beyond in (("raised", step.low, np.less), ("lowered", step.high, np.greater)):
+        if cap is not None and (beyond := int(is_beyond(values, cap).sum())):
+            done.append(f"{beyond:,} {word} to {variable.show(cap)}")
+    return "; ".join(done + ["log scale"] * (step.log_shift is not None))
+
+
+def data_section(prepared: Prepared, recipe: Recipe | None, general: list[str]) -> Section:
+    """`general` holds the study's own sentences on scaling and gaps."""
+    table, records, roles = prepared.table, prepared.records, prepared.roles
+    facts = [f"Read {count(len(table), 'row')} and {count(len(table.columns), 'column')} from {table.origin.name}."]
+    facts += [note.text for note in _reading_notes(prepared) if not note.warning]
+    facts += [f"Rows are named by {roles.id!r}."] if roles.id else []
+    facts += [f"Rows are weighted by {roles.weight!r}."] if roles.weight else []
+    facts += general
+    steps = {step.variable.name: step for step in recipe.steps} if recipe else {}
+    rows = []
+    for variable in prepared.variables:
+        values = records.values[variable.name]
+        done = _treatment(steps[variable.name], values) if steps else ""
+        rows.append((variable.name, variable.role, np.isnan(values).sum(), sentence_case(done)))
+    headings = [("Column", str), ("Kind", str), ("Gaps", "{:,}".format), ("Treatment", str)]
+    blocks: list[Block] = [
+        Bullets(facts),
+        grid("columns", "Columns analysed", headings, rows, folded=len(rows) > 30),
+    ]
+    if roles.left_out:
+        reasons = [(name, sentence_case(why)) for name, why in roles.left_out.items()]
+        note = "To bring one in, name all the columns that you want with --columns."
+        blocks.append(
+            grid(
+                "left_out",
+                "Columns left out",
+                [("Column", str), ("Why", str)],
+                reasons,
+                note=note,
+                folded=len(reasons) > 12,
+            )
+        )
+    return Section("data", "What was done to the data", blocks)
+
+
+def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions) -> list[str]:
+    """How a recipe was fitted, for `data_section`."""
+    said = [_SCALES[options.scale]] if recipe.numbers else []
+    if any(step.high is not None and not step.is_flag for step in recipe.numbers):
+        said.append(
+            "The most extreme values of each column were capped, so that a few wild ones cannot steer the result."
+        )
+    if any(step.log_shift is not None for step in recipe.numbers):
+        said.append("Skewed columns were put on a log scale, where a doubling counts the same at any level.")
+    if recipe.categories:
+        sds = f"{options.category_weight:g} standard deviation" + "s" * (options.category_weight != 1)
+        said.append(f"A category counts as one column: a mismatch costs as much as {sds} of a number.")
+    if any(np.isnan(values).any() for values in prepared.records.values.values()):
+        simple = f"filled with its column's {'median' if options.fill == 'median' else 'mean'}"
+        how = simple if recipe.precision is None else "estimated by regression from the other numbers in its row"
+        said.append(f"A missing number was {how}. A missing category favours no level.")
+    if len(prepared.records) > RECIPE_ROWS:
+        said.append(f"Caps and scales were estimated from a random sample of {RECIPE_ROWS:,} rows.")
+    return said
+
+
+def data_checks(prepared: Prepared) -> list[Check]:
+    checks = [Check(note.code, "warning", note.text, note.advice) for note in _reading_notes(prepared) if note.warning]
+    return [*checks, _rows_check(prepared), *_gap_checks(prepared)]
+
+
+def _rows_check(prepared: Prepared) -> Check:
+    reasons = prepared.records.left_out.drop_nulls().value_counts().sort("left_out").rows()
+    if not reasons:
+        return Check("rows_left_out", "passed", f"All {count(len(prepared.table), 'row')} were used.")
+    left_out = len(prepared.table) - len(prepared.records)
+    return Check(
+        "rows_left_out",
+        "warning" if left_out > 0.05 * len(prepared.table) else "note",
+        "Left out " + listing(f"{count(n, 'row')} ({reason})" for reason, n in reasons) + ".",
+        "They keep their place among the rows, with blank results and the reason.",
+    )
+
+
+def _gap_checks(prepared: Prepared) -> list[Check]:
+    gaps = {variable.name: np.isnan(prepared.records.values[variable.name]) for variable in prepared.variables}
+    patchy = [f"{name} ({percent(gap.mean())})" for name, gap in gaps.items() if gap.mean() > MANY_GAPS]
+    n_gaps = sum(int(gap.sum()) for gap in gaps.values())
+    if patchy:
+        advice = "Results lean on estimates there. Try --exclude with them, and see whether the answer holds."
+        checks = [Check("many_gaps", "warning", f"Many values are missing in {listing(patchy)}.", advice)]
+    else:
+        share = percent(n_gaps / len(gaps) / len(prepared.records))
+        text = f"Only {share} of the analysed values are missing." if n_gaps else "No analysed value is missing."
+        checks = [Check("many_gaps", "passed", text)]
+    thin = np.flatnonzero(sum(gap.astype(np.int32) for gap in gaps.values()) > len(gaps) / 2)
+    if len(thin):
+        names = listing(sorted(prepared.row_names(thin[:1000])), most=5) if len(thin) <= 1000 else "too many to list"
+        text = f"More than half the values are missing in {count(len(thin), 'row')} ({names})."
+        checks.append(Check("thin_rows", "note", text, "Treat their results as rough."))
+    return checks
+
+
+def new_row_checks(prepared: Prepared) -> list[Check]:
+    """What new rows hold that the model has not met."""
+    checks = []
+    for variable in prepared.variables:
+        values = prepared.records.values[variable.name]
+        if variable.role == "category" and (unseen := values == UNSEEN).any():
+            column = prepared.table.data[prepared.table.find(variable.name) or variable.name]
+            levels = level_text(column.gather(prepared.records.positions[unseen])).unique().sort()
+            text = (
+                f"{variable.name!r} holds {quoted(levels, most=5)}, new to the model, in {count(unseen.sum(), 'row')}."
+            )
+            checks.append(Check("unseen_category", "warning", text, "They were scored on their other columns."))
+        if variable.role == "date" and (later := int((values < 0).sum())):
+            text = (
+                f"{variable.name!r} is after {variable.reference}, from which days are counted, in "
+                f"{count(later, 'row')}."
+            )
+            advice = "To count back from the day of this export instead, give that date as --as-of."
+            checks.append(Check("later_dates", "warning", text, advice))
+    return checks

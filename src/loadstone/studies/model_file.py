@@ -1,0 +1,75 @@
+"""`model.loadstone`: a zip of `model.json` and the `.npy` arrays that it names. Loading runs no code."""
+
+import io
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from loadstone.base.errors import ModelError
+from loadstone.base.version import __version__
+from loadstone.studies.outcome import FittedModel
+from loadstone.studies.registry import STUDIES
+
+FORMAT_VERSION = 1
+MOST_UNPACKED_BYTES = 4 * 2**30
+_MOST_JSON_BYTES = 256 * 2**20
+
+
+class _Header(msgspec.Struct):
+    format_version: int
+    written_by: str = ""
+    study: str = ""
+    model: Any = None
+
+
+def write_model(path: Path, study: str, model: FittedModel) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+
+        def add(name: str, content: bytes) -> str:
+            # ZipInfo's fixed date makes equal models equal files.
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+            return name
+
+        def add_array(array: np.ndarray) -> str:
+            buffer = io.BytesIO()
+            np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
+            return add(f"arrays/{len(archive.filelist)}.npy", buffer.getvalue())
+
+        header = _Header(FORMAT_VERSION, f"loadstone {__version__}", study, model)
+        add("model.json", msgspec.json.format(msgspec.json.encode(header, enc_hook=add_array)))
+
+
+def read_model(path: Path) -> tuple[str, FittedModel]:
+    """The study's name, and its model."""
+    if not path.is_file():
+        raise ModelError(f"There is no model file {path}. Give the model.loadstone from a study's output folder.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(entry.file_size for entry in archive.filelist)
+            if unpacked > MOST_UNPACKED_BYTES or archive.getinfo("model.json").file_size > _MOST_JSON_BYTES:
+                raise ValueError("it unpacks to more than a model can hold")
+            header = msgspec.json.decode(archive.read("model.json"), type=_Header)
+            if header.format_version > FORMAT_VERSION or (header.study and header.study not in STUDIES):
+                raise ModelError(
+                    f"{path} was saved by a newer release ({header.written_by!r}, model format "
+                    f"{header.format_version}), and this is loadstone {__version__}. Upgrade loadstone to use it."
+                )
+            kind = STUDIES[header.study].part("study").Model
+            return header.study, msgspec.convert(header.model, kind, dec_hook=lambda _, name: _array(archive, name))
+    except ModelError:
+        raise
+    except Exception as error:  # zip, zlib, JSON and NumPy each have their own ways to fail
+        raise ModelError(
+            f"{path} is damaged, or is not a loadstone model ({error}). Use the model.loadstone from a "
+            "study's output folder, or run the study again to make a new one."
+        ) from error
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    array = np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+    if array.dtype.kind not in "fiub" or not np.isfinite(array).all():
+        raise ValueError(f"{name} holds something other than finite numbers")
+    return np.ascontiguousarray(array, np.float64 if array.dtype.kind == "f" else np.int64)

@@ -1,0 +1,5 @@
+"""Every study, by name. A line here gives it a command and a place in `study.toml` and model files."""
+
+from loadstone.studies.segment.spec import SEGMENT
+
+STUDIES = {study.name: study for study in (SEGMENT,)}

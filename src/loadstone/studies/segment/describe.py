@@ -1,0 +1,131 @@
+"""The parts of a report that describe segments, for the training rows and for new ones alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from loadstone.base.figures import figure, percent
+from loadstone.base.words import count, sentence_case
+from loadstone.blocks.rows import Array
+from loadstone.findings.charts import colour
+from loadstone.findings.model import Card, Cards, Chart, Grid, Section, Trait, grid
+from loadstone.prepare.recipe import Recipe
+from loadstone.studies.preparation import Prepared, texts
+from loadstone.studies.segment import charts
+from loadstone.studies.segment.naming import ranked_features
+from loadstone.studies.segment.profiles import Feature, Profiles
+from loadstone.studies.segment.projection import Projection
+
+MAP_ROWS = 2_000
+_CARD_TRAITS = 8
+_HEAT_MAP_ROWS = 40
+_HOVER_COLUMNS = 12
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    prepared: Prepared
+    recipe: Recipe
+    matrix: Array
+    labels: Array
+    centres: Array
+    names: list[str]
+    profiles: Profiles
+    projection: Projection
+
+    def results(self) -> pl.DataFrame:
+        columns = [
+            pl.Series("segment", self.labels + 1, pl.Int64),
+            texts(self.names, self.labels, "segment_name"),
+        ]
+        return self.prepared.records.on_their_rows(pl.DataFrame(columns))
+
+    def digest(self) -> list[str]:
+        sizes = [f"{size:,}" for size in self.profiles.sizes]
+        return [
+            f"{i + 1:>2}  {percent(share):>4}  {size:>{max(map(len, sizes))}}  {name}"
+            for i, (name, size, share) in enumerate(zip(self.names, sizes, self.profiles.shares, strict=True))
+        ]
+
+    def telling_features(self, most: int) -> list[Feature]:
+        """Those on which the segments differ most, in the file's order."""
+        features = self.profiles.features
+        spread = [-round(float(self.profiles.shares @ f.effects**2), 9) for f in features]
+        ranked = sorted(range(len(features)), key=lambda i: (spread[i], features[i].label))
+        return [features[i] for i in sorted(ranked[:most])]
+
+
+def _card(found: Segmentation, segment: int) -> Card:
+    size, share = found.profiles.sizes[segment], float(found.profiles.shares[segment])
+    traits = [
+        Trait(
+            sentence_case(feature.label) + "*" * (feature.statistic == "median"),
+            feature.show(feature.figures[segment]),
+            feature.show(feature.figures[-1]),
+            float(np.clip(feature.effects[segment] / 2, -1, 1)),
+        )
+        for feature in ranked_features(found.profiles, segment)[: _CARD_TRAITS if size else 0]
+    ]
+    subtitle = f"{count(size, 'row')} · {percent(share)}" + " by weight" * bool(found.prepared.roles.weight)
+    return Card(str(segment + 1), found.names[segment], subtitle, colour(segment), share, traits)
+
+
+def cards_section(found: Segmentation) -> Section:
+    cards = [_card(found, segment) for segment in range(len(found.names))]
+    note = "Each card lists what sets the segment apart, the most distinctive first. Figures are means or shares"
+    has_median = any(feature.statistic == "median" for feature in found.profiles.features)
+    note += "; * marks a median, used where a few large values would drag the mean." if has_median else "."
+    return Section("segments", "The segments", [Cards(cards, "Segment", "All", note)])
+
+
+def _sizes_table(found: Segmentation) -> Grid:
+    headings = [("Segment", str), ("Name", str), ("Rows", "{:,}".format), ("Share", percent)]
+    rows = zip(range(1, len(found.names) + 1), found.names, found.profiles.sizes, found.profiles.shares, strict=True)
+    return grid("segments", "Sizes of the segments", headings, rows, folded=True)
+
+
+def _profile_table(found: Segmentation) -> Grid:
+    rows, shown = [], []
+    for feature in found.profiles.features:
+        name = feature.variable.name
+        if feature.medians is None:
+            lines = [(f"share {feature.variable.levels[feature.level or 0]}", feature.means)]
+        else:
+            unit = " days ago" * (feature.variable.role == "date")
+            lines = [("mean" + unit, feature.means), ("median" + unit, feature.medians)]
+        rows += [[name, statistic, *values.tolist()] for statistic, values in lines]
+        shown += [[name, statistic, *map(feature.show, values)] for statistic, values in lines]
+    headings = ["Column", "Figure", *(f"Segment {i + 1}" for i in range(len(found.names))), "All rows"]
+    note = "From the values as they came: nothing is capped, and gaps are skipped."
+    return Grid("profiles", "Full profiles, in original units", headings, rows, shown, note, folded=True)
+
+
+def differences_section(found: Segmentation) -> Section:
+    features = found.telling_features(_HEAT_MAP_ROWS)
+    caption = "Red is above the overall figure and blue below; the deeper the colour, the larger the difference."
+    if len(features) < len(found.profiles.features):
+        caption += f" These are the {len(features)} lines that differ most."
+    spec = charts.differences(features, found.names)
+    heat = Chart("differences", "Each segment beside all rows", caption, spec, least_width=290 + 85 * len(found.names))
+    return Section("differences", "How they differ", [heat, _profile_table(found), _sizes_table(found)])
+
+
+def map_section(found: Segmentation) -> Section:
+    prepared, shown = found.prepared, slice(MAP_ROWS)
+    telling = {feature.variable.name: feature.variable for feature in found.telling_features(4 * _HOVER_COLUMNS)}
+    hover = {prepared.roles.id or "Row": prepared.row_names(shown)}
+    for variable in list(telling.values())[:_HOVER_COLUMNS]:
+        label = variable.label if variable.role == "date" else variable.name
+        hover[label] = [variable.show(value) for value in prepared.records.values[variable.name][shown].tolist()]
+    projection = found.projection
+    caption = (
+        f"Similar rows lie close together. The two axes carry {percent(sum(projection.shares))} of the variation, "
+        "so segments that overlap here may differ in other ways. Point at a row for its details, or click a "
+        "name to single out its segment."
+    )
+    if len(found.labels) > MAP_ROWS:
+        caption += f" A random sample of {figure(MAP_ROWS)} rows is drawn."
+    points, centres = projection.place(found.matrix[shown]), projection.place(found.centres)
+    spec = charts.segment_map(points, found.labels[shown], centres, found.names, projection.titles(found.recipe), hover)
+    return Section("map", "The map", [Chart("map", "Rows on the first two principal components", caption, spec)])

@@ -1,0 +1,59 @@
+"""One plain k-means run, round by round, for the report's animation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from loadstone.base.figures import figure
+from loadstone.base.words import count
+from loadstone.blocks.rows import Array, Rows
+from loadstone.numerics.distances import squared_distances
+from loadstone.numerics.kmeans.lloyd import inertia_of, lloyd, nearest_centres
+from loadstone.numerics.kmeans.search import SmallTable
+
+_STARTS = 16
+_MOST_FRAMES = 14
+
+
+@dataclass(frozen=True)
+class Frame:
+    centres: Array
+    labels: Array | None  # None before any row is assigned
+    caption: str
+
+
+def replay(sample: Rows, final: Array, seed: int) -> list[Frame]:
+    """Of several runs from random rows, the one that ends best; then the delivered centres."""
+    k, random = len(final), np.random.default_rng(seed)
+    table = SmallTable(sample.matrix, sample.each_weight())
+    starts = [sample.take(random.choice(len(sample), k, replace=False)) for _ in range(_STARTS)]
+    trail: list[Array] = []
+    ended = lloyd(sample, min(starts, key=lambda start: round(table.settle(start).inertia, 6)), 300, 0.0, trail)
+    order = _paired(ended.centres, final)
+
+    frames = [Frame(trail[0][order], None, f"Start: {k} rows are picked at random as the first centres.")]
+    last = len(trail) - 1
+    spaced = np.geomspace(1, len(trail), _MOST_FRAMES).round().astype(int) - 1
+    for index in range(len(trail)) if last < _MOST_FRAMES else np.unique(spaced):
+        centres = trail[index][order]
+        labels = nearest_centres(sample, centres)
+        if index:
+            moved = int((labels != nearest_centres(sample, trail[index - 1][order])).sum())
+            action = f"each centre moves to the middle of its rows, and {count(moved, 'row')} then change centre"
+            action = action if moved else "the centres move, no row changes centre, and the run ends"
+        else:
+            action = "every row joins its nearest centre"
+        caption = f"Round {index + 1}: {action}. Inertia {figure(inertia_of(sample, centres, labels))}."
+        frames.append(Frame(centres, labels, caption.replace("1 row then change ", "1 row then changes ")))
+    caption = f"The segments delivered: the best of many such runs. Inertia {figure(inertia_of(sample, final))}."
+    return [*frames, Frame(final, nearest_centres(sample, final), caption)]
+
+
+def _paired(centres: Array, targets: Array) -> Array:
+    """For each target the nearest centre still free, so that colours carry over."""
+    distances, order = squared_distances(targets, centres), np.zeros(len(targets), int)
+    for _ in targets:
+        target, centre = np.unravel_index(distances.argmin(), distances.shape)
+        order[target] = centre
+        distances[target] = distances[:, centre] = np.inf
+    return order

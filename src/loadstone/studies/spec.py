@@ -1,0 +1,34 @@
+"""What every study declares. Nothing here loads a heavy library, so that `--help` is quick."""
+
+import importlib
+from dataclasses import dataclass
+from typing import Any
+
+from loadstone.base.options import Options, option
+from loadstone.prepare.options import PREPARING, ColumnOptions
+from loadstone.tables.options import ReadOptions
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyOptions(ReadOptions, ColumnOptions):
+    seed: int = option(0, "Fixes every random choice.", group=PREPARING, low=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ApplyOptions(ReadOptions):
+    id: str | None = option(None, "The column that names each row.", group="Scoring", metavar="COLUMN")
+    as_of: str | None = option(
+        None, "Count days back from this date, not from the model's.", group="Scoring", metavar="YYYY-MM-DD"
+    )
+
+
+@dataclass(frozen=True)
+class Study:
+    """A study's package has `study.run(table, options)`, `study.Model` and `example.table()`."""
+
+    name: str
+    question: str
+    options: type[Options]
+
+    def part(self, module: str) -> Any:
+        return importlib.import_module(f"loadstone.studies.{self.name}.{module}")
