@@ -118,7 +118,7 @@ def heat_map(
     }  # fmt: skip
     scale = {
         "domain": [limit * i / 2 for i in range(-2, 3)],
-        "range": DIVERGING,
+        "range": list(DIVERGING),
         "clamp": True,
         "interpolate": "lab",
     }

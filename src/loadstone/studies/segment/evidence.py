@@ -32,25 +32,50 @@ def k_section(choice: Choice, found: Segmentation) -> Section:
     ks, candidates = list(choice.candidates), choice.candidates.values()
     inertias = [candidate.clustering.inertia for candidate in candidates]
     curves = (
-        ("elbow", "Inertia", inertias, "The spread left inside " "the segments. " "Past the elbow, " "more segments " "gain little."),
-        ("silhouette", "Silhouette", [c.silhouette for c in candidates],
-         "How much nearer rows are to their own segment than to the next. Higher is better."),
-        ("calinski", "Calinski-Harabasz", [c.calinski for c in candidates],
-         "The spread between segments over the spread within them. Higher is better."),
-    )  # fmt: skip
+        (
+            "elbow",
+            "Inertia",
+            inertias,
+            "The spread left inside the segments. Past the elbow, more segments gain little.",
+        ),
+        (
+            "silhouette",
+            "Silhouette",
+            [c.silhouette for c in candidates],
+            "How much nearer rows are to their own segment than to the next. Higher is better.",
+        ),
+        (
+            "calinski",
+            "Calinski-Harabasz",
+            [c.calinski for c in candidates],
+            "The spread between segments over the spread within them. Higher is better.",
+        ),
+    )
     blocks: list[Block] = [
         Text(why_this_k(choice) + _sample_sentence(choice, found) + " The shaded band is the K in use.")
     ]
     for rule, title, values, caption in curves:
         spec = charts.by_k(ks, values, title, choice.picks[rule], choice.k, "elbow" if rule == "elbow" else "best")
         blocks.append(Chart(rule, f"{title}: picks {choice.picks[rule]}", caption, spec, half_width=True))
-    headings = [("K", str), ("Inertia", figure), ("Variation explained", percent), ("Silhouette", fixed),
-                ("Calinski-Harabasz", figure), ("Picked by", str)]  # fmt: skip
+    headings = [
+        ("K", str),
+        ("Inertia", figure),
+        ("Variation explained", percent),
+        ("Silhouette", fixed),
+        ("Calinski-Harabasz", figure),
+        ("Picked by", str),
+    ]
     rows = [
-        (k, c.clustering.inertia, 1 - c.clustering.inertia / choice.total, c.silhouette, c.calinski,
-         listing(RULES[rule] for rule, pick in choice.picks.items() if pick == k))
+        (
+            k,
+            c.clustering.inertia,
+            1 - c.clustering.inertia / choice.total,
+            c.silhouette,
+            c.calinski,
+            listing(RULES[rule] for rule, pick in choice.picks.items() if pick == k),
+        )
         for k, c in choice.candidates.items()
-    ]  # fmt: skip
+    ]
     blocks.append(grid("choice_of_k", "The figures for each K", headings, rows, folded=True))
     return Section("k", f"Why {choice.k} segments", blocks)
 
@@ -69,8 +94,12 @@ def fit_section(widths: np.ndarray, mean: float, choice: Choice, found: Segmenta
         "near 0, on a border; below 0, nearer on average to another segment. The dashed line is the mean, "
         f"{fixed(mean)}."
     )
-    plot = Chart("silhouettes", "Silhouette of each row", caption + _sample_sentence(choice, found),
-                 charts.silhouette_plot(widths, labels, mean))  # fmt: skip
+    plot = Chart(
+        "silhouettes",
+        "Silhouette of each row",
+        caption + _sample_sentence(choice, found),
+        charts.silhouette_plot(widths, labels, mean),
+    )
     rows = [
         (i + 1, name, own.mean(), (own < 0).mean())
         for i, name in enumerate(found.names)

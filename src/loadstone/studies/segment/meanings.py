@@ -18,18 +18,42 @@ class Meaning:
 _BUYING = "(purchase|order|transaction|buy|sale)"
 _MEANINGS = (
     Meaning("age", r"(customer )?age( (in )?(years|yrs?))?", "older", "younger"),
-    Meaning("recency", r"recency( " r"days)?|(days|weeks|months) since " r"(the )?(last " rf")?{_BUYING}|last " rf"{_BUYING} days( ago)?",
-            "lapsed", "bought recently"),
-    Meaning("frequency", rf"({_BUYING} " r")?frequency|((previous|past|total|n|num|no|number)( of)? " rf")?{_BUYING}s|{_BUYING} count",
-            "buys often", "rarely buys"),
-    Meaning("basket", rf"aov|(avg|average|mean) ({_BUYING}|basket)( (value|size|amount))?|basket( (value|size))?",
-            "big baskets", "small baskets"),
-    Meaning("spend", r"monetary( value)?|((total|annual|monthly|yearly) )?(spend|spending|spent|revenue|expenditure)",
-            "high spend", "low spend"),
-    Meaning("discounts", r"((avg|average) )?(discount|coupon|promo)s?( (rate|share|use|usage|used|pct))?",
-            "uses discounts", "pays full price"),
+    Meaning(
+        "recency",
+        r"recency( "
+        r"days)?|(days|weeks|months) since "
+        r"(the )?(last "
+        rf")?{_BUYING}|last "
+        rf"{_BUYING} days( ago)?",
+        "lapsed",
+        "bought recently",
+    ),
+    Meaning(
+        "frequency",
+        rf"({_BUYING} " r")?frequency|((previous|past|total|n|num|no|number)( of)? " rf")?{_BUYING}s|{_BUYING} count",
+        "buys often",
+        "rarely buys",
+    ),
+    Meaning(
+        "basket",
+        rf"aov|(avg|average|mean) ({_BUYING}|basket)( (value|size|amount))?|basket( (value|size))?",
+        "big baskets",
+        "small baskets",
+    ),
+    Meaning(
+        "spend",
+        r"monetary( value)?|((total|annual|monthly|yearly) )?(spend|spending|spent|revenue|expenditure)",
+        "high spend",
+        "low spend",
+    ),
+    Meaning(
+        "discounts",
+        r"((avg|average) )?(discount|coupon|promo)s?( (rate|share|use|usage|used|pct))?",
+        "uses discounts",
+        "pays full price",
+    ),
     Meaning("email", r"e ?mail open(s| rate)", "opens emails", "ignores emails"),
-)  # fmt: skip
+)
 
 
 def meaning_of(variable: Variable) -> Meaning | None:

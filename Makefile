@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint test-kernels benchmarks
+
+demo: $(VENV)/.installed
+	$(BIN)/loadstone segment --example --out demo --overwrite
+
+test: $(VENV)/.test-installed
+	$(BIN)/pytest -q -n 2
+
+lint: $(VENV)/.lint-installed $(VENV)/.test-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Compiled code checks no bounds, so the kernels' small tests also run with checks on, and as plain Python.
+test-kernels: $(VENV)/.test-installed
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 -m kernel
+	NUMBA_DISABLE_JIT=1 $(BIN)/pytest -q -n 2 -m kernel
+
+benchmarks: $(VENV)/.peers-installed
+	$(BIN)/python -m benchmarks
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.%-installed: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --group $*
+	touch $@

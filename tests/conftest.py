@@ -1,0 +1,53 @@
+import os
+import shutil
+
+import pytest
+from typer.testing import CliRunner
+
+from loadstone.cli.main import app
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Run a command line in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: CliRunner().invoke(app, [str(word) for word in words], catch_exceptions=False)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        (pytest.fail if os.environ.get("LOADSTONE_REQUIRE_BROWSER") else pytest.skip)("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def open_report(browser, tmp_path):
+    """Open a result's report. The test fails on any console message, script error or request."""
+    faults, pages = [], []
+
+    def open_one(result, width=1280):
+        path = tmp_path / f"report{len(pages)}.html"
+        path.write_text(result.to_html(), "utf-8")
+        page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
+        pages.append(page)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("dialog", lambda dialog: (faults.append("a dialog opened"), dialog.dismiss()))
+        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
+        page.goto(path.as_uri())
+        page.wait_for_selector("body[data-drawn]", timeout=30_000)
+        marks = page.eval_on_selector_all(".chart", "all => all.map(c => c.querySelectorAll('.role-mark > *').length)")
+        assert len(marks) == len(result.findings.charts)
+        assert all(marks)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        return page
+
+    yield open_one
+    for page in pages:
+        page.close()
+    assert faults == []

@@ -1,0 +1,100 @@
+import datetime
+
+import numpy as np
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+from support import customers
+
+import loadstone as ls
+from loadstone.numerics.summaries import mean_and_sd, quantiles, skewness
+from loadstone.prepare.fit import fit_recipe
+from loadstone.studies.preparation import prepare_training, roles_of
+from loadstone.studies.segment.spec import SegmentOptions
+
+
+def roles(frame, **options):
+    return roles_of(ls.read_table(frame), SegmentOptions.parse(options))
+
+
+def matrix(frame, **given):
+    """The prepared rows, in the frame's order."""
+    table, options = ls.read_table(pl.DataFrame(frame)), SegmentOptions.parse(given)
+    prepared = prepare_training(table, roles_of(table, options), seed=0, complete_only=False, as_of=options.as_of)
+    values = fit_recipe(prepared.variables, prepared.records, options).matrix(prepared.records)
+    return values[np.argsort(prepared.records.positions)]
+
+
+def test_each_column_gets_its_role():
+    random = np.random.default_rng(0)
+    frame = customers(100)[0].with_columns(
+        row=pl.int_range(100),
+        first_name=random.choice(list("ABCDEFGHIJKL"), 100),
+        contact=pl.format("p{}@example.org", pl.int_range(100)),
+        comments=random.choice(["fine", "late delivery"], 100),
+        zip=random.integers(10_000, 99_999, 100),
+        store_id=random.integers(1, 4, 100),
+        email=random.random(100) > 0.5,
+        joined=pl.date(2020, 1, 1) + pl.duration(days=pl.int_range(100) * 3),
+        country=pl.lit("DE"),
+        blank=None,
+    )
+    found = roles(frame)
+    assert found.id == "customer_id"
+    assert found.used == dict.fromkeys(["age", "income", "spend", "visits"], "number") | {
+        "channel": "category", "store_id": "category", "email": "category", "joined": "date",
+    }  # fmt: skip
+    assert roles(frame.drop("customer_id")).id == "row"
+    assert list(roles(frame, columns="AGE,zip,first_name").used) == ["age", "first_name", "zip"]
+    assert roles(frame, id="none").id is None
+
+
+def test_min_max_scaling():
+    assert matrix({"x": [20, 50, 80]}, scale="minmax")[:, 0] == pytest.approx([0, 0.5, 1])
+
+
+def test_each_scaling_matches_its_definition():
+    x = np.random.default_rng(0).normal(5, 2, 200)
+    for scale, wanted in {"z": stats.zscore(x, ddof=1), "robust": (x - np.median(x)) / stats.iqr(x), "none": x}.items():
+        assert_allclose(matrix({"x": x}, scale=scale, clip=0, log="none")[:, 0], wanted)
+
+
+def test_a_skewed_column_is_capped_then_logged():
+    x = np.random.default_rng(0).lognormal(3, 1, 500)
+    assert_allclose(matrix({"x": x})[:, 0], stats.zscore(np.log(x.clip(*np.percentile(x, [2, 98]))), ddof=1))
+
+
+def test_a_rare_event_is_not_capped_away():
+    assert matrix({"claims": [0] * 497 + [1, 2, 5]}).std() > 0.9
+
+
+@pytest.mark.parametrize("levels", [["a", "b"], list("abcdef"), [True, False], [0, 1]])
+def test_a_mismatch_costs_one_standard_deviation(levels):
+    values = matrix({"level": levels * 6 + levels[:1] * 30})
+    assert np.linalg.norm(values[0] - values[1]) == pytest.approx(1)
+
+
+def test_dates_become_days_before_the_latest_or_a_given_day():
+    dates = {"last": [datetime.date(2026, 3, day) for day in (1, 11, 31)]}
+    assert matrix(dates, scale="none")[:, 0].tolist() == [30, 20, 0]
+    assert matrix(dates, scale="none", as_of="2026-04-01")[:, 0].tolist() == [31, 21, 1]
+
+
+def test_gaps_are_filled_as_asked():
+    x = np.random.default_rng(0).normal(size=400)
+    x[0] = 2
+    frame = {"x": x, "y": np.append(np.nan, 3 * x[1:])}
+    assert matrix(frame, scale="none")[0, 1] == pytest.approx(6, rel=0.05)
+    assert matrix(frame, scale="none", fill="mean")[0, 1] == pytest.approx(np.nanmean(frame["y"]))
+    assert matrix(frame, scale="none", fill="median")[0, 1] == pytest.approx(np.nanmedian(frame["y"]))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_weighted_summaries_equal_those_of_repeated_rows(seed):
+    random = np.random.default_rng(seed)
+    values, weights = random.lognormal(size=30).round(1), random.integers(1, 5, 30)
+    repeated, levels = values.repeat(weights), [0, 0.02, 0.5, 0.77, 1]
+    assert_allclose(quantiles(values, weights, levels), np.quantile(repeated, levels))
+    assert_allclose(mean_and_sd(values, weights), [repeated.mean(), repeated.std(ddof=1)])
+    assert skewness(values, weights) == pytest.approx(stats.skew(repeated))

@@ -1,0 +1,52 @@
+"""Reference data and simulated tables that the tests share."""
+
+import functools
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+DATA = Path(__file__).parent / "reference" / "data"
+
+
+@functools.cache
+def expected(name):
+    return json.loads((DATA.parent / "expected" / f"{name}.json").read_text())["cases"]
+
+
+def frame_of(case):
+    """The table that a reference case was computed from."""
+    given = case["input"]
+    frame = pd.read_csv(DATA / given["data"])[given["columns"]]
+    return frame.dropna() if given.get("missing") == "listwise" else frame
+
+
+def standardised(frame):
+    return ((frame - frame.mean()) / frame.std()).to_numpy()
+
+
+def customers(n=300, seed=0):
+    """Three clear kinds of simulated customer, and each row's kind."""
+    random = np.random.default_rng(seed)
+    kinds = random.choice(3, n, p=[0.5, 0.3, 0.2])
+
+    def around(typical):
+        return (np.array(typical)[kinds] * random.lognormal(0, 0.12, n)).round(2)
+
+    frame = pl.DataFrame(
+        {
+            "customer_id": [f"{number:05}" for number in range(n)],
+            "age": around([25, 60, 42]).round(),
+            "income": around([30_000, 45_000, 120_000]),
+            "spend": around([200, 60, 900]),
+            "visits": around([30, 6, 12]).round(),
+            "channel": random.choice(["App", "Store", "Web"], n),
+        }
+    )
+    return frame, kinds
+
+
+def warning_text(result, code):
+    return next(check.text for check in result.checks if check.code == code and check.status == "warning")
