@@ -1,0 +1,1 @@
+"""Principal components: mergeable moments, the solvers, and how many to keep."""

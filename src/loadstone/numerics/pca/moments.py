@@ -1,0 +1,90 @@
+"""Means and cross-products that can be merged, and are right at any offset."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from loadstone.blocks.rows import Array, Rows
+from loadstone.numerics.pca.walk import dense, in_order, runs
+
+# A tile is centred and multiplied while it is in cache. With many columns BLAS needs more rows than that.
+TILE_CELLS = 32_768
+MANY_COLUMNS = 128
+LONG_TILE_ROWS = 1024
+BLOCK_CELLS = 1_500_000
+
+
+@dataclass(frozen=True)
+class Moments:
+    """`scatter` is the weighted sum of products about `mean`. Both are float64, whatever the input."""
+
+    weight: float
+    mean: Array
+    scatter: Array
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Moments":
+        """One pass. A cell that is not finite leaves the diagonal of `scatter` not finite."""
+        blocks = runs(len(rows), max(BLOCK_CELLS // rows.n_columns, 3 * LONG_TILE_ROWS))
+        parts = in_order(lambda span: cls.of_block(rows.matrix[span], rows.weights[span]), blocks, rows.n_columns**2)
+        return functools.reduce(cls.merged, parts, cls.of_nothing(rows.n_columns))
+
+    @classmethod
+    def of_nothing(cls, n_columns: int) -> "Moments":
+        return cls(0.0, np.zeros(n_columns), np.zeros((n_columns, n_columns)))
+
+    @classmethod
+    @np.errstate(all="ignore")
+    def of_block(cls, values: Any, weights: Array) -> "Moments":
+        """Of dense or sparse `values`. Empty `weights` mean that every row weighs 1."""
+        if not weights.all():
+            values, weights = values[weights > 0], weights[weights > 0]
+        n_rows, n_columns = values.shape
+        if not n_rows:
+            return cls.of_nothing(n_columns)
+        tiles = runs(n_rows, TILE_CELLS // n_columns if n_columns < MANY_COLUMNS else LONG_TILE_ROWS)
+        first = dense(values[: tiles[0].stop + 1])
+        origin = _origin(first, weights[: len(first)])
+        centred = np.empty_like(first, np.float64)
+        # NumPy subtracts a whole tile much faster than it broadcasts a short row.
+        origins = np.full_like(centred, origin) if n_columns < MANY_COLUMNS else origin[None]
+        roots = np.sqrt(weights) if len(weights) else np.ones(len(first))
+        sums, products = np.zeros(n_columns), np.zeros((n_columns, n_columns))
+        for span in tiles:
+            size = span.stop - span.start
+            tile = np.subtract(dense(values[span]), origins[:size], out=centred[:size])
+            if len(weights):
+                tile *= roots[span, None]
+            sums += (roots[span] if len(weights) else roots[:size]) @ tile
+            products += tile.T @ tile
+        weight = float(weights.sum() if len(weights) else n_rows)
+        products -= _outer(sums, 1 / weight)
+        return cls(weight, origin + sums / weight, products)
+
+    @property
+    def covariance(self) -> Array:
+        return self.scatter / (self.weight - 1)
+
+    @np.errstate(all="ignore")
+    def merged(self, other: "Moments") -> "Moments":
+        if not (self.weight and other.weight):
+            return self if self.weight else other
+        weight, gap = self.weight + other.weight, other.mean - self.mean
+        scatter = _outer(gap, self.weight * other.weight / weight)
+        scatter += self.scatter
+        scatter += other.scatter
+        return Moments(weight, self.mean + gap * (other.weight / weight), scatter)
+
+
+def _origin(values: Array, weights: Array) -> Array:
+    """The mean of some rows, which for a constant column is exactly its value."""
+    weights = weights if len(weights) else np.ones(len(values))
+    return values[0] + weights @ np.subtract(values, values[0], dtype=np.float64) / weights.sum()
+
+
+def _outer(vector: Array, factor: float) -> Array:
+    """Scaled before it is multiplied out, so that the result is exactly symmetric."""
+    scaled = vector * np.sqrt(factor)
+    return scaled[:, None] * scaled
