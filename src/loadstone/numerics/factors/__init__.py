@@ -1,0 +1,1 @@
+"""Exploratory factor analysis, from a correlation matrix onwards."""
