@@ -6,20 +6,25 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
+import numpy  # noqa: F401  # its BLAS must be loaded before the search
 from threadpoolctl import ThreadpoolController
 
 # The limit is process-wide, so the first thread in sets it and the last one out lifts it.
 _lock = threading.Lock()
-_limit = contextlib.ExitStack()
+_usual_threads: list[int] = []
 _holders = 0
 
 
 @functools.cache
-def _libraries() -> Any:
-    """Found once, since the search takes milliseconds. NumPy's BLAS is always among them."""
-    import numpy  # noqa: F401
+def _libraries() -> list[Any]:
+    """Found once, since the search takes milliseconds."""
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
-    return ThreadpoolController().select(user_api="blas")
+
+def _set_threads(counts: list[int]) -> None:
+    # Not `limit`, which can be undone only by the thread that called it.
+    for library, count in zip(_libraries(), counts, strict=True):
+        library.set_num_threads(count)
 
 
 @contextlib.contextmanager
@@ -28,7 +33,8 @@ def one_blas_thread() -> Iterator[None]:
     global _holders
     with _lock:
         if not _holders:
-            _limit.enter_context(_libraries().limit(limits=1))
+            _usual_threads[:] = [library.num_threads for library in _libraries()]
+            _set_threads([1] * len(_usual_threads))
         _holders += 1
     try:
         yield
@@ -36,4 +42,4 @@ def one_blas_thread() -> Iterator[None]:
         with _lock:
             _holders -= 1
             if not _holders:
-                _limit.close()
+                _set_threads(_usual_threads)

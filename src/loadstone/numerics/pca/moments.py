@@ -7,13 +7,10 @@ from typing import Any
 import numpy as np
 
 from loadstone.blocks.rows import Array, Rows
-from loadstone.numerics.pca.walk import dense, in_order, runs
+from loadstone.numerics.pca.walk import LONG_TILE_ROWS, centred_tiles, dense, in_order, runs, tile_rows
 
-# A tile is centred and multiplied while it is in cache. With many columns BLAS needs more rows than that.
-TILE_CELLS = 32_768
-MANY_COLUMNS = 128
-LONG_TILE_ROWS = 1024
 BLOCK_CELLS = 1_500_000
+ORIGIN_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -44,20 +41,13 @@ class Moments:
         n_rows, n_columns = values.shape
         if not n_rows:
             return cls.of_nothing(n_columns)
-        tiles = runs(n_rows, TILE_CELLS // n_columns if n_columns < MANY_COLUMNS else LONG_TILE_ROWS)
-        first = dense(values[: tiles[0].stop + 1])
-        origin = _origin(first, weights[: len(first)])
-        centred = np.empty_like(first, np.float64)
-        # NumPy subtracts a whole tile much faster than it broadcasts a short row.
-        origins = np.full_like(centred, origin) if n_columns < MANY_COLUMNS else origin[None]
-        roots = np.sqrt(weights) if len(weights) else np.ones(len(first))
+        origin = _origin(values, weights)
+        roots = np.sqrt(weights) if len(weights) else np.ones(min(n_rows, tile_rows(n_columns)))
         sums, products = np.zeros(n_columns), np.zeros((n_columns, n_columns))
-        for span in tiles:
-            size = span.stop - span.start
-            tile = np.subtract(dense(values[span]), origins[:size], out=centred[:size])
+        for span, tile in centred_tiles(values, origin):
             if len(weights):
                 tile *= roots[span, None]
-            sums += (roots[span] if len(weights) else roots[:size]) @ tile
+            sums += (roots[span] if len(weights) else roots[: len(tile)]) @ tile
             products += tile.T @ tile
         weight = float(weights.sum() if len(weights) else n_rows)
         products -= _outer(sums, 1 / weight)
@@ -78,10 +68,12 @@ class Moments:
         return Moments(weight, self.mean + gap * (other.weight / weight), scatter)
 
 
-def _origin(values: Array, weights: Array) -> Array:
-    """The mean of some rows, which for a constant column is exactly its value."""
-    weights = weights if len(weights) else np.ones(len(values))
-    return values[0] + weights @ np.subtract(values, values[0], dtype=np.float64) / weights.sum()
+def _origin(values: Any, weights: Array) -> Array:
+    """A point near the mean, which for a constant column is exactly its value."""
+    if len(weights):  # the heaviest row cannot be far out, however uneven the weights
+        return dense(values[[weights.argmax()]])[0].astype(np.float64)
+    sample = dense(values[:: -(-values.shape[0] // ORIGIN_ROWS)])
+    return sample[0] + np.subtract(sample, sample[0], dtype=np.float64).sum(axis=0) / len(sample)
 
 
 def _outer(vector: Array, factor: float) -> Array:

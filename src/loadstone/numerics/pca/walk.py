@@ -3,10 +3,17 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from loadstone.blocks.pool import run_each, thread_count
-from loadstone.blocks.rows import UNWEIGHTED, Result, Rows
+from loadstone.blocks.rows import UNWEIGHTED, Array, Result, Rows
 from loadstone.numerics.pca.blas import one_blas_thread
 
+# A tile is centred and multiplied while it is in cache. With many columns BLAS needs more rows than that.
+TILE_CELLS = 50_000
+MANY_COLUMNS = 128
+LONG_TILE_ROWS = 1024
+MOST_TILE_CELLS = 8_000_000
 # Results that wait to be merged stay within this many cells, or one result for each thread.
 WAITING_CELLS = 2_000_000
 
@@ -40,3 +47,23 @@ def in_order(function: Callable[[slice], Result], blocks: list[slice], result_ce
         with one_blas_thread():
             results = run_each(function, blocks[start : start + wave])
         yield from results
+        del results
+
+
+def tile_rows(n_columns: int) -> int:
+    if n_columns < MANY_COLUMNS:
+        return TILE_CELLS // n_columns
+    return min(LONG_TILE_ROWS, MOST_TILE_CELLS // n_columns + 1)
+
+
+def centred_tiles(values: Any, origin: Array) -> Iterator[tuple[slice, Array]]:
+    """Runs of rows less `origin`, dense and of its type. Each overwrites the one before."""
+    n_rows, n_columns = values.shape
+    size = min(n_rows, tile_rows(n_columns))
+    is_column_major = isinstance(values, np.ndarray) and values.strides[0] < values.strides[1]
+    centred = np.empty((size, n_columns), origin.dtype, "F" if is_column_major else "C")
+    # NumPy subtracts a whole tile much faster than it broadcasts a short row.
+    origins = np.full_like(centred, origin) if n_columns < MANY_COLUMNS and size < n_rows else origin[None]
+    for start in range(0, n_rows, size):
+        span, length = slice(start, start + size), min(size, n_rows - start)
+        yield span, np.subtract(dense(values[span]), origins[:length], out=centred[:length])

@@ -1,0 +1,282 @@
+"""`PCA`, with scikit-learn's parameters and attributes."""
+
+import numbers
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import check_array
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from loadstone.base.errors import DataError, OptionError
+from loadstone.blocks.rows import Array
+from loadstone.estimators.validation import (
+    FLOATS,
+    float_matrix,
+    refuse_not_finite,
+    require_choice,
+    require_number,
+    seed_from,
+)
+from loadstone.numerics.pca.columns import Columns, NotFiniteError
+from loadstone.numerics.pca.components import Components
+from loadstone.numerics.pca.counts import Keep, components_above_chance, components_by_evidence, components_for_share
+from loadstone.numerics.pca.covariance import by_covariance
+from loadstone.numerics.pca.gaussian import log_densities, model_covariance, model_precision
+from loadstone.numerics.pca.moments import Moments
+from loadstone.numerics.pca.scores import project, reciprocal
+from loadstone.numerics.pca.solve import ITERATIVE_SOLVERS, SOLVERS, Iteration, solve
+from loadstone.numerics.pca.turning import rotation_matrix
+from loadstone.numerics.pca.walk import StridedRows
+
+
+class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Principal component analysis.
+
+    Parameters
+    ----------
+    n_components : None, int, float, "mle" or "parallel"
+        None keeps all. A float between 0 and 1 keeps the fewest that reach that share of the variance. "mle" is
+        Minka's rule. "parallel" is parallel analysis, always of the correlations, and keeps at least one.
+    scale : bool
+        Divide each column by its n - 1 standard deviation. Constant columns are left alone.
+    whiten : bool
+        Give scores a variance of 1. Components beyond the table's rank score 0.
+    rotation : None, or a method of `rotate` such as "varimax"
+        Rotates `loadings_`. Scores are then those of the rotated components, with a variance of 1.
+    svd_solver : "auto", "full", "covariance_eigh", "gram", "arpack" or "randomized"
+        "auto" chooses by shape, and is always exact. It also stands in where the solver named does not apply.
+    tol : float
+        The accuracy of "arpack". 0 is machine precision.
+    iterated_power, n_oversamples
+        The rounds and the spare vectors of "randomized".
+    random_state : int, RandomState, Generator or None
+        None is the same as 0.
+    copy, power_iteration_normalizer
+        Accepted for compatibility. X is never changed, and every round is normalised by QR.
+
+    Attributes
+    ----------
+    components_ : array, components x variables
+        The eigenvectors, never rotated, each signed to have a positive sum. The variances belong to these.
+    loadings_ : array, variables x components
+        The eigenvectors times the roots of their variances, then rotated.
+    rotation_matrix_ : array or None
+        What the loadings were multiplied by.
+    scale_ : array or None
+    explained_variance_, explained_variance_ratio_, singular_values_, noise_variance_, mean_
+    n_components_, n_samples_, n_features_in_, feature_names_in_
+    """
+
+    def __init__(
+        self,
+        n_components: int | float | str | None = None,
+        *,
+        scale: bool = False,
+        whiten: bool = False,
+        rotation: str | None = None,
+        svd_solver: str = "auto",
+        tol: float = 0.0,
+        iterated_power: int | str = "auto",
+        n_oversamples: int = 10,
+        power_iteration_normalizer: str = "auto",
+        random_state: Any = None,
+        copy: bool = True,
+    ) -> None:
+        self.n_components = n_components
+        self.scale = scale
+        self.whiten = whiten
+        self.rotation = rotation
+        self.svd_solver = svd_solver
+        self.tol = tol
+        self.iterated_power = iterated_power
+        self.n_oversamples = n_oversamples
+        self.power_iteration_normalizer = power_iteration_normalizer
+        self.random_state = random_state
+        self.copy = copy
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        return self._scores(self._fit(X))
+
+    @available_if(lambda self: self.svd_solver not in ITERATIVE_SOLVERS)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Add rows, as if all had been fitted at once. The attributes appear once there are enough rows."""
+        self._check_parameters()
+        is_first = not hasattr(self, "_moments")
+        if not is_first and self._moments is None:
+            raise DataError("fit kept no covariances of so wide a table. Give every batch to partial_fit instead.")
+        rows = StridedRows(float_matrix(self, X, reset=is_first))
+        if isinstance(self.n_components, numbers.Integral):
+            self._require_room(rows.n_columns, f"n_features={rows.n_columns}")
+        moments = Moments.of(rows)
+        if not is_first and self._moments is not None:
+            moments = self._moments.merged(moments)
+        if moments.weight >= self._fewest_rows(rows.n_columns):
+
+            def components(keep: Keep, is_scaled: bool) -> Components:
+                return by_covariance(moments, Columns.from_moments(moments, is_scaled, rows.dtype), keep)
+
+            self._store(self._kept(components, int(moments.weight), rows.n_columns))
+        self._moments: Moments | None = moments
+        return self
+
+    def transform(self, X: Any) -> Array:
+        check_is_fitted(self)
+        rows = StridedRows(float_matrix(self, X, reset=False, finite=False))
+        scores = self._scores(rows)
+        # Every cell reaches the first score, which is far less to check than X.
+        if not np.isfinite(scores[:, 0]).all():
+            refuse_not_finite(self, rows.matrix)
+        return scores
+
+    def inverse_transform(self, X: Any) -> Array:
+        """The rows that these scores stand for, in the original units."""
+        check_is_fitted(self)
+        scores = check_array(X, dtype=FLOATS, input_name="X")
+        if scores.shape[1] != self.n_components_:
+            raise DataError(f"X has {scores.shape[1]} columns. Give one for each of {self.n_components_} components.")
+        axes = self.loadings_.T if self._has_unit_scores else self.components_
+        rebuilt = scores @ (axes if self.scale_ is None else axes * self.scale_).astype(scores.dtype)
+        rebuilt += self.mean_
+        return rebuilt
+
+    def score_samples(self, X: Any) -> Array:
+        """Each row's log density under probabilistic PCA."""
+        check_is_fitted(self)
+        rows = StridedRows(float_matrix(self, X, reset=False))
+        return log_densities(self._found, rows).astype(rows.dtype, copy=False)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        return float(self.score_samples(X).mean(dtype=np.float64))
+
+    def get_covariance(self) -> Array:
+        """The covariance under probabilistic PCA, in the original units."""
+        check_is_fitted(self)
+        return model_covariance(self._found).astype(self.mean_.dtype, copy=False)
+
+    def get_precision(self) -> Array:
+        check_is_fitted(self)
+        return model_precision(self._found).astype(self.mean_.dtype, copy=False)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # checks them against the fitted names
+        return np.array([f"PC{number + 1}" for number in range(self.n_components_)], dtype=object)
+
+    def _fit(self, X: Any) -> StridedRows:
+        self._check_parameters()
+        rows = StridedRows(float_matrix(self, X, reset=True, finite=False))
+        if len(rows) < 2:
+            raise DataError("X has 1 sample, and a variance needs at least 2 rows.")
+        self._require_room(min(rows.matrix.shape), f"n_samples={len(rows)} and n_features={rows.n_columns}")
+        if self.n_components == "mle" and len(rows) < rows.n_columns:
+            raise OptionError('"mle" needs as many rows as columns. Give a count or a share.', "n_components")
+        rounds = None if self.iterated_power == "auto" else int(self.iterated_power)
+        iteration = Iteration(seed_from(self.random_state), self.tol, self.n_oversamples, rounds)
+
+        def components(keep: Keep, is_scaled: bool) -> Components:
+            found, self._moments = solve(rows, keep, is_scaled, self.svd_solver, iteration)
+            return found
+
+        try:
+            self._store(self._kept(components, len(rows), rows.n_columns))
+        except NotFiniteError:
+            refuse_not_finite(self, rows.matrix)
+        return rows
+
+    def _kept(self, components: Callable[[Keep, bool], Components], n_rows: int, n_columns: int) -> Components:
+        """Turn `n_components` into a count or a rule, and solve."""
+        wanted = self.n_components
+        keep: Keep
+        if wanted == "parallel":
+            keep = partial(components_above_chance, n_rows=n_rows, seed=seed_from(self.random_state))
+            if not self.scale:
+                keep = len(components(keep, True).variances)
+        elif wanted == "mle":
+            keep = partial(components_by_evidence, n_rows=n_rows)
+        elif wanted is None or isinstance(wanted, numbers.Integral):
+            keep = int(wanted or min(n_rows, n_columns))
+        else:
+            keep = partial(components_for_share, share=float(wanted))
+        return components(keep, self.scale)
+
+    def _store(self, found: Components) -> None:
+        columns, loadings = found.columns, found.loadings
+        stored = partial(np.array, dtype=columns.dtype, order="C")
+        turn = None if self.rotation is None else rotation_matrix(loadings, self.rotation)
+        self._found = found
+        self.n_samples_, self.n_components_ = int(columns.n_rows), len(found.variances)
+        self.mean_ = stored(columns.mean)
+        self.scale_ = stored(columns.divisor) if self.scale else None
+        self.components_ = stored(found.axes.T)
+        self.rotation_matrix_ = turn
+        self.loadings_ = stored(loadings if turn is None else loadings @ turn)
+        self.explained_variance_ = stored(found.variances)
+        self.explained_variance_ratio_ = stored(found.shares)
+        self.singular_values_ = stored(np.sqrt(found.variances * (columns.n_rows - 1)))
+        self.noise_variance_ = found.noise_variance
+
+    @property
+    def _has_unit_scores(self) -> bool:
+        return self.whiten or self.rotation_matrix_ is not None
+
+    def _scores(self, rows: StridedRows) -> Array:
+        weights = self.components_.T
+        if self._has_unit_scores:
+            weights = weights * reciprocal(np.sqrt(self.explained_variance_))
+        if self.rotation_matrix_ is not None:
+            weights = weights @ np.linalg.inv(self.rotation_matrix_).T
+        if self.scale_ is not None:
+            weights = weights / self.scale_[:, None]
+        return project(rows, self.mean_, weights, rows.dtype)
+
+    def _fewest_rows(self, n_columns: int) -> int:
+        if isinstance(self.n_components, numbers.Integral):
+            return max(2, int(self.n_components))
+        return max(2, n_columns) if self.n_components == "mle" else 2
+
+    def _require_room(self, most: int, shape: str) -> None:
+        if isinstance(self.n_components, numbers.Integral) and int(self.n_components) > most:
+            raise OptionError(
+                f"n_components={self.n_components} is too many for {shape}. Give {most} or fewer.", "n_components"
+            )
+
+    def _check_parameters(self) -> None:
+        wanted: Any = self.n_components
+        if isinstance(wanted, numbers.Integral):
+            require_number("n_components", wanted, 1, whole=True)
+        elif not isinstance(wanted, numbers.Real):
+            require_choice("n_components", wanted, (None, "mle", "parallel"))
+        elif not 0 < float(wanted) < 1:
+            raise OptionError(
+                f"n_components cannot be {wanted!r}. Give a whole number, or a share between 0 and 1.", "n_components"
+            )
+        for name in ("scale", "whiten"):
+            if not isinstance(getattr(self, name), bool | np.bool_):
+                raise OptionError(f"{name} cannot be {getattr(self, name)!r}. Give True or False.", name)
+        require_choice("svd_solver", self.svd_solver, SOLVERS)
+        require_choice("power_iteration_normalizer", self.power_iteration_normalizer, ("auto", "QR", "LU", "none"))
+        require_number("tol", self.tol, 0)
+        require_number("n_oversamples", self.n_oversamples, 1, whole=True)
+        if self.iterated_power != "auto":
+            require_number("iterated_power", self.iterated_power, 0, whole=True)
+        if self.rotation is not None:
+            from loadstone.numerics.factors.rotation import ROTATIONS
+
+            require_choice("rotation", self.rotation, (None, *ROTATIONS))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "components_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

@@ -1,0 +1,118 @@
+"""Each column's centre and spread, and what it is divided by."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from loadstone.base.errors import DataError
+from loadstone.blocks.rows import Array, Rows
+from loadstone.numerics.pca.moments import Moments
+from loadstone.numerics.pca.walk import dense, in_order, runs
+
+STRIP_CELLS = 250_000
+FEWEST_STRIP_COLUMNS = 16
+
+
+class NotFiniteError(DataError):
+    """A cell is missing, infinite or too large to square."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    n_rows: float
+    mean: Array
+    deviation: Array  # with divisor n - 1
+    is_scaled: bool
+    dtype: Any  # of the input, which says how finely it was recorded
+
+    def __post_init__(self) -> None:
+        if not np.isfinite(self.deviation).all():
+            raise NotFiniteError("The table has values that are missing, infinite or too large to square.")
+
+    @classmethod
+    def from_moments(cls, moments: Moments, is_scaled: bool, dtype: Any) -> "Columns":
+        variances = np.maximum(moments.scatter.diagonal(), 0) / (moments.weight - 1)
+        return cls(moments.weight, moments.mean, np.sqrt(variances), is_scaled, dtype)
+
+    @classmethod
+    def of(cls, rows: Rows, is_scaled: bool) -> "Columns":
+        """Without the cross-products, for tables too wide to hold them."""
+        if rows.is_sparse:
+            mean, deviation = _sparse_summary(rows.matrix)
+        else:
+            strips = runs(rows.n_columns, max(STRIP_CELLS // len(rows), FEWEST_STRIP_COLUMNS))
+            parts = in_order(lambda span: centred_strip(rows.matrix[:, span], is_scaled)[1], strips, 1)
+            return cls.joined(list(parts))
+        return cls(len(rows), mean, deviation, is_scaled, rows.dtype)
+
+    @classmethod
+    def joined(cls, parts: list["Columns"]) -> "Columns":
+        mean, deviation = np.hstack([(part.mean, part.deviation) for part in parts])
+        return cls(parts[0].n_rows, mean, deviation, parts[0].is_scaled, parts[0].dtype)
+
+    @cached_property
+    def rounding(self) -> Array:
+        """A bound on the deviation that storing the input can add, in its own units."""
+        return float(np.finfo(self.dtype).eps) / 2 * np.hypot(self.mean, self.deviation)
+
+    @cached_property
+    def varies(self) -> Array:
+        return self.deviation > 2 * self.rounding
+
+    @cached_property
+    def divisor(self) -> Array:
+        return np.where(self.varies, self.deviation, 1.0) if self.is_scaled else np.ones(len(self.mean))
+
+    @cached_property
+    def spread(self) -> Array:
+        """The deviation as it is analysed."""
+        return self.deviation / self.divisor
+
+    @property
+    def total_variance(self) -> float:
+        return float(self.spread @ self.spread)
+
+    @property
+    def most_components(self) -> int:
+        return min(int(self.n_rows), len(self.mean))
+
+    def standardised(self, values: Any, span: slice = slice(None)) -> Array:
+        """A float64 copy of `values`, which hold the columns in `span`."""
+        centred = dense(values) - self.mean[span]
+        if self.is_scaled:
+            centred /= self.divisor[span]
+        return centred
+
+
+@np.errstate(all="ignore")
+def centred_strip(values: Any, is_scaled: bool) -> tuple[Array, Columns]:
+    """Some whole columns as they are analysed, and their summary."""
+    values = dense(values)
+    # Starting from the first row keeps the sums small, and makes a constant column exactly zero.
+    centred = np.subtract(values, values[0], dtype=np.float64)
+    shift = np.ones(len(values)) @ centred / len(values)
+    centred -= shift
+    deviation = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(values) - 1))
+    columns = Columns(len(values), values[0] + shift, deviation, is_scaled, values.dtype)
+    if is_scaled:
+        centred /= columns.divisor
+    return centred, columns
+
+
+@np.errstate(all="ignore")
+def _sparse_summary(matrix: Any) -> tuple[Array, Array]:
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    n_rows, n_columns = matrix.shape
+    zeros = n_rows - np.bincount(matrix.indices, minlength=n_columns)
+
+    def sum_of_powers(origin: Array, power: int) -> Array:
+        stored = (matrix.data - origin[matrix.indices]) ** power
+        return np.bincount(matrix.indices, stored, n_columns) + zeros * (-origin) ** power
+
+    mean = sum_of_powers(np.zeros(n_columns), 1) / n_rows
+    mean += sum_of_powers(mean, 1) / n_rows  # takes out the rounding of the first sum
+    return mean, np.sqrt(sum_of_powers(mean, 2) / (n_rows - 1))

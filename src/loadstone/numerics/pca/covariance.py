@@ -1,0 +1,32 @@
+"""Components of a tall table, from its moments."""
+
+import numpy as np
+
+from loadstone.blocks.rows import Rows
+from loadstone.numerics.axes import principal_axes
+from loadstone.numerics.pca.columns import Columns
+from loadstone.numerics.pca.components import SMALLEST_SURE_SHARE, Components, leading_eigenpairs
+from loadstone.numerics.pca.counts import Keep
+from loadstone.numerics.pca.moments import Moments
+from loadstone.numerics.pca.scores import reciprocal
+from loadstone.numerics.pca.svd import EPSILON, by_svd, from_root
+
+
+def by_covariance(moments: Moments, columns: Columns, keep: Keep, rows: Rows | None = None) -> Components:
+    """Given `rows`, goes back to them when nearly dependent columns have cost the moments too many digits."""
+    covariance = moments.covariance
+    if columns.is_scaled:
+        covariance /= np.outer(columns.divisor, columns.divisor)
+    pairs = leading_eigenpairs(covariance, keep, min(len(covariance), int(columns.n_rows) - 1))
+    if pairs is not None:
+        return Components.leading(columns, *pairs, keep)
+
+    # The correlations lose nothing to mere differences of units, and neither does a root made from them.
+    inverse = reciprocal(columns.spread)
+    strengths, directions = principal_axes(covariance * inverse * inverse[:, None])
+    n_varying = np.count_nonzero(inverse)
+    if rows is not None and n_varying and strengths[n_varying - 1] < SMALLEST_SURE_SHARE * strengths[0]:
+        return by_svd(rows, columns, keep)
+    strengths[strengths < 10 * EPSILON * len(strengths) * strengths[0]] = 0
+    root = (directions * np.sqrt(strengths * (columns.n_rows - 1))).T * columns.spread
+    return from_root(root[: columns.most_components], columns, keep)

@@ -1,0 +1,35 @@
+"""Rows to scores."""
+
+import numpy as np
+
+from loadstone.blocks.rows import Array, Rows
+from loadstone.numerics.pca.moments import BLOCK_CELLS
+from loadstone.numerics.pca.walk import centred_tiles, in_order, runs
+
+
+def reciprocal(values: Array) -> Array:
+    """0 for 0, so that a direction with no variance is dropped and not blown up."""
+    return np.divide(1, values, out=np.zeros_like(values), where=values > 0)
+
+
+def project(rows: Rows, mean: Array, weights: Array, dtype: np.dtype) -> Array:
+    """`(rows - mean) @ weights`. A cell that is not finite leaves its row's scores not finite."""
+    scores = np.empty((len(rows), weights.shape[1]), dtype)
+    working = np.float64 if rows.is_sparse else dtype
+    mean, weights = mean.astype(working, copy=False), np.ascontiguousarray(weights, working)
+
+    @np.errstate(all="ignore")
+    def fill(block: slice) -> None:
+        if rows.is_sparse:
+            scores[block] = rows.matrix[block] @ weights - mean @ weights
+        else:
+            for span, tile in centred_tiles(rows.matrix[block], mean):
+                np.matmul(tile, weights, out=scores[block][span])
+
+    list(in_order(fill, row_blocks(rows), 1))
+    return scores
+
+
+def row_blocks(rows: Rows) -> list[slice]:
+    cells = rows.matrix.size  # of a sparse matrix, those stored
+    return runs(len(rows), BLOCK_CELLS * len(rows) // max(cells, 1))

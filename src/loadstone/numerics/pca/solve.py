@@ -1,0 +1,68 @@
+"""Chooses a solver from the table's shape."""
+
+from typing import NamedTuple
+
+from loadstone.blocks.rows import Rows
+from loadstone.numerics.pca.columns import Columns
+from loadstone.numerics.pca.components import Components
+from loadstone.numerics.pca.counts import Keep
+from loadstone.numerics.pca.covariance import by_covariance
+from loadstone.numerics.pca.gram import by_gram
+from loadstone.numerics.pca.iterative import by_lanczos, by_sketch
+from loadstone.numerics.pca.moments import Moments
+from loadstone.numerics.pca.svd import by_svd
+
+ITERATIVE_SOLVERS = ("arpack", "randomized")
+SOLVERS = ("auto", "full", "covariance_eigh", "gram", *ITERATIVE_SOLVERS)
+SMALL_CELLS = 400
+# Past this many rows and columns, a sparse table's matrix of products dwarfs the table.
+LARGEST_SPARSE_SIDE = 500
+
+
+class Iteration(NamedTuple):
+    """Settings of the iterative solvers."""
+
+    seed: int = 0
+    tolerance: float = 0.0
+    extra_vectors: int = 10
+    rounds: int | None = None
+
+
+class Solved(NamedTuple):
+    components: Components
+    moments: Moments | None  # where the solver needed them
+
+
+def solve(
+    rows: Rows, keep: Keep, is_scaled: bool = False, solver: str = "auto", iteration: Iteration | None = None
+) -> Solved:
+    """The principal components of two or more unweighted rows. Only "randomized" is not exact."""
+    name, is_tall = _solver_for(rows, keep, solver), len(rows) >= rows.n_columns
+    if name in ITERATIVE_SOLVERS and not callable(keep):
+        columns, (seed, tolerance, extra, rounds) = Columns.of(rows, is_scaled), iteration or Iteration()
+        if name == "arpack":
+            return Solved(by_lanczos(rows, columns, keep, tolerance, seed), None)
+        return Solved(by_sketch(rows, columns, keep, extra, rounds, seed), None)
+    if name == "gram":
+        return Solved(by_gram(rows, is_scaled, keep), None)
+    if name == "full" and not is_tall:
+        return Solved(by_svd(rows, Columns.of(rows, is_scaled), keep), None)
+    moments = Moments.of(rows)
+    columns = Columns.from_moments(moments, is_scaled, rows.dtype)
+    if name == "full":
+        return Solved(by_svd(rows, columns, keep), moments)
+    return Solved(by_covariance(moments, columns, keep, rows if solver == "auto" else None), moments)
+
+
+def _solver_for(rows: Rows, keep: Keep, asked: str) -> str:
+    side, is_tall = min(len(rows), rows.n_columns), len(rows) >= rows.n_columns
+    count = side if callable(keep) else keep
+    # Iteration finds some of the components, never all, and a tall table's Gram matrix is the larger one.
+    is_unsuited = (asked in ITERATIVE_SOLVERS and count == side) or (asked == "gram" and is_tall)
+    if asked != "auto" and not is_unsuited:
+        return asked
+    if len(rows) * rows.n_columns <= SMALL_CELLS:
+        return "full"
+    if rows.is_sparse and side > max(LARGEST_SPARSE_SIDE, 10 * count):
+        return "arpack"
+    return "covariance_eigh" if is_tall else "gram"
