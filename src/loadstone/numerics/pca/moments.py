@@ -24,7 +24,7 @@ class Moments:
     @classmethod
     def of(cls, rows: Rows) -> "Moments":
         """One pass. A cell that is not finite leaves the diagonal of `scatter` not finite."""
-        blocks = runs(len(rows), max(BLOCK_CELLS // rows.n_columns, 3 * LONG_TILE_ROWS))
+        blocks = runs(len(rows), max(BLOCK_CELLS // rows.n_columns, 6 * LONG_TILE_ROWS))
         parts = in_order(lambda span: cls.of_block(rows.matrix[span], rows.weights[span]), blocks, rows.n_columns**2)
         return functools.reduce(cls.merged, parts, cls.of_nothing(rows.n_columns))
 
