@@ -38,8 +38,12 @@ def _measure(case_name: str, contender: str) -> Measured:
     while len(times) < 2 or time.perf_counter() - began < SECONDS_EACH + times[0] or (len(times) < 6 and times[-1] < 2):
         start = time.perf_counter()
         answer = function(given)
-        seconds, answer = answer if isinstance(answer, Timed) else (time.perf_counter() - start, answer)
+        is_self_timed = isinstance(answer, Timed)
+        seconds, answer = answer if is_self_timed else (time.perf_counter() - start, answer)
         times.append(seconds)
+        if is_self_timed:  # it has done its own warm-up and repeats
+            times.append(seconds)
+            break
     # A contender that runs a command is measured by that command.
     whose = resource.RUSAGE_CHILDREN if isinstance(given, Path) else resource.RUSAGE_SELF
     peak = resource.getrusage(whose).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

@@ -50,3 +50,19 @@ def customers(n=300, seed=0):
 
 def warning_text(result, code):
     return next(check.text for check in result.checks if check.code == code and check.status == "warning")
+
+
+def implied(pattern, phi):
+    matrix = np.asarray(pattern) @ phi @ np.transpose(pattern)
+    np.fill_diagonal(matrix, 1)
+    return matrix
+
+
+def answers(n=400, factors=2, each=4, loading=0.75, between=0.3, levels=7, gaps=0.0, seed=0):
+    """Simulated ratings q1, q2, ..., in blocks of `each` per factor."""
+    random = np.random.default_rng(seed)
+    matrix = implied(np.kron(np.eye(factors), np.full((each, 1), loading)), between + (1 - between) * np.eye(factors))
+    latent = random.standard_normal((n, len(matrix))) @ np.linalg.cholesky(matrix).T
+    values = 1.0 + np.digitize(latent, np.linspace(-2.2, 2.2, levels + 1)[1:-1])
+    values[random.random(values.shape) < gaps] = np.nan
+    return pd.DataFrame(values, columns=[f"q{i + 1}" for i in range(len(matrix))])

@@ -10,17 +10,29 @@ from loadstone.base.errors import DataError, LoadstoneError, ModelError, OptionE
 from loadstone.base.version import __version__
 
 if TYPE_CHECKING:
+    from loadstone.api.functions import components as components
+    from loadstone.api.functions import factors as factors
     from loadstone.api.functions import load as load
     from loadstone.api.functions import read_table as read_table
     from loadstone.api.functions import run as run
     from loadstone.api.functions import segment as segment
+    from loadstone.estimators.factor_analysis import FactorAnalysis as FactorAnalysis
+    from loadstone.estimators.factor_functions import adequacy as adequacy
+    from loadstone.estimators.factor_functions import correlation as correlation
+    from loadstone.estimators.factor_functions import parallel_analysis as parallel_analysis
+    from loadstone.estimators.factor_functions import reliability as reliability
+    from loadstone.estimators.factor_functions import rotate as rotate
     from loadstone.estimators.kmeans import KMeans as KMeans
+    from loadstone.estimators.pca import PCA as PCA
     from loadstone.estimators.silhouette import silhouette_samples as silhouette_samples
     from loadstone.estimators.silhouette import silhouette_score as silhouette_score
 
 _MODULES = {
-    "api.functions": ("load", "read_table", "run", "segment"),
+    "api.functions": ("components", "factors", "load", "read_table", "run", "segment"),
+    "estimators.factor_analysis": ("FactorAnalysis",),
+    "estimators.factor_functions": ("adequacy", "correlation", "parallel_analysis", "reliability", "rotate"),
     "estimators.kmeans": ("KMeans",),
+    "estimators.pca": ("PCA",),
     "estimators.silhouette": ("silhouette_samples", "silhouette_score"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -139,6 +139,13 @@ def test_a_value_that_cannot_be_squared_is_refused(value):
         KMeans(3).fit(X)
 
 
+def test_distances_that_overflow_or_vanish_are_refused():
+    with pytest.raises(DataError, match="Rescale"):
+        KMeans(3).fit(blobs(100) * 1e-170)
+    with pytest.raises(ValueError, match="random_state"):
+        KMeans(3, random_state=-1).fit(blobs(100))
+
+
 def test_it_works_in_pipelines_and_searches_with_named_columns():
     frame = pd.DataFrame(blobs(120), columns=list("abcd"))
     pipeline = make_pipeline(StandardScaler(), KMeans(2)).set_output(transform="pandas")

@@ -16,9 +16,9 @@ from support import DATA, expected, frame_of, standardised
 from threadpoolctl import threadpool_info
 
 from loadstone import DataError, OptionError
+from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.rows import Rows
 from loadstone.estimators.pca import PCA
-from loadstone.numerics.pca.blas import one_blas_thread
 from loadstone.numerics.pca.counts import components_for_share
 from loadstone.numerics.pca.moments import Moments
 

@@ -21,7 +21,7 @@ def roles(frame, **options):
 def matrix(frame, **given):
     """The prepared rows, in the frame's order."""
     table, options = ls.read_table(pl.DataFrame(frame)), SegmentOptions.parse(given)
-    prepared = prepare_training(table, roles_of(table, options), seed=0, complete_only=False, as_of=options.as_of)
+    prepared = prepare_training(table, roles_of(table, options), options, complete_only=False)
     values = fit_recipe(prepared.variables, prepared.records, options).matrix(prepared.records)
     return values[np.argsort(prepared.records.positions)]
 
@@ -65,8 +65,43 @@ def test_a_skewed_column_is_capped_then_logged():
     assert_allclose(matrix({"x": x})[:, 0], stats.zscore(np.log(x.clip(*np.percentile(x, [2, 98]))), ddof=1))
 
 
-def test_a_rare_event_is_not_capped_away():
-    assert matrix({"claims": [0] * 497 + [1, 2, 5]}).std() > 0.9
+def test_a_rare_event_counts_as_yes_or_no():
+    assert matrix({"refund": [0] * 594 + [50, 70, 90, 120, 400, 9000]})[:, 0].tolist() == [0] * 594 + [1] * 6
+
+
+def test_identifiers_and_people_are_told_from_measures():
+    random = np.random.default_rng(0)
+    people = [
+        f"{first} {last}" for first in ("Ann", "Bo", "Cy", "Di", "Ed", "Flo") for last in ("Ng", "Oz", "Py", "Qi")
+    ]
+    codes = {name: random.integers(10_000, 99_999, 24) for name in ("Member #", "Card number", "CUSTOMERKEY", "Postal")}
+    measures = {
+        "Key account revenue": random.integers(1000, 90_000, 24),
+        "Orders with promo code": random.integers(0, 4, 24),
+        "Children, number": random.integers(0, 4, 24),
+        "Age": random.permutation(24) + 20,
+    }
+    private = {"Kunde": people, "Contact": [f"+44 7700-9000{i:02}" for i in range(24)]}
+    assert roles(pl.DataFrame(codes | measures | private)).used == dict.fromkeys(measures, "number")
+    assert roles(pl.DataFrame(measures | private)).id is None
+
+
+@pytest.mark.parametrize("tick", ["X", "Y", 1])
+def test_a_blank_tick_box_means_no(tick):
+    values = matrix({"promo": [tick, None, None, None, None, None] * 5})
+    assert np.linalg.norm(values[0] - values[1]) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("code", [-999, -1, 9999])
+def test_a_code_for_no_answer_is_a_gap_unless_kept(code):
+    frame = {"income": [code, code, *range(100, 400, 3)], "tier": ["a", "b"] * 51}
+    assert matrix(frame, scale="none")[0, 0] == pytest.approx(np.mean(frame["income"][2:]))
+    assert matrix(frame, scale="none", keep_codes=True)[0, 0] == code
+
+
+def test_a_mistyped_year_does_not_move_the_day_that_dates_count_from():
+    dates = [datetime.date(2026, 1, 1) + datetime.timedelta(5 * i) for i in range(50)] + [datetime.date(2062, 1, 1)]
+    assert matrix({"last": dates}, scale="none")[49, 0] == 0
 
 
 @pytest.mark.parametrize("levels", [["a", "b"], list("abcdef"), [True, False], [0, 1]])

@@ -118,6 +118,11 @@ def test_a_large_table_uses_every_row_and_says_what_is_sampled():
     assert len(page.encode()) < 2_500_000
 
 
+def test_an_earlier_answer_is_not_clustered_again(tmp_path):
+    first = ls.segment(customers()[0].rename({"channel": "^a.*$"}), k=5)
+    assert ls.segment(first.save(tmp_path) / "rows.csv", k=5).summary == first.summary
+
+
 class TestApply:
     frame = customers()[0].with_columns(pl.when(pl.int_range(300) % 9 > 0).then("income").alias("income"))
 

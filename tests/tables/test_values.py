@@ -9,6 +9,11 @@ from loadstone.tables.table import Column
 APRIL = date(2026, 4, 3)
 
 
+def test_amounts_stay_numbers_however_often_one_word_stands_in(read):
+    table = read("income,x\n" + "".join(f"{'refused' if i % 3 == 0 else 1000 + 7 * i},1\n" for i in range(90)))
+    assert table.data["income"].to_list() == [None if i % 3 == 0 else 1000 + 7 * i for i in range(90)]
+
+
 def column_file(values, separator=";"):
     return f"id{separator}x\n" + "".join(f'r{i}{separator}"{value}"\n' for i, value in enumerate(values))
 

@@ -10,7 +10,16 @@ from pathlib import Path
 from loadstone.base.errors import OutputError
 
 # What an earlier run may have left. These are replaced together, and nothing else is touched.
-RESULT_FILES = ("report.html", "rows.csv", "rows.parquet", "findings.json", "model.loadstone", "study.toml")
+RESULT_FILES = (
+    "report.html",
+    "rows.csv",
+    "rows.parquet",
+    "findings.json",
+    "model.loadstone",
+    "study.toml",
+    "denoised.csv",
+    "denoised.parquet",
+)
 
 
 def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path], names: Iterable[str] = ()) -> list[Path]:

@@ -38,6 +38,8 @@ def _study_function(name: str) -> StudyFunction:
 
 
 segment = _study_function("segment")
+components = _study_function("components")
+factors = _study_function("factors")
 
 
 def load(path: str | os.PathLike[str]) -> Model:

@@ -19,7 +19,7 @@ from loadstone.studies.outcome import FittedModel, Outcome
 from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.read import read_table
 from loadstone.tables.table import Table
-from loadstone.tables.write import as_given, write_rows
+from loadstone.tables.write import as_given, write_frame, write_rows
 
 
 class Model:
@@ -53,6 +53,7 @@ class Result:
         self._file = request.file and request.file.resolve()
         self._inputs = [path.resolve() for path in request.inputs]
         self.findings: Findings = outcome.findings
+        self.denoised = outcome.denoised
         self.model = Model(study, outcome.model)
 
     @property
@@ -91,6 +92,8 @@ class Result:
             (place / "study.toml").write_text(to_toml(self._request, folder, self._file), "utf-8")
             write_model(place / "model.loadstone", self.model.study, self._outcome.model)
             write_rows(self._table, self._outcome.results, place)
+            if self.denoised is not None:
+                write_frame(self.denoised, self._table.origin, place, "denoised")
             if self._request.source is None:
                 self._table.cells.write_csv(place / self._table.origin.name)
         return folder

@@ -28,6 +28,17 @@ def fixed(value: float | None, decimals: int = 2) -> str:
     return f"{value:z,.{decimals}f}".replace("-", "−")
 
 
+def ratio(value: float | None, decimals: int = 2) -> str:
+    """A loading or correlation as journals print it, with no leading zero."""
+    return (
+        fixed(value, decimals).replace("0.", ".", 1) if value is not None and abs(value) < 1 else fixed(value, decimals)
+    )
+
+
+def p_value(p: float) -> str:
+    return "p < .001" if p < 0.001 else f"p = {ratio(p, 3)}"
+
+
 def percent(share: float | None) -> str:
     """A whole percentage that never rounds a few to none, or most to all."""
     if share is None or not math.isfinite(share):

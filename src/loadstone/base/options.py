@@ -78,7 +78,8 @@ class Declaration:
 
 def _convert(value: object, kind: Any) -> Any:
     if typing.get_origin(kind) is Literal:
-        return next((choice for choice in typing.get_args(kind) if fold(str(value)) == choice), _NO_MATCH)
+        typed = fold(("yes" if value else "no") if isinstance(value, bool) else str(value)).replace("-", "_")
+        return typed if typed in typing.get_args(kind) else _NO_MATCH
     if kind is bool:
         return {"true": True, "false": False}.get(fold(str(value)), _NO_MATCH)
     if kind in (int, float) and isinstance(value, str | numbers.Real) and not isinstance(value, bool):

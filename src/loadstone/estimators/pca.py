@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -16,6 +16,7 @@ from loadstone.blocks.rows import Array
 from loadstone.estimators.validation import (
     FLOATS,
     float_matrix,
+    numbered_names,
     refuse_not_finite,
     require_choice,
     require_number,
@@ -167,8 +168,7 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)
-        OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # checks them against the fitted names
-        return np.array([f"PC{number + 1}" for number in range(self.n_components_)], dtype=object)
+        return numbered_names(self, "PC", self.n_components_, input_features)
 
     def _fit(self, X: Any) -> StridedRows:
         self._check_parameters()

@@ -4,6 +4,7 @@ import numbers
 from typing import Any
 
 import numpy as np
+from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import validate_data
 
@@ -53,10 +54,16 @@ def row_weights(sample_weight: Any, n_rows: int) -> Array | None:
 def seed_from(random_state: Any) -> int:
     """None means 0, so that results repeat. A RandomState or Generator gives a new seed each time."""
     if random_state is None or isinstance(random_state, numbers.Integral):
+        require_number("random_state", random_state or 0, 0, whole=True)
         return int(random_state or 0)
     if isinstance(random_state, np.random.Generator):
         return int(random_state.integers(2**31))
     return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+def numbered_names(estimator: Any, prefix: str, n: int, input_features: Any) -> Array:
+    OneToOneFeatureMixin.get_feature_names_out(estimator, input_features)  # checks them against the fitted names
+    return np.array([f"{prefix}{number + 1}" for number in range(n)], dtype=object)
 
 
 def require_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:

@@ -49,6 +49,8 @@ class Chart(Struct, frozen=True, tag="chart"):
     spec: dict[str, Any]  # Vega-Lite, with its data inline
     half_width: bool = False
     least_width: int = 0  # in pixels; on a narrower screen it scrolls
+    most_width: int = 0  # in pixels, where its proportions matter
+    can_turn: bool = False  # dragging changes the spec's "turn" and "tilt" parameters
     frames: list[str] = []  # a caption for each value of the spec's "frame" parameter
 
 
@@ -137,3 +139,8 @@ def grid(
         for row in cells
     ]  # fmt: skip
     return Grid(key, title, [heading for heading, _ in columns], cells, shown, **details)
+
+
+def judged(code: str, passes: bool, text: str, advice: str) -> Check:
+    """A check that passes, or else warns with its advice."""
+    return Check(code, "passed", text) if passes else Check(code, "warning", text, advice)

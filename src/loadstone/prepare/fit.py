@@ -23,20 +23,29 @@ _REGRESSION_ROWS = 5_000
 _MOST_REGRESSORS = 200
 
 
-def fit_recipe(variables: Sequence[Variable], records: Records, options: RecipeOptions) -> Recipe:
-    sample = records.head(RECIPE_ROWS)
+def fit_recipe(
+    variables: Sequence[Variable], records: Records, options: RecipeOptions, for_axes: bool = False
+) -> Recipe:
+    """`for_axes` weighs columns for principal components: every number alike, and categories as in FAMD."""
+    if options.category_weight > 100:
+        raise OptionError(
+            "--category-weight over 100 leaves the numbers no say. Exclude them instead.", "category_weight"
+        )
+    sample = records if for_axes else records.head(RECIPE_ROWS)  # components must equal other programs' exactly
     ordered = sorted(variables, key=lambda variable: fold(variable.name))
     numeric = [variable for variable in ordered if variable.role != "category"]
     logs = _logs_asked_for(numeric, options)
-    numbers = run_each(lambda variable: _number_step(variable, sample, options, logs[variable.name]), numeric)
+    numbers = run_each(lambda variable: _number_step(variable, sample, options, logs[variable.name], for_axes), numeric)
 
     # A mismatch costs one standard deviation of a typical number column, whatever the scaling.
     sds = [_sd(step, sample) for step in numbers if not step.is_flag]
     mismatch = options.category_weight * (float(np.median(sds)) if sds else 1.0) or 1e-9
     if options.scale != "none":
         numbers = [_reweighed(step, mismatch) if step.is_flag else step for step in numbers]
-    categories = [_category_step(v, sample, mismatch) for v in ordered if v.role == "category"]
-    recipe = Recipe(tuple(numbers), tuple(categories), complete_only=options.fill == "drop")
+    categories = [_category_step(v, sample, mismatch, for_axes) for v in ordered if v.role == "category"]
+    recipe = Recipe(
+        tuple(numbers), tuple(categories), tuple(v.name for v in variables), complete_only=options.fill == "drop"
+    )
     if options.fill == "regression" and 1 < len(numbers) <= _MOST_REGRESSORS:
         return _with_regression(recipe, sample.head(_REGRESSION_ROWS))
     return recipe
@@ -60,20 +69,26 @@ def _caps(values: Array, weights: Array | None, options: RecipeOptions) -> tuple
     low, tenth, ninetieth, high = quantiles(values, weights, [tail, 0.1, 0.9, 1 - tail])
     if (body := ninetieth - tenth) > 0:  # wild values may fill more than the tail, in a small table above all
         low, high = max(low, tenth - 3 * body), min(high, ninetieth + 3 * body)
-    return (float(low), float(high)) if low < high else (float(values.min()), float(values.max()))
+    if low == high:  # nearly all one value: what is left to know is whether a row differs from it
+        below, above = values[values < low], values[values > high]
+        low, high = below.max() if len(below) else low, above.min() if len(above) else high
+    return float(low), float(high)
 
 
-def _number_step(variable: Variable, sample: Records, options: RecipeOptions, log: bool | None) -> NumberStep:
+def _number_step(
+    variable: Variable, sample: Records, options: RecipeOptions, log: bool | None, for_axes: bool
+) -> NumberStep:
     values, weights = known(sample.values[variable.name], sample.weights)
+    low, high = _caps(values, weights, options) if len(values) else (None, None)
+    values = values if low is None else np.clip(values, low, high)
     least, most = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
-    if ((values == least) | (values == most)).all():
+    is_rare = low is not None and np.ptp(quantiles(values, weights, [0.03, 0.97])) == 0
+    if least == most or (not for_axes and (is_rare or ((values == least) | (values == most)).all())):
         spread = 1.0 if options.scale == "none" else most - least or 1.0
         gap = (mean_and_sd(values, weights)[0] - least) / spread if len(values) else 0.0
         return NumberStep(variable, least, most, None, least, spread, gap, is_flag=True)
 
-    low, high = _caps(values, weights, options)
-    values = values if low is None else np.clip(values, low, high)
-    least, shift = float(values.min()), None
+    shift = None
     if log and least < 0:
         raise DataError(f"Column {variable.name!r} goes down to {least:g}, so it has no log. Take it out of --log.")
     if log or (log is None and least >= 0 and skewness(values, weights) > SKEWED):
@@ -112,17 +127,21 @@ def level_shares(variable: Variable, records: Records) -> Array:
     return counts / (counts.sum() or 1)
 
 
-def _category_step(variable: Variable, sample: Records, mismatch: float) -> CategoryStep:
-    # Two dummies differ between rows of different levels, so each carries half the squared cost.
-    factors = (mismatch / 2**0.5,) * len(variable.levels)
-    return CategoryStep(variable, tuple(level_shares(variable, sample).tolist()), factors)
+def _category_step(variable: Variable, sample: Records, mismatch: float, for_axes: bool) -> CategoryStep:
+    shares = level_shares(variable, sample)
+    if for_axes:
+        # Each level beyond the first brings as much variance as one standardised number.
+        factors = mismatch * np.sqrt((1 - 1 / sample.total_weight) / np.where(shares > 0, shares, np.inf))
+    else:
+        # Two dummies differ between rows of different levels, so each carries half the squared cost.
+        factors = np.full(len(shares), mismatch / 2**0.5)
+    return CategoryStep(variable, tuple(shares.tolist()), tuple(factors.tolist()))
 
 
 def _with_regression(recipe: Recipe, sample: Records) -> Recipe:
     numbers = recipe.scaled_numbers(sample)
     # Shrinking keeps the fill modest where columns are nearly copies of each other, or rows are few.
-    n = len(sample) if sample.weights is None else sample.weights.sum()
-    shrinkage = min(0.5, 0.02 + len(recipe.numbers) / (2 * n))
+    shrinkage = min(0.5, 0.02 + len(recipe.numbers) / (2 * sample.total_weight))
     means, covariance = fit_normal(numbers, sample.weights, shrinkage=shrinkage, max_rounds=15, tolerance=5e-3)
     steps = tuple(msgspec.structs.replace(s, gap=float(m)) for s, m in zip(recipe.numbers, means, strict=True))
     return msgspec.structs.replace(recipe, numbers=steps, precision=np.linalg.inv(covariance))

@@ -13,6 +13,9 @@ class ColumnOptions(Options):
     columns: Names = option((), "Analyse exactly these columns.", group=COLUMNS)
     exclude: Names = option((), "Leave these columns out.", group=COLUMNS)
     id: str | None = option(None, "The column that names each row, or 'none'.", group=COLUMNS, metavar="COLUMN")
+    keep_codes: bool = option(
+        False, "Take values such as 99 or -999 as real, even if they look like codes for a gap.", group=COLUMNS
+    )
     weight: str | None = option(None, "A column of survey or frequency weights.", group=COLUMNS, metavar="COLUMN")
 
 

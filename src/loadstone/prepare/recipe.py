@@ -1,5 +1,7 @@
 """A recipe turns records into a matrix. It is plain data, stored in the model and replayed on new rows."""
 
+from collections.abc import Sequence
+
 import msgspec
 import numpy as np
 
@@ -70,12 +72,15 @@ class Recipe(msgspec.Struct, frozen=True):
 
     numbers: tuple[NumberStep, ...]
     categories: tuple[CategoryStep, ...]
+    order: tuple[str, ...]  # of the columns in the training file, which reports keep
     complete_only: bool = False
     precision: np.ndarray | None = None  # of the scaled numbers, to fill gaps by regression
 
     def __post_init__(self) -> None:
         if not self.steps or (self.precision is not None and self.precision.shape != (len(self.numbers),) * 2):
             raise ValueError("the recipe does not match its columns")
+        if sorted(self.order) != sorted(step.variable.name for step in self.steps):
+            raise ValueError("the recipe's list of columns does not match its steps")
         if self.precision is not None and not (np.linalg.eigvalsh(self.precision) > 0).all():
             raise ValueError("the recipe's rule for gaps is impossible")
 
@@ -85,7 +90,8 @@ class Recipe(msgspec.Struct, frozen=True):
 
     @property
     def variables(self) -> list[Variable]:
-        return [step.variable for step in self.steps]
+        by_name = {step.variable.name: step.variable for step in self.steps}
+        return [by_name[name] for name in self.order]
 
     @property
     def width(self) -> int:
@@ -107,6 +113,14 @@ class Recipe(msgspec.Struct, frozen=True):
             return np.where(gaps, fallback, numbers)
         return np.where(gaps, complete(numbers - fallback, self.precision).values + fallback, numbers)
 
+    def gap_uncertainty(self, records: Records) -> Array:
+        """The scatter that filling gaps with their expected values takes away from the number columns."""
+        centred = self.scaled_numbers(records) - [step.gap for step in self.numbers]
+        weights = np.ones(len(records)) if records.weights is None else records.weights
+        if self.precision is None:
+            return np.zeros((len(self.numbers),) * 2)
+        return complete(centred, self.precision, weights).uncertainty
+
     def matrix(self, records: Records) -> Array:
         matrix, places = np.empty((len(records), self.width)), self.places()
 
@@ -119,7 +133,7 @@ class Recipe(msgspec.Struct, frozen=True):
         return matrix
 
 
-def require_columns(table: Table, variables: list[Variable]) -> None:
+def require_columns(table: Table, variables: Sequence[Variable]) -> None:
     """New rows must have every column that a model was built on."""
     absent = [variable.name for variable in variables if table.find(variable.name) is None]
     if absent:

@@ -28,17 +28,39 @@ class Records:
     def __len__(self) -> int:
         return len(self.positions)
 
+    @property
+    def total_weight(self) -> float:
+        return len(self) if self.weights is None else float(self.weights.sum())
+
+    @property
+    def effective_rows(self) -> float:
+        """The sample size for tests: Kish's, unless the weights are counts."""
+        if self.weights is None or _are_counts(self.weights):
+            return self.total_weight
+        return float(self.weights.sum() ** 2 / (self.weights**2).sum())
+
+    def stacked(self, variables: Sequence[Variable]) -> Array:
+        return np.column_stack([self.values[variable.name] for variable in variables])
+
     def head(self, n: int) -> "Records":
         """A random sample."""
         values = {name: column[:n] for name, column in self.values.items()}
         return Records(values, None if self.weights is None else self.weights[:n], self.positions[:n], self.left_out)
 
-    def on_their_rows(self, results: pl.DataFrame) -> pl.DataFrame:
-        """One result per record becomes one per table row, blank and with a reason where left out."""
+    def in_table_order(self, results: pl.DataFrame) -> pl.DataFrame:
         record_of_row = np.full(len(self.left_out), np.nan)
         record_of_row[self.positions] = np.arange(len(self))
-        placed = results[pl.Series(record_of_row, nan_to_null=True).cast(pl.UInt32)]
-        return placed.with_columns(self.left_out)
+        return results[pl.Series(record_of_row, nan_to_null=True).cast(pl.UInt32)]
+
+    def on_their_rows(self, results: pl.DataFrame) -> pl.DataFrame:
+        """One result per record becomes one per table row, blank and with a reason where left out.
+
+        `results` may bring a `left_out` column, for records that were used but have no result.
+        """
+        placed = self.in_table_order(results)
+        if "left_out" not in placed.columns:
+            return placed.with_columns(self.left_out)
+        return placed.with_columns(self.left_out.fill_null(placed["left_out"]))
 
 
 def select_records(
@@ -100,7 +122,7 @@ def stable_order(columns: list[Array], seed: int) -> Array:
 def _weights(table: Table, name: str) -> Array:
     if table.columns[name].kind != "number":
         raise DataError(table.problems.get(name) or f"Column {name!r} is not numbers, so it cannot be the --weight.")
-    weights = table.data[name].cast(pl.Float64).to_numpy()
+    weights = table.values(name).cast(pl.Float64).to_numpy()
     faulty = table.row_numbers.filter(~(weights >= 0))
     if len(faulty):
         raise DataError(
@@ -112,4 +134,8 @@ def _weights(table: Table, name: str) -> Array:
 
 def _as_copies(weights: Array) -> Array:
     """Whole numbers count as repeated rows. Other weights are relative, so they are scaled to average 1."""
-    return weights if (weights == np.round(weights)).all() else weights / weights.mean()
+    return weights if _are_counts(weights) else weights / weights.mean()
+
+
+def _are_counts(weights: Array) -> bool:
+    return bool((weights == np.round(weights)).all())

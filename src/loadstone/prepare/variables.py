@@ -10,7 +10,8 @@ from loadstone.base.errors import DataError, OptionError
 from loadstone.base.figures import figure
 from loadstone.base.words import fold, readable
 from loadstone.blocks.rows import Array
-from loadstone.prepare.roles import MOST_LEVELS, Role
+from loadstone.prepare.clues import MOST_LEVELS, TICKS, Clues
+from loadstone.prepare.roles import Role
 from loadstone.tables.table import Column, Table
 
 UNSEEN = -1  # the code of a level that a variable does not list
@@ -23,6 +24,8 @@ class Variable(msgspec.Struct, frozen=True):
     role: Role
     levels: tuple[str, ...] = ()  # sorted; the commonest MOST_LEVELS if there are more
     reference: datetime.date | None = None  # the day that dates are counted back from
+    gap_codes: tuple[float, ...] = ()  # numbers that stand for a gap
+    is_tick_box: bool = False  # a blank means no
 
     def __post_init__(self) -> None:
         if (self.role == "category") != bool(self.levels) or (self.role == "date") != bool(self.reference):
@@ -42,7 +45,7 @@ class Variable(msgspec.Struct, frozen=True):
 
     @property
     def is_yes_no(self) -> bool:
-        return self.column.kind == "boolean"
+        return self.column.kind == "boolean" or self.is_tick_box
 
     def show(self, value: float) -> str:
         """One encoded value, in the column's own terms."""
@@ -52,7 +55,9 @@ class Variable(msgspec.Struct, frozen=True):
 
     def encode(self, table: Table) -> Array:
         """A float per row, with NaN for a gap."""
-        values = table.data[table.find(self.name) or self.name]
+        values = table.values(self.name)
+        if self.is_tick_box:
+            return level_text(values).str.to_lowercase().is_in(TICKS).fill_null(False).cast(pl.Float64).to_numpy()
         if self.role == "category":
             text = level_text(values)
             codes = {fold(level): float(code) for code, level in enumerate(self.levels)}
@@ -68,7 +73,7 @@ class Variable(msgspec.Struct, frozen=True):
                 f"{table.row_numbers[int(too_large.argmax())]}, too large to compute with. Correct it, or if it "
                 "stands for a gap name it with --missing-values."
             )
-        return numbers
+        return np.where(np.isin(numbers, self.gap_codes), np.nan, numbers) if self.gap_codes else numbers
 
 
 def level_text(values: pl.Series) -> pl.Series:
@@ -85,12 +90,28 @@ def parse_as_of(text: str | None) -> datetime.date | None:
         raise OptionError(f"--as-of cannot be {text!r}. Give a date such as 2026-12-31.", "as_of") from None
 
 
-def variable_of(table: Table, name: str, role: Role, as_of: datetime.date | None = None) -> Variable:
-    values, column = table.data[name], table.columns[name]
+def _latest(dates: pl.Series) -> datetime.date:
+    """The latest date, not counting any so far past the rest that they must be mistyped."""
+    days = dates.cast(pl.Date).drop_nulls().cast(pl.Int32).to_numpy()
+    early, late = np.quantile(days, [0.05, 0.95], method="nearest")
+    return _EPOCH + datetime.timedelta(int(days[days <= late + (late - early) / 4 + 31].max()))
+
+
+def variable_of(
+    table: Table,
+    name: str,
+    role: Role,
+    clues: Clues,
+    as_of: datetime.date | None = None,
+    gap_codes: tuple[float, ...] = (),
+) -> Variable:
+    values, column = table.values(name), table.columns[name]
     if role == "date":
-        return Variable(column, role, reference=as_of or values.cast(pl.Date).drop_nulls().top_k(1).item())
+        return Variable(column, role, reference=as_of or _latest(values))
+    if clues.is_tick_box:
+        return Variable(column, role, levels=("no", "yes"), is_tick_box=True)
     if role == "category":
         counts = level_text(values).drop_nulls().rename("level").value_counts()
         commonest = counts.sort("count", pl.col("level").str.to_lowercase(), descending=[True, False])
         return Variable(column, role, levels=tuple(sorted(commonest["level"].head(MOST_LEVELS), key=fold)))
-    return Variable(column, role)
+    return Variable(column, role, gap_codes=gap_codes)

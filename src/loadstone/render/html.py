@@ -63,7 +63,10 @@ def _template() -> jinja2.Template:
 def render_html(findings: Findings) -> str:
     return _template().render(
         findings=findings,
-        specs={key: {"spec": chart.spec, "frames": chart.frames} for key, chart in findings.charts.items()},
+        specs={
+            key: {"spec": chart.spec, "frames": chart.frames, "canTurn": chart.can_turn}
+            for key, chart in findings.charts.items()
+        },
         version=__version__,
         style=Markup((_PAGE / "report.css").read_text("utf-8")),
         library=Markup(chart_library()),

@@ -1,10 +1,12 @@
 """Says what was done to the data, and checks what a reader should know about it."""
 
 import numpy as np
+import polars as pl
 
-from loadstone.base.figures import percent
+from loadstone.base.figures import fixed, percent
 from loadstone.base.words import count, listing, quoted, sentence_case
 from loadstone.findings.model import Block, Bullets, Check, Section, grid
+from loadstone.numerics.summaries import known, quantiles, skewness
 from loadstone.prepare.fit import RECIPE_ROWS
 from loadstone.prepare.options import RecipeOptions
 from loadstone.prepare.recipe import CategoryStep, NumberStep, Recipe
@@ -13,6 +15,7 @@ from loadstone.studies.preparation import Prepared
 from loadstone.tables.table import Note
 
 MANY_GAPS = 0.3
+VERY_SKEWED = 2
 _SCALES = {
     "z": "Numbers were turned into z-scores, so that no column dominates through its units.",
     "minmax": "Numbers were scaled to run from 0 to 1, so that no column dominates through its units.",
@@ -29,9 +32,9 @@ def _reading_notes(prepared: Prepared) -> list[Note]:
 def _treatment(step: NumberStep | CategoryStep, values: np.ndarray) -> str:
     variable = step.variable
     if isinstance(step, CategoryStep):
-        return "yes or no" if variable.is_yes_no else f"{count(len(variable.levels), 'level')}, counted as one column"
+        return "yes or no" if variable.is_yes_no else count(len(variable.levels), "level")
     if step.is_flag:
-        return "two values, counted as a category"
+        return f"{variable.show(step.low or 0)} or {variable.show(step.high or 0)}, counted as a category"
     done = [f"days before {variable.reference}"] if variable.reference else []
     for word, cap, is_beyond in (("raised", step.low, np.less), ("lowered", step.high, np.greater)):
         if cap is not None and (beyond := int(is_beyond(values, cap).sum())):
@@ -48,15 +51,17 @@ def data_section(prepared: Prepared, recipe: Recipe | None, general: list[str]) 
     facts += [f"Rows are weighted by {roles.weight!r}."] if roles.weight else []
     facts += general
     steps = {step.variable.name: step for step in recipe.steps} if recipe else {}
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for variable in prepared.variables:
         values = records.values[variable.name]
         done = _treatment(steps[variable.name], values) if steps else ""
         rows.append((variable.name, variable.role, np.isnan(values).sum(), sentence_case(done)))
     headings = [("Column", str), ("Kind", str), ("Gaps", "{:,}".format), ("Treatment", str)]
+    if not any(row[-1] for row in rows):
+        headings, rows = headings[:-1], [row[:-1] for row in rows]
     blocks: list[Block] = [
         Bullets(facts),
-        grid("columns", "Columns analysed", headings, rows, folded=len(rows) > 30),
+        grid("columns", "Columns analysed", headings, rows, folded=len(rows) > 20),
     ]
     if roles.left_out:
         reasons = [(name, sentence_case(why)) for name, why in roles.left_out.items()]
@@ -74,7 +79,7 @@ def data_section(prepared: Prepared, recipe: Recipe | None, general: list[str]) 
     return Section("data", "What was done to the data", blocks)
 
 
-def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions) -> list[str]:
+def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions, for_axes: bool = False) -> list[str]:
     """How a recipe was fitted, for `data_section`."""
     said = [_SCALES[options.scale]] if recipe.numbers else []
     if any(step.high is not None and not step.is_flag for step in recipe.numbers):
@@ -83,21 +88,43 @@ def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions)
         )
     if any(step.log_shift is not None for step in recipe.numbers):
         said.append("Skewed columns were put on a log scale, where a doubling counts the same at any level.")
-    if recipe.categories:
+    if recipe.categories and for_axes:
+        said.append(
+            "Categories enter as in factor analysis of mixed data: a dummy per level, over the root of its share."
+        )
+    elif recipe.categories:
         sds = f"{options.category_weight:g} standard deviation" + "s" * (options.category_weight != 1)
         said.append(f"A category counts as one column: a mismatch costs as much as {sds} of a number.")
     if any(np.isnan(values).any() for values in prepared.records.values.values()):
         simple = f"filled with its column's {'median' if options.fill == 'median' else 'mean'}"
         how = simple if recipe.precision is None else "estimated by regression from the other numbers in its row"
         said.append(f"A missing number was {how}. A missing category favours no level.")
-    if len(prepared.records) > RECIPE_ROWS:
+    if len(prepared.records) > RECIPE_ROWS and not for_axes:
         said.append(f"Caps and scales were estimated from a random sample of {RECIPE_ROWS:,} rows.")
     return said
 
 
 def data_checks(prepared: Prepared) -> list[Check]:
     checks = [Check(note.code, "warning", note.text, note.advice) for note in _reading_notes(prepared) if note.warning]
-    return [*checks, _rows_check(prepared), *_gap_checks(prepared)]
+    return [*checks, *_code_checks(prepared), _rows_check(prepared), *_gap_checks(prepared)]
+
+
+def _code_checks(prepared: Prepared) -> list[Check]:
+    found: dict[str, pl.Series] = {}
+    for variable in prepared.variables:
+        if variable.gap_codes:
+            values = prepared.table.values(variable.name).cast(pl.Float64)
+            found[variable.name] = values.filter(values.is_in(variable.gap_codes))
+    found = {name: values for name, values in found.items() if len(values)}
+    if not found:
+        return []
+    codes = pl.concat(found.values())
+    text = (
+        f"{listing(f'{code:.0f}' for code in codes.unique().sort())} in {quoted(found, most=4)} looks like "
+        "a code for a "
+        f"missing answer, so {count(len(codes), 'value')} became gaps."
+    )
+    return [Check("missing_codes", "warning", text, "" if prepared.is_new else "If they are real, add --keep-codes.")]
 
 
 def _rows_check(prepared: Prepared) -> Check:
@@ -118,7 +145,8 @@ def _gap_checks(prepared: Prepared) -> list[Check]:
     patchy = [f"{name} ({percent(gap.mean())})" for name, gap in gaps.items() if gap.mean() > MANY_GAPS]
     n_gaps = sum(int(gap.sum()) for gap in gaps.values())
     if patchy:
-        advice = "Results lean on estimates there. Try --exclude with them, and see whether the answer holds."
+        advice = "Results lean on estimates there."
+        advice += "" if prepared.is_new else " Try --exclude with them, and see whether the answer holds."
         checks = [Check("many_gaps", "warning", f"Many values are missing in {listing(patchy)}.", advice)]
     else:
         share = percent(n_gaps / len(gaps) / len(prepared.records))
@@ -132,13 +160,35 @@ def _gap_checks(prepared: Prepared) -> list[Check]:
     return checks
 
 
+def shape_checks(prepared: Prepared, advice: str) -> list[Check]:
+    """Skew and wild values, for studies that leave the numbers as they are."""
+    skewed, wild = [], []
+    for variable in prepared.variables:
+        values = known(prepared.records.values[variable.name][:RECIPE_ROWS], None)[0]
+        if variable.role == "category" or len(np.unique(values[:1000])) < 3:
+            continue
+        if abs(skew := skewness(values, None)) > VERY_SKEWED:
+            skewed.append(f"{variable.name} ({fixed(skew, 1)})")
+        low, middle, high = quantiles(values, None, [0.05, 0.5, 0.95])
+        farthest = values[np.abs(values - middle).argmax()]
+        if abs(farthest - middle) > 3 * (high - low) > 0:
+            wild.append(f"{variable.name} ({variable.show(farthest)}, against a median of {variable.show(middle)})")
+    checks = [Check("skew", "warning", f"Skewness is over {VERY_SKEWED} in {listing(skewed, most=5)}.", advice)] * bool(
+        skewed
+    )
+    checks += [Check("wild_values", "warning", f"There are wild values in {listing(wild, most=3)}.", advice)] * bool(
+        wild
+    )
+    return checks or [Check("skew", "passed", "No column is very skewed or has wild values.")]
+
+
 def new_row_checks(prepared: Prepared) -> list[Check]:
     """What new rows hold that the model has not met."""
     checks = []
     for variable in prepared.variables:
         values = prepared.records.values[variable.name]
         if variable.role == "category" and (unseen := values == UNSEEN).any():
-            column = prepared.table.data[prepared.table.find(variable.name) or variable.name]
+            column = prepared.table.values(variable.name)
             levels = level_text(column.gather(prepared.records.positions[unseen])).unique().sort()
             text = (
                 f"{variable.name!r} holds {quoted(levels, most=5)}, new to the model, in {count(unseen.sum(), 'row')}."

@@ -1,6 +1,6 @@
 """What a study hands back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Protocol
 
 import polars as pl
@@ -25,5 +25,4 @@ class Outcome:
     findings: Findings
     results: pl.DataFrame  # the columns to add, one row per table row
     model: FittedModel
-    # Further files for the output folder, by stem, written as the rows are.
-    extra_tables: dict[str, pl.DataFrame] = field(default_factory=dict)
+    denoised: pl.DataFrame | None = None  # a second table for the output folder, row for row

@@ -1,6 +1,8 @@
 """The first steps of most studies: from a table to its roles, records and recipe."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
@@ -11,12 +13,15 @@ from loadstone.base.errors import DataError
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import Check
-from loadstone.prepare.recipe import Recipe, require_columns
+from loadstone.prepare.codes import missing_codes
+from loadstone.prepare.recipe import require_columns
 from loadstone.prepare.records import Records, select_records
-from loadstone.prepare.roles import Roles, assign_roles
+from loadstone.prepare.roles import Roles, assign_roles, role_of
 from loadstone.prepare.variables import Variable, level_text, parse_as_of, variable_of
 from loadstone.studies.spec import ApplyOptions, StudyOptions
 from loadstone.tables.table import Table
+
+FEWEST_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -25,63 +30,80 @@ class Prepared:
     roles: Roles
     variables: list[Variable]  # the analysed ones, in the file's order
     records: Records
+    is_new: bool = False  # these rows are being scored by a saved model
 
     def row_names(self, which: slice | Array) -> list[str]:
         """What to call some records in a report: their ID, or failing that their row number."""
         positions = self.records.positions[which]
         numbers = self.table.row_numbers.gather(positions)
-        ids = level_text(self.table.data[self.roles.id].gather(positions)) if self.roles.id else [None] * len(numbers)
+        ids = level_text(self.table.values(self.roles.id).gather(positions)) if self.roles.id else [None] * len(numbers)
         return [name or f"row {number}" for name, number in zip(ids, numbers, strict=True)]
 
     def summary(self, checks: list[Check], **own: Any) -> dict[str, Any]:
-        return {
-            **own,
-            "rows_read": len(self.table),
-            "rows_used": len(self.records),
-            "columns_used": [variable.name for variable in self.variables],
-            "warnings": list(dict.fromkeys(check.code for check in checks if check.status == "warning")),
-        }
+        return summary_of(checks, len(self.table), len(self.records), [v.name for v in self.variables], own)
 
 
-def roles_of(table: Table, options: StudyOptions, reserved: dict[str, str] | None = None) -> Roles:
-    return assign_roles(table, options, numeric=options.numeric, categorical=options.categorical, reserved=reserved)
+def summary_of(checks: list[Check], read: int, used: int, columns: list[str], own: dict[str, Any]) -> dict[str, Any]:
+    """A study's own figures, and those that every study has."""
+    warnings = list(dict.fromkeys(check.code for check in checks if check.status == "warning"))
+    return {**own, "rows_read": read, "rows_used": used, "columns_used": columns, "warnings": warnings}
+
+
+def roles_of(table: Table, options: StudyOptions, results: str = "", reserved: dict[str, str] | None = None) -> Roles:
+    """`results` is a pattern for the study's own result columns, in case the table is an earlier `rows.csv`."""
+    asked = table.require(options.columns, "columns")
+    earlier = [name for name in table.columns if re.fullmatch(f"({results}|left_out)(_input.*)?", name)]
+    stale = {
+        name: "it is the result of an earlier run" for name in earlier if "left_out" in earlier and name not in asked
+    }
+    return assign_roles(
+        table, options, numeric=options.numeric, categorical=options.categorical, reserved=stale | (reserved or {})
+    )
+
+
+def variables_of(table: Table, roles: Roles, options: StudyOptions) -> list[Variable]:
+    numbers = {name: roles.clues[name] for name, role in roles.used.items() if role == "number"}
+    codes = {} if options.keep_codes else missing_codes(table, numbers)
+    as_of = parse_as_of(getattr(options, "as_of", None))
+    return [variable_of(table, n, role, roles.clues[n], as_of, codes.get(n, ())) for n, role in roles.used.items()]
+
+
+def carried_variables(table: Table, roles: Roles, names: list[str], options: StudyOptions) -> list[Variable]:
+    """Columns that the user wants to see in the report, without their being analysed."""
+    for name in names:
+        if name in table.problems or not roles.clues[name].known:
+            raise DataError(table.problems.get(name, f"Column {name!r} is empty. Name another."))
+    return variables_of(table, replace(roles, used={name: role_of(roles.clues[name]) for name in names}), options)
 
 
 def prepare_training(
-    table: Table,
-    roles: Roles,
-    *,
-    seed: int,
-    complete_only: bool,
-    as_of: str | None = None,
-    fewest_rows: int = 3,
+    table: Table, roles: Roles, options: StudyOptions, *, complete_only: bool, carried: Sequence[Variable] = ()
 ) -> Prepared:
-    variables = [variable_of(table, name, role, parse_as_of(as_of)) for name, role in roles.used.items()]
-    records = select_records(table, variables, weight=roles.weight, complete_only=complete_only, seed=seed)
-    if len(records) < fewest_rows:
+    variables = variables_of(table, roles, options)
+    records = select_records(
+        table, variables, carried=carried, weight=roles.weight, complete_only=complete_only, seed=options.seed
+    )
+    if len(records) < FEWEST_ROWS:
         advice = "Let gaps be filled, or exclude the columns that have most." if complete_only else "Add more rows."
         raise DataError(
             f"{table.origin.name} has only {count(len(records), 'usable row')}, and this needs at least "
-            f"{fewest_rows}. {advice}"
+            f"{FEWEST_ROWS}. {advice}"
         )
     return Prepared(table, roles, variables, records)
 
 
 def prepare_new(
-    table: Table, recipe: Recipe, order: tuple[str, ...], id_column: str | None, options: ApplyOptions
+    table: Table, variables: Sequence[Variable], id_column: str | None, options: ApplyOptions, *, complete_only: bool
 ) -> Prepared:
-    """New rows, encoded as the training rows were. `order` lists the variables as reports show them."""
-    require_columns(table, recipe.variables)
+    """New rows, encoded as the training rows were."""
+    require_columns(table, variables)
     as_of = parse_as_of(options.as_of)
-    by_name = {
-        v.name: msgspec.structs.replace(v, reference=as_of) if as_of and v.reference else v for v in recipe.variables
-    }
-    variables = [by_name[name] for name in order]
+    dated = [msgspec.structs.replace(v, reference=as_of) if as_of and v.reference else v for v in variables]
     id_column = table.require([options.id], "id")[0] if options.id else table.find(id_column or "")
-    records = select_records(table, variables, complete_only=recipe.complete_only)
+    records = select_records(table, dated, complete_only=complete_only)
     if not len(records):
         raise DataError(f"No row of {table.origin.name} can be scored: {records.left_out[0]}. Check the file.")
-    return Prepared(table, Roles({v.name: v.role for v in variables}, {}, id_column, None), variables, records)
+    return Prepared(table, Roles({v.name: v.role for v in dated}, {}, id_column, None, {}), dated, records, is_new=True)
 
 
 def texts(options: list[str], choices: Array, name: str) -> pl.Series:

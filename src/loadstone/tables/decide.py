@@ -37,6 +37,8 @@ class Tally:
     place_codes: int = 0  # such as US or EMEA, among which NA is a place too
     percentages: int = 0
     units: Sequence[str] = ()
+    different_numbers: int = 0
+    different_words: int = 0
 
     def shown_mark(self) -> str:
         """The decimal mark, if some values allow only one and none contradict it."""
@@ -58,7 +60,9 @@ class Tally:
         answers = self.yes + self.no
         if answers == self.values > self.numbers and (self.clear_answers or (self.yes and self.no)):
             return "boolean"
-        if self._nearly_all(self.numbers) and not self.codes:
+        # Many amounts beside a few words, such as "refused", are amounts however often the words come.
+        is_amounts = self.different_numbers >= max(20, 10 * self.different_words) and self.numbers > self.values / 5
+        if (self._nearly_all(self.numbers) or is_amounts) and not self.codes:
             return "number"
         return "date" if self._nearly_all(self.dates) else "text"
 
@@ -100,7 +104,12 @@ def tally(levels: pl.DataFrame, width: int) -> list[Tally]:
         levels.lazy()
         .select("column", "unit", nones=pl.col("rows") * is_none, **counts)
         .group_by("column")
-        .agg(pl.col("nones", *counts).sum(), units=pl.col("unit").drop_nulls().unique().sort())
+        .agg(
+            pl.col("nones", *counts).sum(),
+            units=pl.col("unit").drop_nulls().unique().sort(),
+            different_numbers=(pl.col("numbers") > 0).sum(),
+            different_words=(pl.col("values") > pl.col("numbers")).sum(),
+        )
         .collect()
     )
     found = {row.pop("column"): Tally(**row) for row in totals.iter_rows(named=True)}

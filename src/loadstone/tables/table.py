@@ -73,6 +73,10 @@ class Table:
         """The column that `name` means, whatever its letter case and spacing."""
         return find_name(name, self.columns)
 
+    def values(self, name: str) -> pl.Series:
+        """A typed column, without its name: Polars would read one that looks like ^this$ as a pattern."""
+        return self.data[name if name in self.columns else self.find(name) or name].alias("")
+
     def require(self, names: Iterable[str], option: str) -> list[str]:
         return require_names(names, list(self.columns), option)
 

@@ -10,7 +10,7 @@ from loadstone.base.errors import OutputError
 from loadstone.base.words import fold
 from loadstone.tables.columns import as_text
 from loadstone.tables.raw import free_name, unique_names
-from loadstone.tables.table import Table
+from loadstone.tables.table import Origin, Table
 
 _FORMULA = r"^(?:\s*[-+=@]|[\t\r])"
 # A signed amount or a dash for a gap: nothing in it can call a function or name a cell.
@@ -43,15 +43,20 @@ def as_given(table: Table, results: pl.DataFrame) -> Any:
 
 
 def write_rows(table: Table, results: pl.DataFrame, folder: Path, stem: str = "rows") -> Path:
-    """Write every input row with its results: Parquet for Parquet input, and otherwise CSV."""
-    rows, origin = with_results(table, results), table.origin
+    """Write every input row with its results."""
+    return write_frame(with_results(table, results), table.origin, folder, stem)
+
+
+def write_frame(rows: pl.DataFrame, origin: Origin, folder: Path, stem: str) -> Path:
+    """Parquet for Parquet input, and otherwise CSV in the input's own dialect."""
     path = folder / f"{stem}.{'parquet' if origin.format == 'parquet' else 'csv'}"
     try:
         with path.open("wb") as file:
             if origin.format == "parquet":
                 rows.write_parquet(file)
                 return path
-            columns = [_for_spreadsheet(column, origin.decimal) for column in rows]
+            # Without their names, which Polars would read as patterns if they looked like ^this$.
+            columns = [_for_spreadsheet(column.alias(""), origin.decimal) for column in rows]
             header = _defused(pl.Series(rows.columns))
             texts = [header, *(column for column in columns if column.dtype == pl.String)]
             # Excel needs the mark to show accents, but other programs trip over it.

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from loadstone.base.errors import DataError
 from loadstone.blocks.rows import UNWEIGHTED, Array, Block, Rows
 from loadstone.numerics.kmeans.rounds import ROWS, UNASSIGNED, measure, move_centres, reassign, restart_empty
 
@@ -48,8 +49,13 @@ def lloyd(rows: Rows, start: Array, max_rounds: int, tolerance: float, trail: li
         converged = shift <= tolerance or not any(moves)
         # The last pass only labels the rows, unless it leaves a cluster empty.
         is_last = shift <= tolerance or rounds >= max_rounds
-        if is_last and ((sizes[:, ROWS] + pull[:, ROWS]).all() or rounds >= max_rounds + 2 * k):
+        if is_last and (sizes[:, ROWS] + pull[:, ROWS]).all():
             break
+        if rounds > max_rounds + 2 * k:
+            raise DataError(
+                f"The rows are too close together or too far apart to form {k} clusters in {rows.dtype}. Rescale "
+                "the columns."
+            )
         rounds += 1
         shift = move_centres(means, centres, sizes, pull, drift)
         if shift == np.inf:

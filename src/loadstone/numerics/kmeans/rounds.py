@@ -136,7 +136,7 @@ def measure(values: Array, weights: Array, centres: Array, labels: Array) -> tup
 def restart_empty(point: Array, centres: Array, sizes: Array, drift: Array) -> None:
     """Put the first empty centre on `point`. Every gap may have closed by the length of that jump."""
     k = 0
-    while sizes[k, ROWS]:
+    while k < len(centres) - 1 and sizes[k, ROWS]:
         k += 1
     jump = np.sqrt(distance_between(point, 0, centres, k))
     for column in range(centres.shape[1]):

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.pool import run_each, thread_count
 from loadstone.blocks.rows import UNWEIGHTED, Array, Result, Rows
-from loadstone.numerics.pca.blas import one_blas_thread
 
 # A tile is centred and multiplied while it is in cache. With many columns BLAS needs more rows than that.
 TILE_CELLS = 50_000

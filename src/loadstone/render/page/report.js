@@ -37,9 +37,21 @@
     slider.oninput = stepBy(0);
   }
 
+  function attachTurning(holder, view) {
+    const picture = holder.querySelector("svg");
+    picture.style.cssText += "cursor: grab; touch-action: pan-y; user-select: none";
+    picture.addEventListener("pointermove", (event) => {
+      if (!event.buttons) return;
+      view.signal("turn", (view.signal("turn") + event.movementX / 2 + 360) % 360);
+      view.signal("tilt", Math.max(-90, Math.min(90, view.signal("tilt") + event.movementY / 2)));
+      view.runAsync();
+    });
+  }
+
   async function draw(holder) {
-    const { spec, frames } = charts[holder.dataset.chart];
+    const { spec, frames, canTurn } = charts[holder.dataset.chart];
     const { view } = await vegaEmbed(holder, spec, { actions: false, renderer: "svg" });
+    if (canTurn) attachTurning(holder, view);
     if (frames.length) attachPlayer(holder.closest("figure").querySelector(".player"), view, frames);
   }
 

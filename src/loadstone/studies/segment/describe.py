@@ -51,7 +51,7 @@ class Segmentation:
     def telling_features(self, most: int) -> list[Feature]:
         """Those on which the segments differ most, in the file's order."""
         features = self.profiles.features
-        spread = [-round(float(self.profiles.shares @ f.effects**2), 9) for f in features]
+        spread = [-round(float(self.profiles.shares @ f.effects**2) * f.coverage, 9) for f in features]
         ranked = sorted(range(len(features)), key=lambda i: (spread[i], features[i].label))
         return [features[i] for i in sorted(ranked[:most])]
 

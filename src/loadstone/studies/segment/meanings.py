@@ -17,20 +17,21 @@ class Meaning:
 
 _BUYING = "(purchase|order|transaction|buy|sale)"
 _MEANINGS = (
-    Meaning("age", r"(customer )?age( (in )?(years|yrs?))?", "older", "younger"),
+    Meaning(
+        "age",
+        r"(customer )?age( (in )?(years|yrs?))?|days since (birth|born|dob|birthday|birthdate)",
+        "older",
+        "younger",
+    ),
     Meaning(
         "recency",
-        r"recency( "
-        r"days)?|(days|weeks|months) since "
-        r"(the )?(last "
-        rf")?{_BUYING}|last "
-        rf"{_BUYING} days( ago)?",
+        rf"recency( days)?|(days|weeks|months) since (the )?(last )?{_BUYING}|last {_BUYING} days( ago)?",
         "lapsed",
         "bought recently",
     ),
     Meaning(
         "frequency",
-        rf"({_BUYING} " r")?frequency|((previous|past|total|n|num|no|number)( of)? " rf")?{_BUYING}s|{_BUYING} count",
+        rf"({_BUYING} )?frequency|((previous|past|total|n|num|no|number)( of)? )?{_BUYING}s|{_BUYING} count",
         "buys often",
         "rarely buys",
     ),

@@ -22,7 +22,6 @@ from loadstone.tables.table import Column, Table
 
 class SegmentModel(msgspec.Struct, frozen=True):
     recipe: Recipe
-    order: tuple[str, ...]  # of the columns in reports
     id: str | None
     centres: np.ndarray
     names: tuple[str, ...]
@@ -33,8 +32,6 @@ class SegmentModel(msgspec.Struct, frozen=True):
         k, width = len(self.names), self.recipe.width
         if not k or self.centres.shape != (k, width) or len(self.shares) != k or len(self.projection.mean) != width:
             raise ValueError("its centres do not match its columns and segments")
-        if sorted(self.order) != sorted(variable.name for variable in self.recipe.variables):
-            raise ValueError("its list of columns does not match its recipe")
 
     @property
     def columns(self) -> list[Column]:
@@ -42,7 +39,7 @@ class SegmentModel(msgspec.Struct, frozen=True):
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         step("Scoring the rows")
-        prepared = prepare_new(table, self.recipe, self.order, self.id, options)
+        prepared = prepare_new(table, self.recipe.variables, self.id, options, complete_only=self.recipe.complete_only)
         matrix, k = self.recipe.matrix(prepared.records), len(self.names)
         labels = nearest_centres(Rows(matrix), self.centres)
         profiles = profile(prepared.variables, prepared.records, self.recipe, labels, k)

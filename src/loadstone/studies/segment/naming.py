@@ -21,7 +21,7 @@ def ranked_features(profiles: Profiles, segment: int) -> list[Feature]:
         effect = feature.effects[segment]
         # What a segment has says more than what it lacks.
         lacks = feature.level is not None and not feature.variable.is_yes_no and effect < 0
-        return round(abs(effect) * (0.3 if lacks else 1), 9)
+        return round(abs(effect) * (0.3 if lacks else 1) * feature.coverage, 9)
 
     best: dict[str, Feature] = {}
     for feature in sorted(profiles.features, key=lambda feature: (-strength(feature), feature.label.casefold())):

@@ -29,6 +29,11 @@ class Feature:
     sample: Array | None = None  # of a number, its first values
 
     @property
+    def coverage(self) -> float:
+        """The share of rows that have a value, roughly."""
+        return 1.0 if self.sample is None else float(1 - np.isnan(self.sample).mean())
+
+    @property
     def figures(self) -> Array:
         return self.medians if self.statistic == "median" and self.medians is not None else self.means
 

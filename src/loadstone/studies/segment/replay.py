@@ -10,6 +10,7 @@ from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.distances import squared_distances
 from loadstone.numerics.kmeans.lloyd import inertia_of, lloyd, nearest_centres
 from loadstone.numerics.kmeans.search import SmallTable
+from loadstone.numerics.matching import greedy_pairs
 
 _STARTS = 16
 _MOST_FRAMES = 14
@@ -29,7 +30,7 @@ def replay(sample: Rows, final: Array, seed: int) -> list[Frame]:
     starts = [sample.take(random.choice(len(sample), k, replace=False)) for _ in range(_STARTS)]
     trail: list[Array] = []
     ended = lloyd(sample, min(starts, key=lambda start: round(table.settle(start).inertia, 6)), 300, 0.0, trail)
-    order = _paired(ended.centres, final)
+    order = greedy_pairs(squared_distances(final, ended.centres))  # so that colours carry over
 
     frames = [Frame(trail[0][order], None, f"Start: {k} rows are picked at random as the first centres.")]
     last = len(trail) - 1
@@ -47,13 +48,3 @@ def replay(sample: Rows, final: Array, seed: int) -> list[Frame]:
         frames.append(Frame(centres, labels, caption.replace("1 row then change ", "1 row then changes ")))
     caption = f"The segments delivered: the best of many such runs. Inertia {figure(inertia_of(sample, final))}."
     return [*frames, Frame(final, nearest_centres(sample, final), caption)]
-
-
-def _paired(centres: Array, targets: Array) -> Array:
-    """For each target the nearest centre still free, so that colours carry over."""
-    distances, order = squared_distances(targets, centres), np.zeros(len(targets), int)
-    for _ in targets:
-        target, centre = np.unravel_index(distances.argmin(), distances.shape)
-        order[target] = centre
-        distances[target] = distances[:, centre] = np.inf
-    return order

@@ -43,13 +43,8 @@ def _first(rows: Rows, n: int) -> Rows:
 
 def run(table: Table, options: SegmentOptions) -> Outcome:
     step("Preparing the columns")
-    prepared = prepare_training(
-        table,
-        roles_of(table, options),
-        seed=options.seed,
-        complete_only=options.fill == "drop",
-        as_of=options.as_of,
-    )
+    roles = roles_of(table, options, "segment|segment_name")
+    prepared = prepare_training(table, roles, options, complete_only=options.fill == "drop")
     recipe = fit_recipe(prepared.variables, prepared.records, options)
     rows = Rows(recipe.matrix(prepared.records), prepared.records.weights)
 
@@ -66,9 +61,8 @@ def run(table: Table, options: SegmentOptions) -> Outcome:
     profiles = profile(prepared.variables, prepared.records, recipe, final.labels, choice.k)
     names, projection = name_segments(profiles), fit_projection(sample.matrix)
     found = Segmentation(prepared, recipe, rows.matrix, final.labels, final.centres, names, profiles, projection)
-    order = tuple(variable.name for variable in prepared.variables)
     shares = tuple(profiles.shares.tolist())
-    model = SegmentModel(recipe, order, prepared.roles.id, final.centres, tuple(names), shares, projection)
+    model = SegmentModel(recipe, prepared.roles.id, final.centres, tuple(names), shares, projection)
     return Outcome(_findings(found, rows, choice, final, widths, options), found.results(), model)
 
 

@@ -1,0 +1,150 @@
+"""`FactorAnalysis`: exploratory factor analysis as a scikit-learn transformer."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from loadstone.base.errors import OptionError
+from loadstone.base.words import quoted
+from loadstone.blocks.rows import Array
+from loadstone.estimators.items import column_names, factorable, given_correlations
+from loadstone.estimators.validation import FLOATS, numbered_names, require_choice, require_number, seed_from
+from loadstone.numerics.correlations.estimate import CORRELATIONS, MISSING, correlate, require_no_dependency
+from loadstone.numerics.factors.counts import parallel_analysis
+from loadstone.numerics.factors.extraction import METHODS, most_factors
+from loadstone.numerics.factors.fit import fit_indices
+from loadstone.numerics.factors.rotation import Rotation
+from loadstone.numerics.factors.scores import SCORES, determinacy, factor_scores, score_weights
+from loadstone.numerics.factors.solution import solve
+
+
+class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Exploratory factor analysis of a table with gaps, or of a correlation matrix.
+
+    Parameters
+    ----------
+    n_factors : int or None
+        None asks parallel analysis, whose answer may be 0.
+    method : "minres", "ml" or "paf"
+    rotation : None, "varimax", "quartimax", "equamax", "oblimin", "geomin" or "promax"
+    kaiser : bool or None
+        Kaiser's normalisation. None means yes, except for oblimin and geomin.
+    correlation : "pearson", "spearman" or "polychoric"
+    missing : "pairwise", "listwise" or "fiml"
+    scores : "regression", "bartlett" or "ten_berge"
+    promax : "r", "spss" or "psych"
+        Whose definition of promax to follow.
+    random_state : int, RandomState, Generator or None
+        For further starts and parallel analysis. None is the same as 0.
+
+    Attributes
+    ----------
+    loadings_, structure_, unrotated_loadings_, score_weights_ : variables x factors
+        `loadings_` is the pattern.
+    factor_correlation_, factor_variance_, determinacy_, n_factors_
+    communalities_, uniquenesses_, heywood_ : one per variable
+    fit_indices_ : dict
+        chi_square, df, p, rmsea, rmsea_low, rmsea_high, tli, cfi, bic, rmsr; NaN where undefined.
+    correlation_, smoothing_
+        The matrix that was factored, and the largest change needed to make it valid.
+    mean_, scale_, n_samples_, converged_
+    """
+
+    def __init__(
+        self,
+        n_factors: int | None = None,
+        *,
+        method: str = "minres",
+        rotation: str | None = "oblimin",
+        kaiser: bool | None = None,
+        correlation: str = "pearson",
+        missing: str = "pairwise",
+        scores: str = "regression",
+        promax: str = "r",
+        random_state: Any = None,
+    ) -> None:
+        self.n_factors = n_factors
+        self.method = method
+        self.rotation = rotation
+        self.kaiser = kaiser
+        self.correlation = correlation
+        self.missing = missing
+        self.scores = scores
+        self.promax = promax
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        require_choice("correlation", self.correlation, CORRELATIONS)
+        require_choice("missing", self.missing, MISSING)
+        values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2)
+        names = column_names(X, values.shape[1])
+        found = correlate(values, None, self.correlation, self.missing, names)
+        require_no_dependency(values, names)
+        self.mean_, self.scale_ = found.means, found.sds
+        return self._fit_matrix(found.matrix, found.n_rows, names, found.noise)
+
+    def fit_correlation(self, R: Any, n: float | None = None) -> Self:
+        """Fit to a correlation matrix from `n` rows. One triangle may be NaN.
+
+        `transform` then takes standardised rows.
+        """
+        matrix, names = given_correlations(R)
+        validate_data(self, R, skip_check_array=True)
+        if n is None and self.n_factors is None:
+            raise OptionError("Parallel analysis needs the number of rows. Give n, or n_factors.", "n")
+        if n is not None:
+            require_number("n", n, 2)
+        self.mean_, self.scale_ = np.zeros(len(matrix)), np.ones(len(matrix))
+        return self._fit_matrix(matrix, np.nan if n is None else n, names, None)
+
+    def _fit_matrix(self, matrix: Array, n_rows: float, names: list[str], noise: Array | None) -> Self:
+        require_choice("method", self.method, METHODS)
+        require_choice("scores", self.scores, SCORES)
+        rotation, seed = Rotation.of(self.rotation, self.kaiser, self.promax), seed_from(self.random_state)
+        matrix, self.smoothing_ = factorable(matrix, n_rows, names)
+        if self.n_factors is None:
+            suggested = parallel_analysis(np.linalg.eigvalsh(matrix)[::-1], n_rows, seed=seed, noise=noise).n_factors
+            self.n_factors_ = min(suggested, most_factors(len(matrix)))
+        else:
+            require_number("n_factors", self.n_factors, 0, whole=True)
+            self.n_factors_ = int(self.n_factors)
+        solution = solve(matrix, self.n_factors_, self.method, rotation, seed)
+        found, factors = solution.extraction, solution.factors
+        self.correlation_, self.n_samples_ = matrix, n_rows
+        self.loadings_, self.structure_, self.unrotated_loadings_ = factors.pattern, factors.structure, found.loadings
+        self.factor_correlation_, self.factor_variance_ = factors.phi, factors.variance
+        self.communalities_, self.uniquenesses_, self.heywood_ = found.communalities, found.uniquenesses, found.heywood
+        self.converged_ = found.converged and factors.converged
+        self.fit_indices_ = fit_indices(matrix, found, n_rows)
+        self.score_weights_ = score_weights(matrix, factors, self.scores)
+        self.determinacy_ = determinacy(matrix, factors, self.score_weights_)
+        self._warn(names)
+        return self
+
+    def _warn(self, names: list[str]) -> None:
+        if self.heywood_.any():
+            improper = quoted(name for name, flagged in zip(names, self.heywood_, strict=True) if flagged)
+            message = f"Heywood case: the factors explain all the variance of {improper}. Try fewer factors."
+            warnings.warn(message, UserWarning, stacklevel=4)
+        if not self.converged_:
+            warnings.warn("The solution did not converge. Try fewer factors.", ConvergenceWarning, stacklevel=4)
+
+    def transform(self, X: Any) -> Array:
+        """Factor scores. A row with a few gaps is scored, and one that is mostly gaps gets NaN."""
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, dtype=FLOATS, ensure_all_finite="allow-nan")
+        return factor_scores((X - self.mean_) / self.scale_, self.correlation_, self.score_weights_).astype(X.dtype)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        return numbered_names(self, "F", self.n_factors_, input_features)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

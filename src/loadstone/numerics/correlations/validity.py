@@ -1,0 +1,77 @@
+"""Is this a correlation matrix that can be factored? If not, what is wrong, and can it be mended?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from loadstone.base.errors import DataError
+from loadstone.base.words import quoted
+from loadstone.blocks.rows import Array
+
+SINGULAR = 1e-8  # an eigenvalue within this of zero is zero
+_SMOOTHED_EIGENVALUE = 1e-3
+
+
+def to_correlations(covariance: Array) -> Array:
+    sds = np.sqrt(np.diagonal(covariance, axis1=-2, axis2=-1))
+    return covariance / (sds[..., :, None] * sds[..., None, :])
+
+
+def smoothed(correlations: Array) -> tuple[Array, float]:
+    """A positive definite matrix near this one, and the largest change to any correlation."""
+    if np.linalg.eigvalsh(correlations)[0] > SINGULAR:
+        return correlations, 0.0
+    eigenvalues, axes = np.linalg.eigh(correlations)
+    mended = to_correlations((axes * np.maximum(eigenvalues, _SMOOTHED_EIGENVALUE)) @ axes.T)
+    return mended, float(np.abs(mended - correlations).max())
+
+
+def require_independent(correlations: Array, names: Sequence[str], zero: float = SINGULAR) -> None:
+    """Name the columns of a singular matrix that determine each other."""
+    if np.abs(np.linalg.eigvalsh(correlations)).min() > zero:
+        return
+    eigenvalues, axes = np.linalg.eigh(correlations)
+    null = axes[:, np.abs(eigenvalues) <= zero]
+    shares = null @ null.T
+    # The column that weighs most in the dependency is the total, if there is one.
+    culprit = len(names) - 1 - int(np.diag(shares).round(6)[::-1].argmax())
+    others = [
+        name
+        for i, name in enumerate(names)
+        if i != culprit and abs(shares[culprit, i]) > 0.02 * shares[culprit, culprit]
+    ]
+    relation = "repeats" if len(others) == 1 else "is a total or other combination of"
+    more = f" {null.shape[1] - 1} more will be named once it is gone." if null.shape[1] > 1 else ""
+    raise DataError(
+        f"{names[culprit]!r} {relation} {quoted(others, most=12)}, so the correlation matrix is singular. "
+        f"Leave {names[culprit]!r} out.{more}"
+    )
+
+
+def checked_matrix(given: Array, names: Sequence[str]) -> Array:
+    """A full correlation matrix from one that a user supplied, of which a triangle may be NaN."""
+    matrix = np.where(np.isnan(given), given.T, given)
+    diagonal = np.nan_to_num(np.diag(matrix), nan=1.0)
+    np.fill_diagonal(matrix, 1)
+    faults = {
+        "is missing. Fill it in, or leave one of the two out": np.isnan(matrix),
+        "is not 1, as a correlation matrix has on its diagonal. Put 1 there, or leave it blank": np.diag(
+            abs(diagonal - 1) > 1e-6
+        ),
+        "lies outside -1 to 1. Correct it": np.abs(matrix) > 1 + 1e-9,
+        "differs above and below the diagonal. Correct it, or give one triangle": np.abs(matrix - matrix.T) > 1e-3,
+    }
+    for fault, where in faults.items():
+        if where.any():
+            row, column = np.argwhere(where)[0]
+            raise DataError(f"The correlation of {names[row]!r} with {names[column]!r} {fault}.")
+    return (matrix + matrix.T) / 2
+
+
+def require_factorable(correlations: Array, n_rows: float, names: Sequence[str]) -> None:
+    if n_rows <= len(names):
+        raise DataError(
+            f"Factor analysis needs more rows than items, and there are {n_rows:,.0f} rows for {len(names):,} items. "
+            "Use fewer items, or principal components."
+        )
+    require_independent(correlations, names)

@@ -1,0 +1,190 @@
+"""Unrotated loadings, by Newton's method on the uniquenesses.
+
+Given the uniquenesses, the best loadings come from one eigendecomposition, which also gives the exact
+gradient and Hessian (Jennrich and Robinson, 1969). Everything works on a stack of matrices, so that many
+starts or bootstrap samples cost one pass of Python.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from loadstone.base.errors import DataError
+from loadstone.base.progress import stop_if_cancelled
+from loadstone.base.words import count
+from loadstone.blocks.rows import Array
+
+METHODS = ("minres", "ml", "paf")
+FLOOR = 0.005  # the least uniqueness, as in R's factanal and psych
+_RUNAWAY = -1.0  # principal axes have no floor, but a communality of 2 means that they have run away
+_MOST_STEPS = 200
+_PLAIN_ITERATIONS = 25
+
+
+@dataclass(frozen=True)
+class Extraction:
+    loadings: Array
+    uniquenesses: Array
+    objective: float
+    converged: bool
+    starts: int = 1
+
+    @property
+    def communalities(self) -> Array:
+        return (self.loadings**2).sum(axis=1)
+
+    @property
+    def heywood(self) -> Array:
+        return self.uniquenesses <= FLOOR * (1 + 1e-6)
+
+
+class _Profile(NamedTuple):
+    """The best loadings for some uniquenesses. Eigenvalues rise, so the factors' come last."""
+
+    objective: Array
+    gradient: Array
+    eigenvalues: Array
+    axes: Array
+    excess: Array  # what the factors leave of each eigenvalue; 0 for those that they take
+
+
+def degrees_of_freedom(n_items: int, n_factors: int) -> int:
+    return ((n_items - n_factors) ** 2 - n_items - n_factors) // 2
+
+
+def most_factors(n_items: int) -> int:
+    """Ledermann's bound."""
+    return max((k for k in range(n_items) if degrees_of_freedom(n_items, k) >= 0), default=0)
+
+
+def require_identified(n_items: int, n_factors: int) -> None:
+    most = most_factors(n_items)
+    if n_factors > most:
+        advice = f"The most is {most}: ask for that or fewer, or add items." if most else "One factor needs 3 items."
+        raise DataError(
+            f"{count(n_factors, 'factor')} cannot be identified from {count(n_items, 'item')} "
+            f"(n_features={n_items}). {advice}"
+        )
+
+
+def smc(correlations: Array) -> Array:
+    """Each item's squared multiple correlation with the rest."""
+    return 1 - 1 / np.diag(np.linalg.inv(correlations))
+
+
+def _profile(correlations: Array, point: Array, k: int, is_ml: bool) -> _Profile:
+    """`point` holds the uniquenesses, or for maximum likelihood their logs."""
+    p = point.shape[1]
+    if is_ml:
+        scale = np.exp(-point / 2)
+        eigenvalues, axes = np.linalg.eigh(correlations * scale[:, :, None] * scale[:, None, :])
+    else:
+        eigenvalues, axes = np.linalg.eigh(correlations - point[:, :, None] * np.eye(p))
+    excess = eigenvalues - is_ml
+    excess[:, p - k :] = np.minimum(excess[:, p - k :], 0)
+    terms = excess - np.log1p(np.maximum(excess, 1e-15 - 1)) if is_ml else excess**2 / 2
+    return _Profile(terms.sum(axis=1), -((axes * axes) @ excess[:, :, None])[:, :, 0], eigenvalues, axes, excess)
+
+
+def _hessian(at: _Profile, k: int, is_ml: bool) -> Array:
+    eigenvalues, axes, p = at.eigenvalues, at.axes, at.axes.shape[1]
+    turned = np.ascontiguousarray(axes.transpose(0, 2, 1))
+    is_factor = (np.arange(p) >= p - k) & (eigenvalues > is_ml)
+
+    def weighted(weights: Array) -> Array:
+        return (axes * np.where(is_factor, 0, weights)[:, None, :]) @ turned
+
+    rest = weighted(np.ones_like(eigenvalues))
+    hessian = rest * (weighted(eigenvalues) if is_ml else rest)
+    for m in range(p - k, p):
+        own, axis = eigenvalues[:, m, None], turned[:, m] * is_factor[:, m, None]
+        coupling = at.excess * (eigenvalues + own if is_ml else 2) / np.minimum(eigenvalues - own, -1e-9)
+        hessian += weighted(coupling) * axis[:, :, None] * axis[:, None, :]
+    return hessian
+
+
+def _newton_step(hessian: Array, gradient: Array, is_free: Array) -> Array:
+    identity = np.eye(gradient.shape[1])
+    hessian = np.where(is_free[:, :, None] & is_free[:, None, :], hessian + 1e-10 * identity, identity)
+    try:
+        np.linalg.cholesky(hessian)
+        return -np.linalg.solve(hessian, gradient[:, :, None])[:, :, 0]
+    except np.linalg.LinAlgError:  # away from a minimum: go downhill along every direction of curvature
+        curvatures, axes = np.linalg.eigh(hessian)
+        along = (gradient[:, None, :] @ axes)[:, 0] / np.maximum(np.abs(curvatures), 1e-8)
+        return -(axes @ along[:, :, None])[:, :, 0]
+
+
+def minimise(
+    correlations: Array, starts: Array, k: int, method: str, tolerance: float = 1e-9
+) -> tuple[Array, Array, Array, Array]:
+    """For a stack of matrices and starts: the loadings, uniquenesses, objectives and which converged."""
+    is_ml = method == "ml"
+    low, high = (np.log(FLOOR), 0.0) if is_ml else (_RUNAWAY if method == "paf" else FLOOR, 1.0)
+    point = np.clip(np.log(starts) if is_ml else starts, low, high)
+    at = _profile(correlations, point, k, is_ml)
+    steps, needs_step = np.zeros_like(point), np.ones(len(point), bool)
+    for _ in range(_MOST_STEPS):
+        stop_if_cancelled()
+        is_free = (point > low) | (at.gradient < 0)
+        slope = np.abs(at.gradient * is_free).max(axis=1)
+        busy = np.flatnonzero((slope > tolerance) & (needs_step | (np.abs(steps).max(axis=1) > 1e-12)))
+        if not len(busy):
+            break
+        if len(new := busy[needs_step[busy]]):
+            hessian = _hessian(_Profile(*(part[new] for part in at)), k, is_ml)
+            step = _newton_step(hessian, (at.gradient * is_free)[new], is_free[new])
+            longest = np.abs(step).max(axis=1, keepdims=True)
+            steps[new] = step / np.maximum(1, longest / (1.5 if is_ml else 0.5))
+        moved = np.clip(point[busy] + steps[busy], low, high)
+        trial = _profile(correlations[busy], moved, k, is_ml)
+        is_better = trial.objective <= at.objective[busy] + 1e-13 * (1 + at.objective[busy])
+        needs_step[busy] = is_better
+        steps[busy] /= 3
+        point[busy[is_better]] = moved[is_better]
+        for part, tried in zip(at, trial, strict=True):
+            part[busy[is_better]] = tried[is_better]
+    uniquenesses, top = np.exp(point) if is_ml else point, slice(-1, -k - 1, -1)
+    loadings = at.axes[:, :, top] * np.sqrt(np.maximum(at.eigenvalues[:, None, top] - is_ml, 0))
+    loadings *= np.sqrt(uniquenesses)[:, :, None] if is_ml else 1
+    return loadings, uniquenesses, at.objective, (slope < max(1e-5, tolerance)) & (uniquenesses.min(axis=1) > _RUNAWAY)
+
+
+def _best_of(correlations: Array, starts: Array, k: int, method: str) -> Extraction:
+    stack = np.broadcast_to(correlations, (len(starts), *correlations.shape))
+    loadings, uniquenesses, objectives, converged = minimise(stack, starts, k, method)
+    best = int(np.argmax(objectives <= objectives.min() + 1e-9))
+    return Extraction(loadings[best], uniquenesses[best], float(objectives[best]), bool(converged[best]), len(starts))
+
+
+def extract(correlations: Array, k: int, method: str, seed: int = 0, thorough: bool = True) -> Extraction:
+    """`correlations` must be positive definite. Unless `thorough` is off, poor solutions get more starts."""
+    p = len(correlations)
+    require_identified(p, k)
+    if not k:
+        return Extraction(np.zeros((p, 0)), np.ones(p), np.nan, True)
+    unexplained = 1 - smc(correlations)
+    if method == "paf":
+        return _principal_axes(correlations, unexplained, k, seed)
+    first = np.maximum((1 - 0.5 * k / p) * unexplained, FLOOR)[None]
+    found = _best_of(correlations, first, k, method)
+    # Local minima come with Heywood cases, and with factors too weak to hold their place.
+    is_doubtful = found.heywood.any() or not found.converged or (found.loadings[:, -1] ** 2).sum() < 1
+    if not thorough or not is_doubtful:
+        return found
+    n_starts = int(np.clip(2e7 / p**3, 3, 60 if found.heywood.any() else 12))
+    others = np.maximum(np.random.default_rng(seed).uniform(0.05, 1, (n_starts, p)) * unexplained, FLOOR)
+    return _best_of(correlations, np.vstack([found.uniquenesses, others]), k, method)
+
+
+def _principal_axes(correlations: Array, uniquenesses: Array, k: int, seed: int) -> Extraction:
+    """The iteration is slow gradient descent on the least-squares objective, so Newton finishes it."""
+    for _ in range(_PLAIN_ITERATIONS):
+        uniquenesses = uniquenesses - _profile(correlations[None], uniquenesses[None], k, False).gradient[0]
+    found = _best_of(correlations, uniquenesses[None], k, "paf")
+    if found.converged:
+        return found
+    # A communality grew without end. The same objective with a floor is the nearest usable answer.
+    floored = extract(correlations, k, "minres", seed)
+    return Extraction(floored.loadings, floored.uniquenesses, floored.objective, False, floored.starts)

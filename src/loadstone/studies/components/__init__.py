@@ -1,0 +1,1 @@
+"""Can fewer columns say the same?"""

@@ -1,0 +1,145 @@
+"""Every figure of a principal component analysis."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from loadstone.base.errors import DataError, OptionError
+from loadstone.base.words import count
+from loadstone.blocks.rows import Array, Rows
+from loadstone.numerics.axes import principal_axes
+from loadstone.numerics.factors.counts import ParallelAnalysis, parallel_analysis
+from loadstone.numerics.factors.rotation import rotate
+from loadstone.numerics.pca.counts import components_for_share
+from loadstone.numerics.pca.moments import Moments
+from loadstone.numerics.pca.solve import solve
+from loadstone.prepare.recipe import Recipe
+from loadstone.studies.components.spec import ComponentOptions
+from loadstone.studies.preparation import Prepared
+
+SHARES = (0.8, 0.9, 0.95)
+_MOST_PAIRED = 1000  # columns, past which chance is judged without regard to gaps and categories
+
+
+@dataclass(frozen=True)
+class Analysis:
+    prepared: Prepared
+    recipe: Recipe
+    matrix: Array
+    names: list[str]  # of the matrix's columns
+    mean: Array
+    sds: Array
+    eigenvalues: Array  # all that are not zero
+    axes: Array
+    parallel: ParallelAnalysis
+    k: int
+    rule: str  # "given", "variance" or "parallel"
+    loadings: Array  # of the kept components, rotated if asked
+    phi: Array
+    turn: Array  # from plain scores to those handed over
+    is_rotated: bool
+
+    @property
+    def shares(self) -> Array:
+        return self.eigenvalues / self.eigenvalues.sum()
+
+    @property
+    def kept_variances(self) -> Array:
+        return (self.loadings * (self.loadings @ self.phi)).sum(axis=0)
+
+    @property
+    def reaching(self) -> dict[float, int]:
+        return {share: components_for_share(self.eigenvalues, share) for share in SHARES}
+
+    def standardised(self, loadings: Array) -> Array:
+        return loadings / np.where(self.sds > 0, self.sds, np.inf)[:, None]
+
+
+def _decompose(prepared: Prepared, recipe: Recipe, matrix: Array) -> tuple[Array, Array, Array, Array]:
+    """The mean, the columns' variances, the eigenvalues and the axes."""
+    records, (n, p) = prepared.records, matrix.shape
+    gaps = recipe.precision is not None and any(np.isnan(records.values[s.variable.name]).any() for s in recipe.numbers)
+    if p > n and not gaps and records.weights is None:
+        found = solve(Rows(matrix), n - 1).components
+        return matrix.mean(axis=0), matrix.var(axis=0, ddof=1), found.variances, found.axes
+    moments = Moments.of(Rows(matrix, records.weights))
+    covariance, numbers = moments.covariance.copy(), slice(len(recipe.numbers))
+    if gaps:  # filled values are too regular, and would overstate the correlations
+        covariance[numbers, numbers] += recipe.gap_uncertainty(records) / (moments.weight - 1)
+    return moments.mean, np.diag(covariance), *principal_axes(covariance)
+
+
+def _parallel(prepared: Prepared, recipe: Recipe, eigenvalues: Array, seed: int) -> ParallelAnalysis:
+    """A category's levels beyond the first count as columns that cannot correlate with each other."""
+    records = prepared.records
+    sizes = [1] * len(recipe.numbers) + [max(int(np.count_nonzero(step.shares)) - 1, 0) for step in recipe.categories]
+    owners, noise = np.repeat(np.arange(len(sizes)), sizes), None
+    present = np.array([~np.isnan(records.values[step.variable.name][:20_000]) for step in recipe.steps], np.float32)
+    if len(owners) <= _MOST_PAIRED and (recipe.categories or not present.all()):
+        shared = present @ present.T / present.shape[1]
+        # Regression recovers a pair's correlation from fewer rows; a plain fill waters it down instead.
+        noise = 1 / np.sqrt(np.maximum(shared, 0.05)) if recipe.precision is not None else np.ones_like(shared)
+        noise = noise[np.ix_(owners, owners)] * (owners[:, None] != owners)
+    unit = eigenvalues.sum() / len(owners)
+    found = parallel_analysis(eigenvalues / unit, records.effective_rows, len(owners), seed=seed, noise=noise)
+    return ParallelAnalysis(found.n_factors, eigenvalues, found.thresholds * unit, found.means * unit, found.n_draws)
+
+
+def _count(eigenvalues: Array, parallel: ParallelAnalysis, options: ComponentOptions) -> tuple[int, str]:
+    if options.components and options.variance is not None:
+        raise OptionError("Give either --components or --variance, not both.", "variance")
+    if options.components:
+        if options.components > len(eigenvalues):
+            raise OptionError(
+                f"--components {options.components} is too many: these rows and columns hold only "
+                f"{count(len(eigenvalues), 'component')}. Give that or fewer.",
+                "components",
+            )
+        return options.components, "given"
+    if options.variance is not None:
+        if not 0 < options.variance <= 100:
+            raise OptionError(f"--variance cannot be {options.variance:g}. Give a share such as 0.8.", "variance")
+        return components_for_share(eigenvalues, options.variance / (100 if options.variance > 1 else 1)), "variance"
+    return max(parallel.n_factors, 1), "parallel"
+
+
+def analyse(prepared: Prepared, recipe: Recipe, options: ComponentOptions) -> Analysis:
+    matrix = recipe.matrix(prepared.records)
+    names = [step.variable.name for step in recipe.numbers]
+    names += [f"{step.variable.name}: {level}" for step in recipe.categories for level in step.variable.levels]
+    mean, variances, eigenvalues, axes = _decompose(prepared, recipe, matrix)
+    # An axis is judged by the columns that it draws on, since unscaled ones may differ hugely in size.
+    is_real = eigenvalues > np.maximum(1e-10 * (variances @ axes**2), 1e-15 * eigenvalues[0])
+    eigenvalues, axes = eigenvalues[is_real], axes[:, is_real]
+    if not len(eigenvalues):
+        raise DataError("The rows in use are all alike, so there are no components. Add columns that vary.")
+    parallel = _parallel(prepared, recipe, eigenvalues, options.seed)
+    k, rule = _count(eigenvalues, parallel, options)
+    loadings, phi, turn = axes[:, :k] * np.sqrt(eigenvalues[:k]), np.eye(k), np.eye(k)
+    is_rotated = options.rotation != "none" and k > 1
+    if is_rotated:
+        rotated = rotate(loadings, options.rotation)
+        loadings, phi, turn = (
+            rotated.pattern,
+            rotated.phi,
+            np.linalg.inv(rotated.matrix).T / np.sqrt(eigenvalues[:k, None]),
+        )
+    elif recipe.categories:  # the analysis of mixed data divides by n
+        turn /= np.sqrt(1 - 1 / prepared.records.total_weight)
+    return Analysis(
+        prepared,
+        recipe,
+        matrix,
+        names,
+        mean,
+        np.sqrt(variances),
+        eigenvalues,
+        axes,
+        parallel,
+        k,
+        rule,
+        loadings,
+        phi,
+        turn,
+        is_rotated,
+    )

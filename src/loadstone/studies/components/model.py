@@ -1,0 +1,104 @@
+"""Saved components: scoring rows, and rebuilding them from their scores."""
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from loadstone.base.progress import step
+from loadstone.blocks.rows import Array
+from loadstone.findings.model import Findings
+from loadstone.prepare.recipe import Recipe
+from loadstone.prepare.variables import Variable
+from loadstone.studies.outcome import Outcome
+from loadstone.studies.preparation import Prepared, prepare_new, texts
+from loadstone.studies.scored import scored_findings
+from loadstone.studies.spec import ApplyOptions
+from loadstone.tables.columns import as_text
+from loadstone.tables.table import Column, Table
+
+
+def _spelt_as_given(variable: Variable, table: Table) -> list[str]:
+    if not variable.is_yes_no:
+        return list(variable.levels)
+    codes, cells = variable.encode(table), table.cells[table.find(variable.name) or variable.name]
+    return [
+        as_text(cells.alias(""))[int((codes == code).argmax())] or "" if code in codes else level
+        for code, level in enumerate(variable.levels)
+    ]
+
+
+class ComponentModel(msgspec.Struct, frozen=True):
+    recipe: Recipe
+    id: str | None
+    names: tuple[str, ...]
+    mean: np.ndarray
+    axes: np.ndarray  # prepared columns x components: the eigenvectors
+    turn: np.ndarray  # from plain scores to those handed over
+    denoise: bool
+
+    def __post_init__(self) -> None:
+        k, width = len(self.names), self.recipe.width
+        if not k or (self.mean.shape, self.axes.shape, self.turn.shape) != ((width,), (width, k), (k, k)):
+            raise ValueError("its axes do not match its columns and components")
+
+    @property
+    def columns(self) -> list[Column]:
+        return [variable.column for variable in self.recipe.variables]
+
+    @property
+    def codes(self) -> list[str]:
+        return [f"PC{number + 1}" for number in range(len(self.names))]
+
+    def plain_scores(self, matrix: Array) -> Array:
+        return (matrix - self.mean) @ self.axes
+
+    def rebuilt(self, matrix: Array) -> Array:
+        return self.plain_scores(matrix) @ self.axes.T + self.mean
+
+    def residuals(self, prepared: Prepared, matrix: Array) -> Array:
+        """What the components miss of each prepared value. A gap is NaN."""
+        residuals = matrix - self.rebuilt(matrix)
+        for name, place in self.recipe.places().items():
+            residuals[np.isnan(prepared.records.values[name]), place] = np.nan
+        return residuals
+
+    def score(self, prepared: Prepared, matrix: Array) -> pl.DataFrame:
+        scores = pl.DataFrame(self.plain_scores(matrix) @ self.turn, self.codes, orient="row")
+        errors = np.sqrt(np.nanmean(self.residuals(prepared, matrix) ** 2, axis=1))
+        return scores.with_columns(reconstruction_error=errors)
+
+    def denoised(self, prepared: Prepared, matrix: Array) -> pl.DataFrame:
+        """The table with each analysed column rebuilt, in its own units, and the other columns as they came."""
+        rebuilt, places, table = self.rebuilt(matrix), self.recipe.places(), prepared.table
+        variables, columns = {variable.name: variable for variable in prepared.variables}, []
+        for number in self.recipe.numbers:
+            variable = variables[number.variable.name]
+            values = pl.Series(variable.name, number.unscaled(rebuilt[:, places[variable.name].start]))
+            if variable.reference:
+                values = (
+                    (pl.Series([variable.reference]).cast(pl.Int32).item() - values.round())
+                    .cast(pl.Int32)
+                    .cast(pl.Date)
+                )
+            columns.append(values)
+        for category in self.recipe.categories:
+            name, factors = category.variable.name, np.array(category.factors)
+            shares = rebuilt[:, places[name]] / np.where(factors > 0, factors, np.inf) + category.shares
+            columns.append(texts(_spelt_as_given(category.variable, table), shares.argmax(axis=1), name))
+        placed = {table.find(c.name): c for c in prepared.records.in_table_order(pl.DataFrame(columns))}
+        return pl.DataFrame(
+            [placed[cells.name].alias(cells.name) if cells.name in placed else cells for cells in table.cells]
+        )
+
+    def outcome(self, prepared: Prepared, matrix: Array, scores: pl.DataFrame, findings: Findings) -> Outcome:
+        denoised = self.denoised(prepared, matrix) if self.denoise else None
+        return Outcome(findings, prepared.records.on_their_rows(scores), self, denoised)
+
+    def apply(self, table: Table, options: ApplyOptions) -> Outcome:
+        step("Scoring the rows")
+        prepared = prepare_new(table, self.recipe.variables, self.id, options, complete_only=self.recipe.complete_only)
+        matrix = self.recipe.matrix(prepared.records)
+        scores, names = self.score(prepared, matrix), dict(zip(self.codes, self.names, strict=True))
+        return self.outcome(
+            prepared, matrix, scores, scored_findings("components", "component", prepared, scores, names, self.recipe)
+        )

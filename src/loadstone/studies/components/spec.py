@@ -1,0 +1,29 @@
+"""The options of `components`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from loadstone.base.options import Names, option
+from loadstone.prepare.options import PREPARING, RecipeOptions
+from loadstone.studies.factors.spec import RotationName
+from loadstone.studies.spec import Study, StudyOptions
+
+GROUP = "Components"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComponentOptions(StudyOptions, RecipeOptions):
+    clip: Literal["auto"] | float = option(
+        0.0, "The percentage of each end of a column to cap.", group=PREPARING, low=0
+    )
+    log: Literal["auto", "none"] | Names = option(
+        "none", "The columns to put on a log scale; 'auto' takes the skewed ones.", group=PREPARING
+    )
+    components: int | None = option(None, "How many to keep. The default is parallel analysis.", group=GROUP, low=1)
+    variance: float | None = option(None, "Keep enough for this share of the variance: 0.8, or 80.", group=GROUP, low=0)
+    rotation: RotationName = option("none", "How the kept components are rotated.", group=GROUP)
+    colour: str | None = option(None, "A column to colour the rows by, analysed or not.", group=GROUP, metavar="COLUMN")
+    denoise: bool = option(False, "Also write the table rebuilt from the kept components.", group=GROUP)
+
+
+COMPONENTS = Study("components", "Can fewer columns say the same?", ComponentOptions)

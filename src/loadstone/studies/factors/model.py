@@ -1,0 +1,111 @@
+"""A saved factor solution, and the scoring of answers with it."""
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from loadstone.base.errors import ModelError
+from loadstone.base.progress import step
+from loadstone.blocks.pool import run_each
+from loadstone.blocks.rows import Array, spans
+from loadstone.numerics.factors.scores import factor_scores
+from loadstone.prepare.variables import Variable
+from loadstone.studies.outcome import Outcome
+from loadstone.studies.preparation import prepare_new
+from loadstone.studies.scored import scored_findings
+from loadstone.studies.spec import ApplyOptions
+from loadstone.tables.table import Column, Table
+
+_FEWEST_FOR_ONE_ANSWER = 6
+
+
+class FactorModel(msgspec.Struct, frozen=True):
+    items: tuple[str, ...]
+    variables: tuple[Variable, ...]  # empty if it was fitted to a correlation matrix
+    id: str | None
+    complete_only: bool
+    names: tuple[str, ...]
+    means: np.ndarray
+    sds: np.ndarray
+    correlations: np.ndarray
+    pattern: np.ndarray
+    phi: np.ndarray
+    weights: np.ndarray
+    keys: np.ndarray  # items x factors: 1 in the scale, -1 in it reversed, 0 not in it
+    ends: np.ndarray  # items x 2: the ends of its rating scale, or 0 and 0
+
+    def __post_init__(self) -> None:
+        p, k = len(self.items), len(self.names)
+        shapes = [
+            (self.means, (p,)),
+            (self.sds, (p,)),
+            (self.correlations, (p, p)),
+            (self.phi, (k, k)),
+            (self.ends, (p, 2)),
+        ]
+        shapes += [(array, (p, k)) for array in (self.pattern, self.weights, self.keys)]
+        if any(array.shape != shape for array, shape in shapes) or len(self.variables) not in (0, p):
+            raise ValueError("its arrays do not match its items and factors")
+        if not (self.sds > 0).all() or not (np.linalg.eigvalsh(self.correlations) > 0).all():
+            raise ValueError("its correlations are impossible")
+
+    @property
+    def columns(self) -> list[Column]:
+        return [variable.column for variable in self.variables]
+
+    def is_on_one_scale(self, items: Array) -> bool:
+        ends = self.ends[items]
+        return bool(len(ends) and (ends == ends[0]).all() and ends[0, 1] > ends[0, 0])
+
+    def _scale_mean(self, values: Array, factor: int) -> Array:
+        """In the answers' own units if they share a rating scale, and otherwise of their z-scores."""
+        items = np.flatnonzero(self.keys[:, factor])
+        own, signs = values[:, items], self.keys[items, factor]
+        if self.is_on_one_scale(items):
+            own = np.where(signs < 0, self.ends[items].sum(axis=1) - own, own)
+        else:
+            own = (own - self.means[items]) / self.sds[items] * signs
+        answered = (~np.isnan(own)).sum(axis=1)
+        return np.where(answered >= max(len(items) / 2, 1), np.nansum(own, axis=1) / np.maximum(answered, 1), np.nan)
+
+    def one_answer(self, values: Array) -> Array:
+        """Who gave the same answer to every rating item."""
+        ratings = values[:, np.diff(self.ends)[:, 0] > 1]
+        if ratings.shape[1] < _FEWEST_FOR_ONE_ANSWER:
+            return np.zeros(len(values), bool)
+        return (np.fmin.reduce(ratings, axis=1) == np.fmax.reduce(ratings, axis=1)) & (
+            (~np.isnan(ratings)).sum(axis=1) >= _FEWEST_FOR_ONE_ANSWER
+        )
+
+    def score(self, values: Array) -> pl.DataFrame:
+        """One row per record."""
+        factors = range(len(self.names))
+
+        def score_block(span: slice) -> pl.DataFrame:
+            block = values[span]
+            scores = factor_scores((block - self.means) / self.sds, self.correlations, self.weights)
+            columns = {f"F{f + 1}": scores[:, f] for f in factors} | {
+                f"F{f + 1}_mean": self._scale_mean(block, f) for f in factors
+            }
+            reasons = pl.Series([None, "more than half of its answers are missing"]).gather(
+                np.isnan(scores).any(axis=1).astype(int)
+            )
+            return pl.DataFrame(columns | {"one_answer": self.one_answer(block)}, nan_to_null=True).with_columns(
+                left_out=reasons
+            )
+
+        return pl.concat(run_each(score_block, spans(len(values), 1, 20_000)), rechunk=True)
+
+    def apply(self, table: Table, options: ApplyOptions) -> Outcome:
+        if not self.variables:
+            raise ModelError(
+                "This model comes from a correlation matrix, which has no means or standard deviations to "
+                "score answers "
+                "against. Run `loadstone factors` on the answers instead."
+            )
+        step("Scoring the rows")
+        prepared = prepare_new(table, self.variables, self.id, options, complete_only=self.complete_only)
+        scores = self.score(prepared.records.stacked(prepared.variables))
+        named = {f"F{f + 1}": name for f, name in enumerate(self.names)}
+        findings = scored_findings("factors", "factor", prepared, scores, named, None)
+        return Outcome(findings, prepared.records.on_their_rows(scores), self)

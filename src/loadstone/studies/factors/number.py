@@ -1,0 +1,83 @@
+"""How many factors: each rule's answer, and the fit of each count."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from loadstone.blocks.rows import Array
+from loadstone.numerics.factors import counts
+from loadstone.numerics.factors.extraction import extract, most_factors, require_identified
+from loadstone.numerics.factors.fit import fit_indices
+from loadstone.numerics.factors.rotation import Rotation
+from loadstone.numerics.factors.solution import solve
+from loadstone.studies.factors.scales import members
+from loadstone.studies.factors.source import Source
+
+RULES = {
+    "parallel": "parallel analysis",
+    "map": "Velicer's MAP",
+    "ekc": "the empirical Kaiser criterion",
+    "kaiser": "Kaiser's rule (eigenvalues over 1)",
+    "bic": "the BIC",
+}
+_BEYOND = 3  # counts past the leading rule's answer that are fitted at least
+_MOST_FITS = 25
+_MOST_HOLLOW = 5
+
+
+@dataclass(frozen=True)
+class Number:
+    k: int
+    rule: str | None  # None if the user gave it
+    picks: dict[str, int | None]  # None where a rule failed
+    parallel: counts.ParallelAnalysis
+    fits: dict[int, dict[str, float]]  # maximum likelihood, by count
+    hollow: int = 0  # factors that the rule counted, and that were not kept since they have no items of their own
+
+    @property
+    def was_capped(self) -> bool:
+        return self.rule is not None and self.picks[self.rule] != self.k + self.hollow
+
+
+def _fits(matrix: Array, n: float, around: int) -> dict[int, dict[str, float]]:
+    """From well below `around`, until the BIC has stopped falling."""
+    most, fits = most_factors(len(matrix)), {}
+    first = 0 if len(matrix) <= 100 else max(0, min(around, most) - 2)
+    for k in range(first, min(most, max(first + _MOST_FITS, around + 1)) + 1):
+        fits[k] = fit_indices(matrix, extract(matrix, k, "ml", thorough=False), n)
+        if k >= around + (_BEYOND if len(matrix) <= 100 else 1) and not fits[k]["bic"] < fits[k - 1]["bic"]:
+            break
+    return fits
+
+
+def _has_hollow_factor(matrix: Array, k: int, seed: int) -> bool:
+    """Judged under minres and oblimin, so that the count does not change with the method or rotation."""
+    return min(map(len, members(solve(matrix, k, "minres", Rotation.of("oblimin"), seed).factors.pattern))) < 2
+
+
+def choose_number(source: Source, seed: int) -> Number:
+    rule, p = source.settings.rule, len(source.names)
+    if isinstance(rule, int):
+        require_identified(p, rule)
+    eigenvalues = np.linalg.eigvalsh(source.matrix)[::-1]
+    parallel = counts.parallel_analysis(eigenvalues, source.n, seed=seed, noise=source.noise)
+    # The likelihood is that of Pearson correlations. With polychoric ones it would always ask for more factors.
+    matrix = source.pearson if source.settings.correlation == "polychoric" else source.matrix
+    fits = _fits(matrix, source.n, max(parallel.n_factors, rule if isinstance(rule, int) else 0))
+    bics = {k: 0.0 if fit["df"] == 0 else fit["bic"] for k, fit in fits.items() if np.isfinite(fit["chi_square"])}
+    noise = 1 if source.noise is None else np.mean(source.noise**2)
+    picks: dict[str, int | None] = {
+        "parallel": parallel.n_factors,
+        "map": int(np.argmin(counts.average_partials(source.matrix))),
+        "ekc": counts.empirical_kaiser(eigenvalues, source.n / noise),
+        "kaiser": counts.kaiser(eigenvalues),
+        "bic": min(bics, key=lambda k: bics[k]) if bics else None,
+    }
+    if isinstance(rule, int):
+        return Number(rule, None, picks, parallel, fits)
+    followed = rule if picks.get(rule) is not None else "parallel"
+    k = counted = min(picks[followed] or 0, most_factors(p))
+    # In a large sample, parallel analysis also detects traces too faint to be the main loading of any item.
+    while rule == "auto" and k > max(0, counted - _MOST_HOLLOW) and _has_hollow_factor(source.matrix, k, seed):
+        k -= 1
+    return Number(k, followed, picks, parallel, fits, counted - k)

@@ -1,0 +1,69 @@
+"""Each factor as a scale: its items, its name and its reliability."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from loadstone.base.errors import OptionError
+from loadstone.base.words import count, readable, sentence_case, shortened
+from loadstone.blocks.rows import Array
+from loadstone.numerics.factors.reliability import Reliability, reliability
+
+SALIENT = 0.3
+
+
+@dataclass(frozen=True)
+class Scale:
+    code: str  # F1, F2, ...
+    name: str
+    items: Array  # positions, the strongest first
+    signs: Array
+    reliability: Reliability | None  # None under two items
+
+
+def members(pattern: Array) -> list[Array]:
+    """Each item goes with the factor that it loads on most, if it loads enough."""
+    sizes = np.abs(pattern)
+    ranked = (np.argsort(-column.round(9), kind="stable") for column in sizes.T)
+    return [items[(sizes[items].argmax(axis=1) == f) & (sizes[items, f] >= SALIENT)] for f, items in enumerate(ranked)]
+
+
+def _common_start(own: list[str], others: list[str]) -> str:
+    """The longest opening words that most of a factor's items share, and few others do."""
+
+    def starts(label: str) -> list[str]:
+        words = re.findall(r"[^\W\d_]+", label)
+        return [" ".join(words[:n]) for n in range(1, len(words) + 1)]
+
+    inside, outside = (Counter(start for label in labels for start in starts(label)) for labels in (own, others))
+    shared = [start for start, n in inside.items() if n >= max(2, 0.6 * len(own)) and outside[start] <= n / 2]
+    return max(shared, key=len, default="")
+
+
+def suggested_name(items: Array, labels: list[str]) -> str:
+    own = [labels[i] for i in items]
+    if not own:
+        return "No clear items"
+    if start := _common_start(own, [label for i, label in enumerate(labels) if i not in items]):
+        return shortened(sentence_case(start), 40) if len(start) > 2 else f"{start} items"
+    name = " and ".join(shortened(label, 28) for label in own[:2])
+    return sentence_case(name) if len(own[0]) > 3 else name
+
+
+def scales_of(pattern: Array, covariance: Array, names: list[str], given: tuple[str, ...]) -> list[Scale]:
+    if len(given) > pattern.shape[1]:
+        raise OptionError(
+            f"--names has {count(len(given), 'name')}, but the solution has {count(pattern.shape[1], 'factor')}. "
+            "Give fewer names, or set --factors.",
+            "names",
+        )
+    labels, scales = [readable(name) for name in names], []
+    for f, items in enumerate(members(pattern)):
+        signs = np.where(pattern[items, f] < 0, -1, 1)
+        consistency = reliability(covariance[np.ix_(items, items)], signs) if len(items) > 1 else None
+        scales.append(
+            Scale(f"F{f + 1}", given[f] if f < len(given) else suggested_name(items, labels), items, signs, consistency)
+        )
+    return scales

@@ -1,0 +1,129 @@
+"""What a factor analysis starts from: the correlations of answers, or a published matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from loadstone.base.errors import DataError, OptionError
+from loadstone.base.words import fold
+from loadstone.blocks.rows import Array
+from loadstone.numerics.correlations.estimate import Correlations, correlate, require_no_dependency, reweigher
+from loadstone.numerics.correlations.validity import require_factorable, smoothed, to_correlations
+from loadstone.numerics.factors.counts import noise_factors
+from loadstone.prepare.codes import Scale, rating_ranges, shared_scales
+from loadstone.studies.factors.items import item_roles
+from loadstone.studies.factors.published import looks_like_matrix, read_matrix
+from loadstone.studies.factors.settings import Settings, settle
+from loadstone.studies.factors.spec import FactorOptions
+from loadstone.studies.preparation import Prepared, prepare_training, roles_of
+from loadstone.tables.table import Table, require_names
+
+MOST_ITEMS = 1000
+BOOTSTRAP_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Answers:
+    prepared: Prepared
+    values: Array  # records x items
+    found: Correlations
+    scales: dict[str, Scale]  # of the items that are ratings
+
+
+@dataclass(frozen=True)
+class Source:
+    table: Table
+    settings: Settings
+    names: list[str]  # sorted for answers, so that the order of the file's columns changes nothing
+    matrix: Array  # valid
+    smoothing: float
+    covariance: Array  # Pearson's
+    n: float  # for tests
+    noise: Array | None
+    answers: Answers | None
+    listed: tuple[str, ...] = ()  # for a matrix, the variable on each of its rows
+
+    @property
+    def pearson(self) -> Array:
+        return smoothed(to_correlations(self.covariance))[0]
+
+    @property
+    def resample_share(self) -> float:
+        """The share of the rows in each resample. Deviations are scaled by its root."""
+        return min(1.0, BOOTSTRAP_ROWS / self.n) if self.answers else 1.0
+
+
+class Resampler:
+    """Correlation matrices as other samples might have given them."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._answers = source, source.answers
+        if self._answers:
+            self._weights = self._answers.prepared.records.weights
+            self._of_all = reweigher(self._answers.values, source.settings.correlation, source.settings.missing)
+
+    def draw(self, random: np.random.Generator) -> Array:
+        source = self._source
+        if self._answers is None:  # without rows, normal theory stands in
+            spread = np.linalg.cholesky(source.matrix) @ noise_factors(source.n, len(source.names), 1, random)[0]
+            return to_correlations(spread @ spread.T)
+        values, size = self._answers.values, round(source.n * source.resample_share)
+        if self._weights is None:
+            rows = random.integers(len(values), size=size)
+        else:
+            rows = random.choice(len(values), size, p=self._weights / self._weights.sum())
+        if len(values) > 2 * size:
+            return reweigher(values[rows], source.settings.correlation, source.settings.missing)(np.ones(size))
+        return self._of_all(np.bincount(rows, minlength=len(values)).astype(np.float64))
+
+
+def _require_few_enough(n_items: int) -> None:
+    if n_items > MOST_ITEMS:
+        raise DataError(
+            f"{n_items:,} items are more than the {MOST_ITEMS:,} that `factors` takes. Use --columns, or `components`."
+        )
+
+
+def _from_matrix(table: Table, options: FactorOptions, n: int) -> Source:
+    for name in ("weight", "correlation", "missing"):
+        if getattr(options, name) not in (None, "auto"):
+            raise OptionError(
+                f"--{name} needs rows of answers, and --n says that this is a matrix. Leave one out.", name
+            )
+    _require_few_enough(len(table) if len(table.columns) >= len(table) - 1 else 0)
+    matrix, names = read_matrix(table)
+    chosen, excluded = (
+        require_names(options.columns, names, "columns"),
+        require_names(options.exclude, names, "exclude"),
+    )
+    kept = [i for i, name in enumerate(names) if name not in excluded and (name in chosen or not chosen)]
+    matrix, listed, names = matrix[np.ix_(kept, kept)], tuple(names), [names[i] for i in kept]
+    if len(names) < 3:
+        raise DataError("Factor analysis needs at least 3 variables. Give a larger matrix.")
+    require_factorable(matrix, n, names)
+    return Source(table, settle(options, None), names, *smoothed(matrix), matrix, n, None, None, listed)
+
+
+def source_of(table: Table, options: FactorOptions) -> Source:
+    if options.n is not None:
+        return _from_matrix(table, options, options.n)
+    if looks_like_matrix(table):
+        raise OptionError(f"{table.origin.name} is a correlation matrix. Give its sample size with --n.", "n")
+    roles = item_roles(table, roles_of(table, options, r"F\d+(_mean)?|one_answer"), bool(options.columns))
+    _require_few_enough(len(roles.used))
+    ranges = rating_ranges(table, {name: roles.clues[name] for name in roles.used})
+    scales = ranges | shared_scales(ranges) | {name: (0, 1) for name, role in roles.used.items() if role == "category"}
+    most_levels = max(high - low + 1 for low, high in scales.values()) if len(scales) == len(roles.used) else None
+    settings = settle(options, most_levels)
+    prepared = prepare_training(table, roles, options, complete_only=settings.missing == "listwise")
+    variables = sorted(prepared.variables, key=lambda variable: fold(variable.name))
+    names, values = [variable.name for variable in variables], prepared.records.stacked(variables)
+    found = correlate(values, prepared.records.weights, settings.correlation, settings.missing, names)
+    # Where many answers are missing, tests go by the rows that a typical pair has.
+    typical = 1 / np.mean(found.n_rows / found.pair_counts)
+    n = prepared.records.effective_rows * (typical if typical < 0.9 else 1)
+    require_no_dependency(values, names)
+    require_factorable(found.matrix, min(n, len(values)), names)
+    noise = found.noise * np.sqrt(typical if typical < 0.9 else 1)
+    answers = Answers(prepared, values, found, scales)
+    return Source(table, settings, names, *smoothed(found.matrix), found.covariance, n, noise, answers)

@@ -1,0 +1,47 @@
+"""The options of `factors`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from loadstone.base.options import Names, option
+from loadstone.studies.spec import Study, StudyOptions
+
+GROUP = "Factors"
+
+RotationName = Literal["none", "varimax", "quartimax", "equamax", "oblimin", "geomin", "promax"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FactorOptions(StudyOptions):
+    factors: int | Literal["auto", "parallel", "map", "kaiser", "ekc", "bic"] = option(
+        "auto",
+        "How many factors: a number, or the rule to follow. 'auto' is parallel analysis, less any factor "
+        "without items.",
+        group=GROUP,
+        low=0,
+    )
+    method: Literal["auto", "minres", "ml", "paf"] = option(
+        "auto", "How factors are extracted. 'auto' is minres.", group=GROUP
+    )
+    rotation: RotationName = option("oblimin", "How they are rotated.", group=GROUP)
+    kaiser: Literal["auto", "yes", "no"] = option(
+        "auto", "Kaiser's normalisation. 'auto' is yes, except for oblimin and geomin.", group=GROUP
+    )
+    correlation: Literal["auto", "pearson", "spearman", "polychoric"] = option(
+        "auto", "'auto' is polychoric for items with five levels or fewer, else Pearson.", group=GROUP
+    )
+    missing: Literal["auto", "pairwise", "listwise", "fiml"] = option(
+        "auto", "How gaps are handled. 'auto' is pairwise.", group=GROUP
+    )
+    scores: Literal["regression", "bartlett", "ten_berge"] = option("regression", "How rows are scored.", group=GROUP)
+    preset: Literal["spss", "psych"] | None = option(
+        None, "Make each 'auto' follow that program's convention.", group=GROUP
+    )
+    n: int | None = option(None, "The sample size, when FILE is a correlation matrix.", group=GROUP, low=3)
+    names: Names = option((), "Names for the factors, in order.", group=GROUP)
+    bootstrap: int | Literal["auto"] = option(
+        "auto", "Resamples for the loadings' intervals. 'auto' is 200, or 0 past 100 items.", group=GROUP, low=0
+    )
+
+
+FACTORS = Study("factors", "What do these questions measure?", FactorOptions)

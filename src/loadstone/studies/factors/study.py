@@ -1,0 +1,163 @@
+"""`factors`, from a table to its findings."""
+
+import numpy as np
+import polars as pl
+
+from loadstone.base.figures import percent, ratio
+from loadstone.base.progress import step
+from loadstone.base.words import count, listing
+from loadstone.findings.model import Bullets, Check, CheckList, Findings, Section, Text
+from loadstone.studies.account import data_section
+from loadstone.studies.factors import evidence, solution_sections
+from loadstone.studies.factors.analysis import Analysis, analyse, resamples_wanted
+from loadstone.studies.factors.checks import factor_checks
+from loadstone.studies.factors.methods import methods_paragraph
+from loadstone.studies.factors.model import FactorModel
+from loadstone.studies.factors.reliability_section import reliability_section
+from loadstone.studies.factors.source import source_of
+from loadstone.studies.factors.spec import FactorOptions
+from loadstone.studies.outcome import Outcome
+from loadstone.studies.preparation import summary_of
+from loadstone.tables.table import Table
+
+Model = FactorModel
+
+_WHICH_TOOL = (
+    "Factor analysis looks for hidden traits that cause the answers, and uses only what the items share. To compress "
+    "measured quantities, or to build an index from them, `components` is the better tool."
+)
+
+
+def run(table: Table, options: FactorOptions) -> Outcome:
+    step("Correlating the items")
+    found = analyse(source_of(table, options), options)
+    model, answers = _model(found), found.source.answers
+    if answers:
+        scores = model.score(answers.values)
+        results, one_answer = answers.prepared.records.on_their_rows(scores), scores["one_answer"].to_numpy()
+    else:
+        results, one_answer = _per_variable(found), np.zeros(0, bool)
+    checks = factor_checks(found, one_answer, resamples_wanted(found.source, options) > 0)
+    return Outcome(_findings(found, checks, options), results, model)
+
+
+def _model(found: Analysis) -> FactorModel:
+    source, answers, p = found.source, found.source.answers, len(found.source.names)
+    by_name = {variable.name: variable for variable in answers.prepared.variables} if answers else {}
+    return FactorModel(
+        items=tuple(source.names),
+        variables=tuple(by_name[name] for name in source.names if answers),
+        id=answers.prepared.roles.id if answers else None,
+        complete_only=source.settings.missing == "listwise",
+        names=tuple(scale.name for scale in found.scales),
+        means=answers.found.means if answers else np.zeros(p),
+        sds=answers.found.sds if answers else np.ones(p),
+        correlations=source.matrix,
+        pattern=found.pattern,
+        phi=found.solution.factors.phi,
+        weights=found.weights,
+        keys=found.keys,
+        ends=np.array([answers.scales.get(name, (0, 0)) if answers else (0, 0) for name in source.names], float),
+    )
+
+
+def _per_variable(found: Analysis) -> pl.DataFrame:
+    """A matrix has a row per variable, not per person, so its rows get loadings in place of scores."""
+    columns = {f"loading_{scale.code}": found.pattern[:, f] for f, scale in enumerate(found.scales)}
+    results = pl.DataFrame(columns | {"communality": found.solution.extraction.communalities})
+    places = {name: place for place, name in enumerate(found.source.names)}
+    return results[pl.Series([places.get(name) for name in found.source.listed], dtype=pl.UInt32)]
+
+
+def _lead(found: Analysis) -> str:
+    if not found.k:
+        if found.number.rule is None or found.fits_badly or found.number.hollow:
+            return (
+                f"{evidence.why_this_number(found.number)} To see the strongest pattern all the same, give --factors 1."
+            )
+        return (
+            "The items correlate no more than random answers would, so they do not measure anything in common. "
+            "Treat each on its own."
+        )
+    named = listing(f"“{scale.name}”" for scale in found.scales)
+    text = f"The answers follow {count(found.k, 'underlying factor')}: {named}. "
+    text += (
+        f"{'Together they account' if found.k > 1 else 'It accounts'} for {percent(found.explained)} of the variation."
+    )
+    concerns = [concern[0] for concern in solution_sections.item_concerns(found)]
+    if not concerns:
+        return text + " Every item belongs clearly to one factor."
+    return text + f" Take a second look at {listing(concerns, most=4)}."
+
+
+def _data(found: Analysis) -> Section:
+    answers = found.source.answers
+    if answers is None:
+        text = (
+            f"Read the correlations of {count(len(found.source.listed), 'variable')} from "
+            f"{found.source.table.origin.name}."
+        )
+        return Section(
+            "data", "What was done to the data", [Bullets([text, "With no rows of answers, there are no scores."])]
+        )
+    said = [
+        "Nothing was capped or transformed.",
+        "In the rows, F1 is the factor score, with mean 0. F1_mean is the mean of its scale's items after "
+        "reversing: in the "
+        "answers' own units if they share a rating scale, and otherwise of their z-scores. Each needs half of "
+        "its answers.",
+    ]
+    return data_section(answers.prepared, None, said[: 1 + bool(found.k)])
+
+
+def _findings(found: Analysis, checks: list[Check], options: FactorOptions) -> Findings:
+    source, p = found.source, len(found.source.names)
+    answers = source.answers
+    own = {
+        "factors": found.k,
+        "variance_explained": found.explained,
+        "kmo": found.adequacy.kmo,
+        "fit": found.fit,
+        "picks": found.number.picks,
+    }
+    own |= {name: getattr(source.settings, name) for name in ("method", "correlation", "missing")} | {
+        "rotation": options.rotation
+    }
+    presented = (solution_sections.factors_section, solution_sections.loadings_section, solution_sections.items_section)
+    methods = [Text(methods_paragraph(found, options.scores)), Text(_WHICH_TOOL, "Factors or components?")]
+    return Findings(
+        study="factors",
+        title="Factor analysis",
+        source=source.table.origin.name,
+        headline=f"{p} items measure {count(found.k, 'factor')}"
+        if found.k
+        else f"No common factors in these {p} items",
+        lead=[_lead(found)],
+        highlights=[
+            (str(found.k), "factor" if found.k == 1 else "factors"),
+            (f"{len(answers.values) if answers else source.n:,.0f}", "rows"),
+            (percent(found.explained), "of the variance explained"),
+            (ratio(found.adequacy.kmo), f"KMO ({evidence.kmo_word(found.adequacy.kmo)})"),
+        ],
+        summary=answers.prepared.summary(checks, **own)
+        if answers
+        else summary_of(checks, len(source.table), p, source.names, own),
+        checks=checks,
+        sections=[
+            *(section(found) for section in presented if found.k),
+            evidence.number_section(found),
+            evidence.suitability_section(found),
+            *([reliability_section(found)] if found.k else []),
+            Section("methods", "Methods", list(methods)),
+            Section("checks", "Checks", [CheckList()]),
+            _data(found),
+        ],
+        digest=[
+            *(
+                f"{s.code:>3}  {s.name} ({count(len(s.items), 'item')}"
+                + (f", alpha {ratio(s.reliability.alpha)})" if s.reliability else ")")
+                for s in found.scales
+            ),
+            evidence.why_this_number(found.number),
+        ],
+    )

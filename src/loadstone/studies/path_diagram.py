@@ -1,0 +1,110 @@
+"""Factors on the left, their items on the right, and a line for each loading that matters."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from loadstone.base.figures import ratio
+from loadstone.base.words import shortened
+from loadstone.blocks.rows import Array
+from loadstone.findings import charts
+from loadstone.findings.charts import FAINT, INK, MUTED, Spec, category, chart, data, number
+from loadstone.studies.loading_charts import by_main_loading
+
+_FACTOR_X, _BEND_X, _LABEL_X, _ITEM_X = 0.24, 0.62, 0.655, 0.69
+_ROW_HEIGHT = 24
+SHOWN_CORRELATION = 0.2
+
+
+def path_diagram(pattern: Array, phi: Array, items: Sequence[str], codes: Sequence[str], least: float) -> Spec:
+    """Loadings under `least` are not drawn."""
+    order, (p, k) = by_main_loading(pattern), pattern.shape
+    main = np.abs(pattern).argmax(axis=1)
+    item_y = np.empty(p)
+    item_y[order] = np.arange(p) + 0.6 * main[order]
+    spread = np.linspace(0, item_y.max(), 2 * k + 1)[1::2]
+    factor_y = np.array([item_y[main == f].mean() for f in range(k)]) if len(set(main)) == k else spread
+    height = float(item_y.max()) + 1.5
+    hidden = {"axis": None}
+    position = {
+        "x": number("x", scale={"domain": [0, 1]}, **hidden),
+        "y": number("y", scale={"domain": [height - 0.5, -1], "nice": False}, **hidden),
+    }
+    colours = category(
+        "factor", scale={"domain": list(range(k)), "range": list(map(charts.colour, range(k)))}, legend=None
+    )
+
+    paths = []
+    for item, f in np.argwhere(np.abs(pattern) >= least).tolist():
+        is_main, loading = main[item] == f, float(pattern[item, f])
+        points = [(_FACTOR_X, factor_y[f]), (_BEND_X, item_y[item]), (_ITEM_X, item_y[item])]
+        paths += [
+            {
+                "x": x,
+                "y": float(y),
+                "path": f"{item} {f}",
+                "factor": f,
+                "size": 0.5 + 3 * loading**2,
+                "negative": loading < 0,
+                "opacity": 0.95 if is_main else 0.5,
+                "text": f"{codes[f]} → {items[item]}: {ratio(loading)}",
+            }
+            for x, y in points
+        ]
+    arcs, arc_labels = [], []
+    for a, b in np.argwhere(np.triu(np.abs(phi) >= SHOWN_CORRELATION, 1)).tolist():
+        depth, turns = 0.05 + 0.16 * (b - a) / max(k - 1, 1), np.linspace(0, np.pi, 21)
+        xs, ys = _FACTOR_X - depth * np.sin(turns), factor_y[a] + (factor_y[b] - factor_y[a]) * (1 - np.cos(turns)) / 2
+        arcs += [
+            {"x": round(x, 4), "y": round(y, 3), "path": f"{a} {b}", "step": i}
+            for i, (x, y) in enumerate(zip(xs.tolist(), ys.tolist(), strict=True))
+        ]
+        arc_labels.append({"x": float(xs[10]), "y": float(ys[10]), "text": ratio(phi[a, b])})
+    loaded = np.flatnonzero(np.abs(pattern).max(axis=1) >= least)
+    figures = arc_labels + [{"x": _LABEL_X, "y": float(item_y[i]), "text": ratio(pattern[i, main[i]])} for i in loaded]
+    text = {"text": category("text")}
+    layers: list[Spec] = [
+        {
+            "data": {"values": arcs},
+            "mark": {"type": "line", "color": FAINT, "strokeWidth": 1.5},
+            "encoding": {"detail": category("path"), "order": number("step")},
+        },
+        {
+            "data": {"values": paths},
+            "mark": "line",
+            "encoding": {
+                "detail": category("path"),
+                "color": colours,
+                "strokeWidth": number("size", scale=None),
+                "opacity": number("opacity", scale=None),
+                "tooltip": category("text"),
+                "strokeDash": {"condition": {"test": "datum.negative", "value": [5, 3]}, "value": [1, 0]},
+            },
+        },
+        {
+            "data": {"values": figures},
+            "layer": [
+                {
+                    "mark": {"type": "text", "stroke": "white", "strokeWidth": 8, "strokeJoin": "round", "aria": False},
+                    "encoding": text,
+                },
+                {"mark": {"type": "text", "color": MUTED}, "encoding": text},
+            ],
+        },
+        {
+            "data": data(x=[_ITEM_X] * p, y=item_y, text=(shortened(item, 38) for item in items)),
+            "encoding": text,
+            "mark": {"type": "text", "align": "left", "dx": 6, "fontSize": 12, "color": INK},
+        },
+        {
+            "data": data(x=[_FACTOR_X] * k, y=factor_y, text=codes, factor=range(k)),
+            "layer": [
+                {
+                    "mark": {"type": "circle", "size": 1700, "fill": "white", "opacity": 1, "strokeWidth": 3},
+                    "encoding": {"stroke": colours},
+                },
+                {"mark": {"type": "text", "fontSize": 14, "fontWeight": 700, "color": INK}, "encoding": text},
+            ],
+        },
+    ]
+    return chart(int(_ROW_HEIGHT * height) + 10, encoding=position, layer=layers)

@@ -1,0 +1,38 @@
+"""The report on new rows that a saved model has given scores."""
+
+import polars as pl
+
+from loadstone.base.figures import fixed
+from loadstone.base.words import count
+from loadstone.findings.model import CheckList, Findings, Section, grid
+from loadstone.prepare.recipe import Recipe
+from loadstone.studies.account import data_checks, data_section, new_row_checks
+from loadstone.studies.preparation import Prepared
+
+
+def scored_findings(
+    study: str, noun: str, prepared: Prepared, scores: pl.DataFrame, names: dict[str, str], recipe: Recipe | None
+) -> Findings:
+    """`names` describes each score column. Every such score averaged 0 in the training rows."""
+    checks = [*new_row_checks(prepared), *data_checks(prepared)]
+    rows = [(code, name, scores[code].count(), scores[code].mean(), scores[code].std()) for code, name in names.items()]
+    headings = [("Score", str), ("Name", str), ("Rows", "{:,}".format), ("Mean", fixed), ("SD", fixed)]
+    table = grid("scores", "Scores of the new rows", headings, rows)
+    return Findings(
+        study=study,
+        title="Scored rows",
+        source=prepared.table.origin.name,
+        headline=f"{count(len(scores), 'row')} scored on {count(len(names), f'saved {noun}')}",
+        lead=["Scores are on the model's own scale: 0 is the mean of the rows that it was built on."],
+        highlights=[],
+        summary=prepared.summary(checks, **{study: len(names)}),
+        checks=checks,
+        sections=[
+            Section("scores", "The scores", [table]),
+            Section("checks", "Checks", [CheckList()]),
+            data_section(prepared, recipe, ["Means, scales and the handling of gaps are the saved model's."]),
+        ],
+        digest=[
+            f"{code}  mean {shown[3]}  {name}" for (code, name), shown in zip(names.items(), table.shown, strict=True)
+        ],
+    )
