@@ -21,6 +21,7 @@ from loadstone.blocks.rows import Rows
 from loadstone.estimators.pca import PCA
 from loadstone.numerics.pca.counts import components_for_share
 from loadstone.numerics.pca.moments import Moments
+from loadstone.numerics.pca.narrow import sums_and_products
 
 EXACT = ["auto", "full", "covariance_eigh", "gram", "arpack"]
 SOLVERS = [*EXACT, "randomized"]
@@ -297,3 +298,13 @@ def test_small_moments_load_no_heavy_library():
         "Moments.of(Rows(numpy.eye(50))); assert not {'numba', 'sklearn', 'scipy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("shape", [(1, 1), (49, 3), (100, 31), (50, 32), (97, 45)])
+@pytest.mark.parametrize("order", "CF")
+def test_the_kernel_for_narrow_tables(shape, order):
+    X = np.random.default_rng(0).normal(size=shape).copy(order)
+    sums, products = sums_and_products(X, X[0].copy())
+    assert_allclose(sums, (X - X[0]).sum(axis=0), atol=1e-10)
+    assert_allclose(products, (X - X[0]).T @ (X - X[0]), atol=1e-10)

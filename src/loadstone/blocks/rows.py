@@ -35,12 +35,16 @@ class Block(NamedTuple):
     span: slice
 
 
+def runs(length: int, size: int) -> list[slice]:
+    """Near-equal runs of at most `size`, an even number of them so that pairs of cores finish together."""
+    number = -(-length // max(size, 1))
+    number += number % 2 if 1 < number < length else 0
+    return [slice(length * i // number, length * (i + 1) // number) for i in range(number)]
+
+
 def spans(n_rows: int, operations_per_row: float, most_rows: int | None = None) -> list[slice]:
-    """Near-equal runs of rows, an even number of them so that pairs of cores finish together."""
-    size = min(max(int(BLOCK_OPERATIONS / operations_per_row), FEWEST_BLOCK_ROWS), most_rows or n_rows or 1)
-    number = -(-n_rows // size)
-    number += number % 2 if 1 < number < n_rows else 0
-    return [slice(n_rows * i // number, n_rows * (i + 1) // number) for i in range(number)]
+    """Runs of rows that each hold about a block's worth of work."""
+    return runs(n_rows, min(max(int(BLOCK_OPERATIONS / operations_per_row), FEWEST_BLOCK_ROWS), most_rows or n_rows))
 
 
 class Rows:

@@ -8,7 +8,7 @@ import numpy as np
 from loadstone.base.errors import DataError
 from loadstone.base.words import quoted, suggestion
 from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, spans
+from loadstone.blocks.rows import Array, runs
 from loadstone.numerics.gaps import complete
 from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
@@ -129,7 +129,7 @@ class Recipe(msgspec.Struct, frozen=True):
             for step in self.categories:
                 matrix[span, places[step.variable.name]] = step.scaled(records.values[step.variable.name][span])
 
-        run_each(fill_block, spans(len(records), 1, max(2000, 400_000 // self.width)))
+        run_each(fill_block, runs(len(records), max(2000, 400_000 // self.width)))
         return matrix
 
 

@@ -11,7 +11,7 @@ from loadstone.findings import charts
 from loadstone.findings.charts import FAINT, INK, MUTED, Spec, category, chart, data, number
 from loadstone.studies.loading_charts import by_main_loading
 
-_FACTOR_X, _BEND_X, _LABEL_X, _ITEM_X = 0.24, 0.62, 0.655, 0.69
+_FACTOR_X, _END_X, _LABEL_X, _ITEM_X = 0.24, 0.62, 0.66, 0.69
 _ROW_HEIGHT = 24
 SHOWN_CORRELATION = 0.2
 
@@ -37,7 +37,7 @@ def path_diagram(pattern: Array, phi: Array, items: Sequence[str], codes: Sequen
     paths = []
     for item, f in np.argwhere(np.abs(pattern) >= least).tolist():
         is_main, loading = main[item] == f, float(pattern[item, f])
-        points = [(_FACTOR_X, factor_y[f]), (_BEND_X, item_y[item]), (_ITEM_X, item_y[item])]
+        points = [(_FACTOR_X, factor_y[f]), (_END_X, item_y[item])]
         paths += [
             {
                 "x": x,

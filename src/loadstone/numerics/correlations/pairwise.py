@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadstone.base.progress import stop_if_cancelled
-from loadstone.blocks.rows import Array, spans
+from loadstone.blocks.rows import Array, runs
 
 _BLOCK_CELLS = 200_000
 
@@ -64,7 +64,7 @@ class PairBlock:
 
 
 def pair_sums(values: Array, weights: Array, origin: Array) -> PairSums:
-    blocks = spans(len(values), 1, max(2000, _BLOCK_CELLS // values.shape[1]))
+    blocks = runs(len(values), max(2000, _BLOCK_CELLS // values.shape[1]))
     parts = (PairBlock(values[span] - origin).sums(weights[span]) for span in blocks)
     return sum(parts, next(parts))
 

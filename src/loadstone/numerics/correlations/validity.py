@@ -17,9 +17,18 @@ def to_correlations(covariance: Array) -> Array:
     return covariance / (sds[..., :, None] * sds[..., None, :])
 
 
+def _exceeds(correlations: Array, eigenvalue: float) -> bool:
+    """Whether every eigenvalue is above this one, at a fraction of the cost of finding them."""
+    try:
+        np.linalg.cholesky(correlations - eigenvalue * np.eye(len(correlations)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
 def smoothed(correlations: Array) -> tuple[Array, float]:
     """A positive definite matrix near this one, and the largest change to any correlation."""
-    if np.linalg.eigvalsh(correlations)[0] > SINGULAR:
+    if _exceeds(correlations, SINGULAR):
         return correlations, 0.0
     eigenvalues, axes = np.linalg.eigh(correlations)
     mended = to_correlations((axes * np.maximum(eigenvalues, _SMOOTHED_EIGENVALUE)) @ axes.T)
@@ -28,7 +37,7 @@ def smoothed(correlations: Array) -> tuple[Array, float]:
 
 def require_independent(correlations: Array, names: Sequence[str], zero: float = SINGULAR) -> None:
     """Name the columns of a singular matrix that determine each other."""
-    if np.abs(np.linalg.eigvalsh(correlations)).min() > zero:
+    if _exceeds(correlations, zero) or np.abs(np.linalg.eigvalsh(correlations)).min() > zero:
         return
     eigenvalues, axes = np.linalg.eigh(correlations)
     null = axes[:, np.abs(eigenvalues) <= zero]

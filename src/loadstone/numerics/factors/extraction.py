@@ -19,6 +19,7 @@ METHODS = ("minres", "ml", "paf")
 FLOOR = 0.005  # the least uniqueness, as in R's factanal and psych
 _RUNAWAY = -1.0  # principal axes have no floor, but a communality of 2 means that they have run away
 _MOST_STEPS = 200
+_NEGLIGIBLE_CURVATURE = 3e-3
 _PLAIN_ITERATIONS = 25
 
 
@@ -97,10 +98,18 @@ def _hessian(at: _Profile, k: int, is_ml: bool) -> Array:
 
     rest = weighted(np.ones_like(eigenvalues))
     hessian = rest * (weighted(eigenvalues) if is_ml else rest)
-    for m in range(p - k, p):
-        own, axis = eigenvalues[:, m, None], turned[:, m] * is_factor[:, m, None]
-        coupling = at.excess * (eigenvalues + own if is_ml else 2) / np.minimum(eigenvalues - own, -1e-9)
-        hessian += weighted(coupling) * axis[:, :, None] * axis[:, None, :]
+    # The rest has a term for each factor, at the cost of a matrix product. They are so alike that the
+    # leading singular vectors of their coefficients stand for them all.
+    own = eigenvalues[:, p - k :, None]
+    coupling = (
+        at.excess[:, None]
+        * (eigenvalues[:, None] + own if is_ml else 2)
+        / np.minimum(eigenvalues[:, None] - own, -1e-9)
+    )
+    by_factor, sizes, by_axis = np.linalg.svd(coupling * is_factor[:, p - k :, None], full_matrices=False)
+    for term in np.flatnonzero(sizes.max(axis=0) > _NEGLIGIBLE_CURVATURE):
+        factors = (axes[:, :, p - k :] * by_factor[:, None, :, term]) @ turned[:, p - k :]
+        hessian += weighted(by_axis[:, term] * sizes[:, term, None]) * factors
     return hessian
 
 
@@ -117,7 +126,7 @@ def _newton_step(hessian: Array, gradient: Array, is_free: Array) -> Array:
 
 
 def minimise(
-    correlations: Array, starts: Array, k: int, method: str, tolerance: float = 1e-9
+    correlations: Array, starts: Array, k: int, method: str, tolerance: float
 ) -> tuple[Array, Array, Array, Array]:
     """For a stack of matrices and starts: the loadings, uniquenesses, objectives and which converged."""
     is_ml = method == "ml"
@@ -153,7 +162,7 @@ def minimise(
 
 def _best_of(correlations: Array, starts: Array, k: int, method: str) -> Extraction:
     stack = np.broadcast_to(correlations, (len(starts), *correlations.shape))
-    loadings, uniquenesses, objectives, converged = minimise(stack, starts, k, method)
+    loadings, uniquenesses, objectives, converged = minimise(stack, starts, k, method, 1e-7 if method == "ml" else 1e-9)
     best = int(np.argmax(objectives <= objectives.min() + 1e-9))
     return Extraction(loadings[best], uniquenesses[best], float(objectives[best]), bool(converged[best]), len(starts))
 

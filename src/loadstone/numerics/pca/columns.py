@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from loadstone.base.errors import DataError
-from loadstone.blocks.rows import Array, Rows
+from loadstone.blocks.rows import Array, Rows, runs
 from loadstone.numerics.pca.moments import Moments
-from loadstone.numerics.pca.walk import dense, in_order, runs
+from loadstone.numerics.pca.walk import dense, in_order
 
 STRIP_CELLS = 250_000
 FEWEST_STRIP_COLUMNS = 16

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from loadstone.blocks.rows import Array, Rows
+from loadstone.blocks.rows import Array, Rows, runs
 from loadstone.numerics.pca.columns import STRIP_CELLS, Columns, centred_strip
 from loadstone.numerics.pca.components import Components, leading_eigenpairs
 from loadstone.numerics.pca.counts import Keep, count_kept
 from loadstone.numerics.pca.svd import by_svd
-from loadstone.numerics.pca.walk import in_order, runs
+from loadstone.numerics.pca.walk import in_order
 
 FEWEST_PRODUCT_COLUMNS = 1024
 

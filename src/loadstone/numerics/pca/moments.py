@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from loadstone.blocks.rows import Array, Rows
-from loadstone.numerics.pca.walk import LONG_TILE_ROWS, centred_tiles, dense, in_order, runs, tile_rows
+from loadstone.blocks.rows import Array, Rows, runs
+from loadstone.numerics.pca.walk import LONG_TILE_ROWS, centred_tiles, dense, in_order, tile_rows
 
 BLOCK_CELLS = 1_500_000
 ORIGIN_ROWS = 64
+NARROW = 96
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,7 @@ class Moments:
         if not n_rows:
             return cls.of_nothing(n_columns)
         origin = _origin(values, weights)
-        roots = np.sqrt(weights) if len(weights) else np.ones(min(n_rows, tile_rows(n_columns)))
-        sums, products = np.zeros(n_columns), np.zeros((n_columns, n_columns))
-        for span, tile in centred_tiles(values, origin):
-            if len(weights):
-                tile *= roots[span, None]
-            sums += (roots[span] if len(weights) else roots[: len(tile)]) @ tile
-            products += tile.T @ tile
+        sums, products = _sums_and_products(values, weights, origin)
         weight = float(weights.sum() if len(weights) else n_rows)
         products -= _outer(sums, 1 / weight)
         return cls(weight, origin + sums / weight, products)
@@ -66,6 +61,22 @@ class Moments:
         scatter += self.scatter
         scatter += other.scatter
         return Moments(weight, self.mean + gap * (other.weight / weight), scatter)
+
+
+def _sums_and_products(values: Any, weights: Array, origin: Array) -> tuple[Array, Array]:
+    n_rows, n_columns = values.shape
+    if isinstance(values, np.ndarray) and not len(weights) and n_columns < NARROW and values.size > BLOCK_CELLS / 2:
+        from loadstone.numerics.pca.narrow import sums_and_products  # small tables need not load the compiler
+
+        return sums_and_products(values, origin)
+    roots = np.sqrt(weights) if len(weights) else np.ones(min(n_rows, tile_rows(n_columns)))
+    sums, products = np.zeros(n_columns), np.zeros((n_columns, n_columns))
+    for span, tile in centred_tiles(values, origin):
+        if len(weights):
+            tile *= roots[span, None]
+        sums += (roots[span] if len(weights) else roots[: len(tile)]) @ tile
+        products += tile.T @ tile
+    return sums, products
 
 
 def _origin(values: Any, weights: Array) -> Array:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from loadstone.blocks.rows import Array, Rows
+from loadstone.blocks.rows import Array, Rows, runs
 from loadstone.numerics.pca.moments import BLOCK_CELLS
-from loadstone.numerics.pca.walk import centred_tiles, in_order, runs
+from loadstone.numerics.pca.walk import centred_tiles, in_order
 
 
 def reciprocal(values: Array) -> Array:

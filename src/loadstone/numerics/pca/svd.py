@@ -4,11 +4,11 @@ import functools
 
 import numpy as np
 
-from loadstone.blocks.rows import Array, Rows
+from loadstone.blocks.rows import Array, Rows, runs
 from loadstone.numerics.pca.columns import Columns
 from loadstone.numerics.pca.components import Components
 from loadstone.numerics.pca.counts import Keep
-from loadstone.numerics.pca.walk import in_order, runs
+from loadstone.numerics.pca.walk import in_order
 
 EPSILON = float(np.finfo(np.float64).eps)
 # Beyond this ratio between columns' spreads, only Jacobi's method is sure to keep the small ones' digits.

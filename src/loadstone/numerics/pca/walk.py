@@ -33,13 +33,6 @@ def dense(part: Any) -> Any:
     return part.toarray() if hasattr(part, "toarray") else part
 
 
-def runs(length: int, size: int) -> list[slice]:
-    """Near-equal runs of at most `size`, an even number of them so that pairs of cores finish together."""
-    number = -(-length // max(size, 1))
-    number += number % 2 if 1 < number < length else 0
-    return [slice(length * i // number, length * (i + 1) // number) for i in range(number)]
-
-
 def in_order(function: Callable[[slice], Result], blocks: list[slice], result_cells: int) -> Iterator[Result]:
     """`function` of each block, a wave at a time so that large results do not pile up."""
     wave = thread_count() * max(1, WAITING_CELLS // (result_cells * thread_count()))

@@ -27,7 +27,7 @@ Model = ComponentModel
 
 _WHICH_TOOL = (
     "Components compress what was measured, noise included. To find the hidden traits behind the answers to a "
-    "questionnaire, and to build scales from them, `factors` is the better tool."
+    "questionnaire, and to build scales from them, “loadstone factors” is the better tool."
 )
 
 
@@ -35,7 +35,8 @@ def run(table: Table, options: ComponentOptions) -> Outcome:
     step("Preparing the columns")
     if looks_like_matrix(table):
         raise DataError(
-            f"{table.origin.name} is a correlation matrix, and `components` needs rows of data. Use `factors` with --n."
+            f"{table.origin.name} is a correlation matrix, and “loadstone components” needs rows of data. Use "
+            "`factors` with --n."
         )
     roles = roles_of(table, options, r"PC\d+|reconstruction_error")
     if len(roles.used) < 2:
@@ -92,7 +93,7 @@ def _checks(found: Analysis, options: ComponentOptions) -> list[Check]:
                 "better_tool",
                 "note",
                 "Most of these columns are rating items.",
-                "To learn what they measure, `factors` is the better tool.",
+                "To learn what they measure, “loadstone factors” is the better tool.",
             )
         )
     if not options.clip and options.log == "none":

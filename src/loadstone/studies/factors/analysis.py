@@ -7,7 +7,7 @@ import numpy as np
 from loadstone.base.progress import step, stop_if_cancelled
 from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, spans
+from loadstone.blocks.rows import Array, runs
 from loadstone.numerics.correlations.validity import smoothed
 from loadstone.numerics.factors.adequacy import Adequacy, adequacy
 from loadstone.numerics.factors.extraction import most_factors
@@ -90,7 +90,7 @@ def _intervals(source: Source, solution: Solution, resamples: int, seed: int) ->
             return np.empty((0, *pattern.shape))
 
     with one_blas_thread():
-        patterns = np.concatenate(run_each(batch, spans(resamples, 1, _BATCH)))
+        patterns = np.concatenate(run_each(batch, runs(resamples, _BATCH)))
     if len(patterns) < max(resamples / 2, 2):
         return None
     low, high = np.quantile(patterns - pattern, [0.025, 0.975], axis=0) * np.sqrt(source.resample_share) + pattern

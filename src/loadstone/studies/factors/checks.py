@@ -112,7 +112,7 @@ def _answer_checks(answers: Answers, one_answer: Array) -> list[Check]:
     if not answers.scales or len(answers.scales) < len(prepared.variables) / 2:
         text = (
             "These columns are not rating items. If the aim is to summarise them, and not to find hidden causes, "
-            "`components` is the better tool."
+            "“loadstone components” is the better tool."
         )
         checks.append(Check("better_tool", "note", text))
     return [

@@ -62,7 +62,7 @@ def item_roles(table: Table, roles: Roles, is_chosen: bool) -> Roles:
         raise DataError(
             f"Factor analysis needs numbers, and {quoted(words)} {'is' if len(words) == 1 else 'are'} not. "
             "Code ordered "
-            "answers as numbers, or use `components`, which takes categories."
+            "answers as numbers, or use “loadstone components”, which takes categories."
         )
     if not is_chosen:
         items = rating_items(table, roles)

@@ -7,7 +7,7 @@ import polars as pl
 from loadstone.base.errors import ModelError
 from loadstone.base.progress import step
 from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, spans
+from loadstone.blocks.rows import Array, runs
 from loadstone.numerics.factors.scores import factor_scores
 from loadstone.prepare.variables import Variable
 from loadstone.studies.outcome import Outcome
@@ -94,7 +94,7 @@ class FactorModel(msgspec.Struct, frozen=True):
                 left_out=reasons
             )
 
-        return pl.concat(run_each(score_block, spans(len(values), 1, 20_000)), rechunk=True)
+        return pl.concat(run_each(score_block, runs(len(values), 20_000)), rechunk=True)
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         if not self.variables:

@@ -80,7 +80,8 @@ class Resampler:
 def _require_few_enough(n_items: int) -> None:
     if n_items > MOST_ITEMS:
         raise DataError(
-            f"{n_items:,} items are more than the {MOST_ITEMS:,} that `factors` takes. Use --columns, or `components`."
+            f"{n_items:,} items are more than the {MOST_ITEMS:,} that “loadstone factors” takes. Use --columns, "
+            "or `components`."
         )
 
 

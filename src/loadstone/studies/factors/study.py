@@ -24,7 +24,7 @@ Model = FactorModel
 
 _WHICH_TOOL = (
     "Factor analysis looks for hidden traits that cause the answers, and uses only what the items share. To compress "
-    "measured quantities, or to build an index from them, `components` is the better tool."
+    "measured quantities, or to build an index from them, “loadstone components” is the better tool."
 )
 
 
