@@ -1,0 +1,1 @@
+"""k-medoids: distances between rows, swaps on a square matrix, and samples for long tables."""
