@@ -15,6 +15,8 @@ from loadstone.numerics.jit.kernel import kernel
 _BATCH = 64
 # A swap must save this share of the cost, so that rounding cannot make two swaps undo each other for ever.
 LEAST_SAVING = 1e-11
+# A handful is usual. Only a matrix that is not quite symmetric could go on swapping.
+_MOST_PASSES_PER_MEDOID = 100
 
 
 class Ranking(NamedTuple):
@@ -55,7 +57,7 @@ def descend(distances: Array, weights: Array, medoids: Array) -> float:
     batches = -(-len(weights) // _BATCH)
     step = max(1, BLOCK_OPERATIONS // (len(weights) * (_BATCH + len(medoids))))
     position, left = 0, batches
-    while left:
+    while left and position < _MOST_PASSES_PER_MEDOID * len(medoids) * batches:
         stop_if_cancelled()
         left = _sweep(distances, weights, medoids, ranking, position, position + step, left)
         position += step

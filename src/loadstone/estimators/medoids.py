@@ -1,0 +1,166 @@
+"""`KMedoids`, and Gower's distance for tables of mixed types."""
+
+import warnings
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+
+from loadstone.base.errors import DataError
+from loadstone.blocks.rows import Array, spans
+from loadstone.estimators.validation import float_matrix, require_choice, require_number, row_weights, seed_from
+from loadstone.numerics.medoids.long_tables import map_distances
+from loadstone.numerics.medoids.metrics import METRICS, Metric, distances
+from loadstone.numerics.medoids.search import EXACT_ROWS, kmedoids, medoids_of
+from loadstone.prepare.gower import Columns, GowerEncoding
+
+# Precomputed distances may be off by this share of the largest, as single precision leaves them.
+_ROUNDING = 1e-5
+
+
+def gower(frame: Any, other: Any = None) -> Array:
+    """Gower's distances between the rows of a pandas or Polars frame or an array, as in R's `cluster::daisy`.
+
+    Numbers and dates differ by their share of the column's range. Text, categorical and boolean columns differ
+    by 0 or 1. A gap drops out of the pair's average, and rows with no column in common are NaN apart.
+
+    With `other`, the result is `len(frame)` x `len(other)`. Ranges come from `frame` alone, so a row of `other`
+    that lies outside them can be more than 1 away.
+    """
+    columns = Columns.of(frame)
+    encoding = GowerEncoding.fit(columns)
+    values = encoding.encode(columns)
+    others = values if other is None else encoding.encode(Columns.of(other))
+    return distances(values, others, replace(encoding.metric, incomparable=np.nan))
+
+
+class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """k-medoids clustering: each cluster is represented by one of its own rows.
+
+    Up to 5,000 distinct rows, no swap of one medoid for another row improves the result. Beyond that the
+    search runs on samples, is refined on all the rows, and warns.
+
+    Parameters
+    ----------
+    n_clusters : int
+        No more than the number of distinct rows. Clusters are numbered by size, and none is ever empty.
+    metric : "euclidean", "manhattan", "cosine", "gower" or "precomputed"
+        "gower" takes frames of mixed types with gaps, and puts rows with no column in common 1 apart.
+        "precomputed" fits a square matrix, and then takes distances from new rows to the fitted ones.
+    n_init : "auto" or int
+        The number of starts. "auto" makes as many as the table's size affords.
+    random_state : int, RandomState, Generator or None
+        None is the same as 0.
+
+    Attributes
+    ----------
+    medoid_indices_, labels_, n_features_in_, feature_names_in_
+    cluster_centers_ : the medoids' rows. A frame if "gower" was given one, and None for "precomputed"
+    inertia_ : the weighted sum of each row's distance to its medoid, not squared
+    sample_size_ : the rows in each sample, or None if the search used them all
+    """
+
+    def __init__(
+        self, n_clusters: int = 8, *, metric: str = "euclidean", n_init: int | str = "auto", random_state: Any = None
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.n_init = n_init
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        require_number("n_clusters", self.n_clusters, 1, whole=True)
+        require_choice("metric", self.metric, (*METRICS, "precomputed"))
+        if self.n_init != "auto":
+            require_number("n_init", self.n_init, 1, whole=True)
+        k, seed = int(self.n_clusters), seed_from(self.random_state)
+        starts = None if self.n_init == "auto" else int(self.n_init)
+        values = self._checked(X, reset=True)
+        weights = row_weights(sample_weight, len(values))
+        if self.metric == "precomputed":
+            found = medoids_of(_square(values), k, weights, seed, starts)
+            self.cluster_centers_ = None
+        else:
+            if self.metric == "gower":
+                self._encoding = GowerEncoding.fit(values, None if weights is None else weights > 0)
+                values = self._encoding.encode(values)
+            found = kmedoids(values, k, self._metric(), weights, seed, starts)
+            self._medoids = values[found.indices]
+            self.cluster_centers_ = _rows_of(X, found.indices) if self.metric == "gower" else self._medoids
+        self.medoid_indices_, self.labels_ = found.indices, found.labels
+        self.inertia_, self.sample_size_ = found.cost, found.sample_size
+        if found.sample_size:
+            message = (
+                f"X has more than {EXACT_ROWS:,} distinct rows, so the medoids were sought in samples of "
+                f"{found.sample_size:,} and refined on all the rows. Slightly better ones may exist."
+            )
+            warnings.warn(message, UserWarning, stacklevel=2)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        return self._to_medoids(X).argmin(axis=1)
+
+    def transform(self, X: Any) -> Array:
+        """Each row's distance to each medoid."""
+        return self._to_medoids(X)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The inertia of X, negated so that higher is better."""
+        nearest = self._to_medoids(X).min(axis=1)
+        weights = row_weights(sample_weight, len(nearest))
+        return -float(nearest.sum() if weights is None else nearest @ weights)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.medoid_indices_)
+
+    def _metric(self) -> Metric:
+        return self._encoding.metric if self.metric == "gower" else Metric(METRICS[METRICS.index(self.metric)])
+
+    def _checked(self, X: Any, reset: bool) -> Any:
+        """A float matrix, or typed columns for Gower's distance."""
+        if self.metric != "gower":
+            X = float_matrix(self, X, reset=reset, sparse=False)
+            if self.metric == "precomputed":
+                check_non_negative(X, "KMedoids with metric='precomputed'")
+            return X
+        if hasattr(X, "columns"):
+            return Columns.of(validate_data(self, X, reset=reset, skip_check_array=True))
+        cells = np.array(X, object) if isinstance(X, list | tuple) else X
+        return Columns.of(validate_data(self, cells, reset=reset, dtype=None, ensure_all_finite=False))
+
+    def _to_medoids(self, X: Any) -> Array:
+        check_is_fitted(self)
+        values = self._checked(X, reset=False)
+        if self.metric == "precomputed":
+            return values[:, self.medoid_indices_].astype(np.float64)
+        values = self._encoding.encode(values) if self.metric == "gower" else values
+        return np.concatenate(map_distances(values, self._medoids, self._metric(), lambda block, _: block.T))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        tags.input_tags.allow_nan = tags.input_tags.string = self.metric == "gower"
+        return tags
+
+
+def _rows_of(X: Any, indices: Array) -> Any:
+    if hasattr(X, "columns"):
+        return getattr(X, "iloc", X)[indices]
+    return np.asarray(X, object if isinstance(X, list | tuple) else None)[indices]
+
+
+def _square(matrix: Array) -> Array:
+    """Precomputed distances, checked, and with rounding errors evened out."""
+    if matrix.shape[0] != matrix.shape[1]:
+        raise DataError(f"Precomputed distances must be a square matrix, but X has shape {matrix.shape}.")
+    allowed, noise = _ROUNDING * matrix.max(), matrix.diagonal().max()
+    if noise > allowed:
+        raise DataError("Precomputed distances must be 0 on the diagonal. If X holds similarities, convert them.")
+    skew = max(np.abs(matrix[span] - matrix[:, span].T).max() for span in spans(len(matrix), 30 * len(matrix)))
+    if skew > allowed:
+        raise DataError("Precomputed distances must be symmetric. Average X with its transpose.")
+    matrix = np.maximum(matrix, matrix.T) if skew else matrix
+    return np.where(matrix > noise, matrix, 0) if noise else matrix
