@@ -19,6 +19,8 @@ from loadstone.numerics.trees.pairwise import ADVICE, METHODS, line_bytes, merge
 from loadstone.numerics.trees.single import single_merges
 from loadstone.numerics.trees.ward import ward_merges
 
+__all__ = ["METHODS", "build_tree", "node_sizes", "require_room_for_distances", "tree_by_metric", "tree_of_distances"]
+
 # Squares of numbers within this many powers of two of 1 are far from overflow and underflow.
 _SAFE_EXPONENT = 200
 
@@ -56,7 +58,7 @@ def tree_of_distances(condensed: Array, method: str) -> Array:
     require_memory(line_bytes(n), ADVICE)
     condensed, unit = _in_safe_units(condensed)
     if condensed.min(initial=0) < 0:
-        raise DataError(f"Distances cannot be negative, and one is {condensed.min() * unit:g}.")
+        raise DataError(f"Negative values in data: a distance cannot be {condensed.min() * unit:g}.")
     order = _distance_order(condensed, n)
     return _linkage_matrix(_of_all_rows(merges_of_distances(condensed, order, method), order, np.ones(n, bool)), unit)
 
@@ -66,7 +68,7 @@ def tree_by_metric(values: Array, method: str, metric: Any) -> Array:
     from scipy.spatial.distance import pdist
 
     n = len(values)
-    require_memory(4 * n * n + line_bytes(n), ADVICE)
+    require_room_for_distances(n)
     order = _value_order(values, np.ones(n))
     condensed = pdist(values[order], metric)
     if not np.isfinite(condensed.max(initial=0)):
@@ -77,6 +79,16 @@ def tree_by_metric(values: Array, method: str, metric: Any) -> Array:
     tree = tree_of_distances(condensed, method)
     tree[:, :2] = np.sort(np.concatenate([order, np.arange(n, 2 * n)])[tree[:, :2].astype(np.int64)], axis=1)
     return tree
+
+
+def require_room_for_distances(n: int) -> None:
+    """For when the condensed distances of `n` rows are still to be made."""
+    require_memory(4 * n * n + line_bytes(n), ADVICE)
+
+
+def node_sizes(children: Array) -> Array:
+    """The number of rows under each merge."""
+    return _sizes_and_heights(Merges(np.array(children, np.int64, order="C"), np.zeros(len(children))))[0]
 
 
 def _require_method(method: str) -> None:
@@ -134,14 +146,19 @@ def _of_all_rows(merges: Merges, order: Array, is_first: Array) -> Merges:
 
 def _linkage_matrix(merges: Merges, unit: float) -> Array:
     n = len(merges.heights) + 1
-    heights, sizes = np.concatenate([np.zeros(n), merges.heights]), np.ones(2 * n - 1)
-    _accumulate(merges.children, heights, sizes)
-    lowest_first = np.argsort(heights[n:], kind="stable")
+    sizes, heights = _sizes_and_heights(merges)
+    lowest_first = np.argsort(heights, kind="stable")
     renumbered = np.arange(2 * n - 1)
     renumbered[n + lowest_first] = np.arange(n, 2 * n - 1)
     a, b = renumbered[merges.children[lowest_first]].T
-    nodes = n + lowest_first
-    return np.column_stack([np.minimum(a, b), np.maximum(a, b), heights[nodes] * unit, sizes[nodes]])
+    return np.column_stack([np.minimum(a, b), np.maximum(a, b), heights[lowest_first] * unit, sizes[lowest_first]])
+
+
+def _sizes_and_heights(merges: Merges) -> tuple[Array, Array]:
+    n = len(merges.heights) + 1
+    sizes, heights = np.ones(2 * n - 1), np.concatenate([np.zeros(n), merges.heights])
+    _accumulate(merges.children, heights, sizes)
+    return sizes[n:], heights[n:]
 
 
 @kernel

@@ -1,5 +1,7 @@
 """Cutting a SciPy linkage matrix into clusters."""
 
+import math
+
 import numpy as np
 
 from loadstone.base.errors import OptionError
@@ -36,4 +38,4 @@ def cut_at_height(tree: Array, height: float) -> Array:
 
 def has_tied_cut(tree: Array, k: int) -> bool:
     """Whether the last merge made and the first one left out are equally high, so that another cut is as good."""
-    return 1 < k <= len(tree) and bool(tree[-k, 2] >= tree[1 - k, 2] * (1 - _TIED))
+    return 1 < k <= len(tree) and math.isclose(tree[-k, 2], tree[1 - k, 2], rel_tol=_TIED)

@@ -29,7 +29,7 @@ class Forest(NamedTuple):
     weight: Array
     slot: Array  # where the linkage keeps a node; NOBODY before it is made and once it is merged
     nearest: Array
-    gap: Array
+    gap: Array  # to the nearest; once that is merged, a lower bound
     chain: Array
     counts: Array
 
@@ -69,10 +69,10 @@ def next_step(forest: Forest) -> tuple[int, int]:
             counts[DEPTH] -= 1
         elif slot[b] == NOBODY:
             return a, NOBODY
-        elif slot[nearest[b]] == NOBODY:
-            return b, NOBODY
         elif gap[b] >= gap[a]:
             return a, b
+        elif slot[nearest[b]] == NOBODY:
+            return b, NOBODY
         else:
             # Rounding can put a node on the chain twice. Should that ever fill it, it starts again from here.
             counts[DEPTH] = counts[DEPTH] % len(chain) + 1

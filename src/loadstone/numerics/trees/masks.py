@@ -47,7 +47,7 @@ def first_lane(mask: int) -> int:
     return (mask & -mask).bit_length() - 1
 
 
-@overload(first_lane)  # type: ignore[untyped-decorator]
+@overload(first_lane)
 def _compiled_first_lane(mask):  # type: ignore[no-untyped-def]  # Numba wants the signature of the lambda
     return lambda mask: trailing_zeros(mask)
 

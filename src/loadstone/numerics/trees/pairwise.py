@@ -40,8 +40,8 @@ class _Lines(NamedTuple):
     line_of: Array  # by node
     merges_seen: Array  # by node
     node_at: Array  # by slot
-    merged_slots: Array  # by merge: the slot kept and the slot emptied
-    merged_weights: Array  # by merge: their weights, and the second's share
+    merged_slots: Array  # the slot that each merge kept, then the slot it emptied
+    merged_weights: Array  # the weights of those two, then the share of the second
     free: Array  # a stack of lines
     recent: Array  # a ring of the lone rows last given a line
     counts: Array
@@ -78,8 +78,8 @@ def _merges(source: _Source, weights: Array, slots: Array, method: str) -> Merge
         line_of=np.full(2 * n, NOBODY),
         merges_seen=np.zeros(2 * n, np.int64),
         node_at=np.argsort(slots),
-        merged_slots=np.empty((n, 2), np.uint32),
-        merged_weights=np.empty((n, 3)),
+        merged_slots=np.empty((2, n), np.uint32),
+        merged_weights=np.empty((3, n)),
         free=np.arange(_most_lines(n))[::-1].copy(),
         recent=np.full(_LONE_LINES, NOBODY),
         counts=np.array([_most_lines(n), 0]),
@@ -91,15 +91,20 @@ def _merges(source: _Source, weights: Array, slots: Array, method: str) -> Merge
 
 
 @inlined
-def _updated(method: int, to_a: float, to_b: float, weight: float, merged: Array, heights: Array, merge: int) -> float:
-    """The distance from a cluster of this weight to the result of a merge. Ward's distances are squared."""
+def _updated(method: int, to_a: float, to_b: float, share: float) -> float:
+    """The distance to the result of a merge, of which `share` came from b."""
     if method == _AVERAGE:
-        # Equal distances must stay as they are, infinite ones included.
-        return to_a if to_a == to_b else to_a + merged[merge, 2] * (to_b - to_a)
-    if method == _WARD:
-        of_a, of_b = merged[merge, 0], merged[merge, 1]
-        return ((of_a + weight) * to_a + (of_b + weight) * to_b - weight * heights[merge]) / (of_a + of_b + weight)
-    return to_a if (to_a > to_b) == (method == _COMPLETE) else to_b
+        # Equal distances must stay as they are, or rounding would settle their ties.
+        return to_a if to_a == to_b else (1 - share) * to_a + share * to_b
+    if method == _COMPLETE:
+        return to_a if to_a > to_b else to_b
+    return to_a if to_a < to_b else to_b
+
+
+@inlined
+def _ward_updated(to_a: float, to_b: float, between: float, weight: float, of_a: float, of_b: float) -> float:
+    """The same for Ward's squared distances, from a cluster of this weight."""
+    return ((of_a + weight) * to_a + (of_b + weight) * to_b - weight * between) / (of_a + of_b + weight)
 
 
 @inlined
@@ -143,8 +148,12 @@ def _current_line(forest: Forest, lines: _Lines, source: _Source, method: int, n
     line, weight = lines.cells[lines.line_of[node]], forest.weight[node]
     slots, merged, heights = lines.merged_slots, lines.merged_weights, forest.heights
     for merge in range(np.uint64(lines.merges_seen[node]), np.uint64(forest.counts[MERGES])):
-        kept, emptied = slots[merge, 0], slots[merge, 1]
-        line[kept] = _updated(method, line[kept], line[emptied], weight, merged, heights, merge)
+        kept, emptied = slots[0, merge], slots[1, merge]
+        to_a, to_b = line[kept], line[emptied]
+        if method == _WARD:
+            line[kept] = _ward_updated(to_a, to_b, heights[merge], weight, merged[0, merge], merged[1, merge])
+        else:
+            line[kept] = _updated(method, to_a, to_b, merged[2, merge])
         line[emptied] = np.inf
     lines.merges_seen[node] = forest.counts[MERGES]
     return line
@@ -154,16 +163,16 @@ def _current_line(forest: Forest, lines: _Lines, source: _Source, method: int, n
 def _merge(forest: Forest, lines: _Lines, method: int, a: int, b: int) -> None:
     kept, emptied, merge = forest.slot[a], forest.slot[b], forest.counts[MERGES]
     node = record_merge(forest, a, b)
-    merged, weight, heights, node_at = lines.merged_weights, forest.weight, forest.heights, lines.node_at
-    lines.merged_slots[merge, 0], lines.merged_slots[merge, 1] = kept, emptied
-    merged[merge, 0], merged[merge, 1], merged[merge, 2] = weight[a], weight[b], weight[b] / weight[node]
+    merged, weight, node_at = lines.merged_weights, forest.weight, lines.node_at
+    between, of_a, of_b, share = forest.heights[merge], weight[a], weight[b], weight[b] / weight[node]
+    lines.merged_slots[0, merge], lines.merged_slots[1, merge] = kept, emptied
+    merged[0, merge], merged[1, merge], merged[2, merge] = of_a, of_b, share
     from_a, from_b = lines.cells[lines.line_of[a]], lines.cells[lines.line_of[b]]
-    if method == _WARD:
-        for slot in range(len(node_at)):
-            from_a[slot] = _updated(_WARD, from_a[slot], from_b[slot], weight[node_at[slot]], merged, heights, merge)
-    else:  # with no weights to look up, this loop is vectorised
-        for slot in range(len(node_at)):
-            from_a[slot] = _updated(method, from_a[slot], from_b[slot], 0.0, merged, heights, merge)
+    for slot in range(len(node_at)):
+        if method == _WARD:
+            from_a[slot] = _ward_updated(from_a[slot], from_b[slot], between, weight[node_at[slot]], of_a, of_b)
+        else:
+            from_a[slot] = _updated(method, from_a[slot], from_b[slot], share)
     from_a[kept] = from_a[emptied] = np.inf
     lines.line_of[node], lines.merges_seen[node], node_at[kept] = lines.line_of[a], merge + 1, node
     lines.line_of[a] = NOBODY

@@ -16,7 +16,8 @@ from loadstone.numerics.trees.search import Tags, find_nearest, new_scratch, sea
 
 _FEW_CLUSTERS = 512
 _POOR_ROUND = 0.02  # the share of clusters merged
-_THINNED = 0.6  # the share of slots still in use at which boxes are rebuilt
+_SEARCHED = 0.4  # the share of clusters, those with the least gaps, that a round brings up to date
+_THINNED = 0.8  # the share of slots still in use at which boxes are rebuilt
 
 
 def ward_merges(values: Array, weights: Array) -> Merges:
@@ -42,9 +43,12 @@ def ward_merges(values: Array, weights: Array) -> Merges:
 def _round(forest: Forest, centres: Array, boxes: Boxes, tags: Tags) -> float:
     """Return the share of clusters merged."""
     before = merges_left(forest)
-    stale = (forest.slot[tags.node] != NOBODY) & (forest.slot[forest.nearest[tags.node]] == NOBODY)
-    find_nearest(boxes, tags, np.flatnonzero(stale), np.full(len(stale), FAR), forest.nearest, forest.gap)
     nodes = np.flatnonzero(forest.slot != NOBODY)
+    # A cluster with a wide gap will not merge for a while, and would lose its nearest again before then.
+    rank = int(_SEARCHED * len(nodes))
+    due = nodes[forest.gap[nodes] <= np.partition(forest.gap[nodes], rank)[rank]]
+    slots = np.sort(forest.slot[due[forest.slot[forest.nearest[due]] == NOBODY]])
+    find_nearest(boxes, tags, slots, np.full(len(tags.node), FAR), forest.nearest, forest.gap)
     _merge_each(forest, centres, boxes, tags, nodes[forest.gap[forest.nearest[nodes]] >= forest.gap[nodes]])
     return 1 - merges_left(forest) / before
 

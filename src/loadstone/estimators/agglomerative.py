@@ -1,0 +1,183 @@
+"""`linkage`, as SciPy's, and `AgglomerativeClustering`, with scikit-learn's parameters and attributes."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial.distance import squareform
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import check_array
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from loadstone.base.errors import DataError, OptionError
+from loadstone.blocks.rows import Array
+from loadstone.estimators.validation import require_choice, require_number
+from loadstone.numerics.trees.assign import assign_by_distances, assign_by_ward, distances_to
+from loadstone.numerics.trees.build import (
+    METHODS,
+    build_tree,
+    node_sizes,
+    require_room_for_distances,
+    tree_by_metric,
+    tree_of_distances,
+)
+from loadstone.numerics.trees.cut import cut, has_tied_cut
+
+_SCIPY_NAMES = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock"}
+
+
+def linkage(X: Any, method: str = "ward", metric: Any = "euclidean") -> Array:
+    """SciPy's linkage matrix: for each merge, its two nodes, its height and its number of rows.
+
+    `X` is a table, or condensed distances from `pdist`. `method` is "ward", "average", "complete" or "single".
+    `metric` is any that `pdist` takes, but only Euclidean for Ward. Ties are settled by values, not row order.
+    """
+    require_choice("method", method, METHODS)
+    X = check_array(X, dtype=np.float64, ensure_2d=False, input_name="X")
+    if X.ndim == 1:
+        return tree_of_distances(X, method)
+    if len(X) < 2:
+        raise DataError("X has 1 sample, and a tree needs at least 2.")
+    metric = _checked_metric(metric, method)
+    return build_tree(X, method) if metric == "euclidean" else tree_by_metric(X, method, metric)
+
+
+def _checked_metric(metric: Any, method: str) -> Any:
+    """The metric under SciPy's name for it."""
+    if not isinstance(metric, str) and not callable(metric):
+        raise OptionError(f"metric cannot be {metric!r}. Give the name of a metric, or a function.", "metric")
+    metric = _SCIPY_NAMES.get(metric, metric) if isinstance(metric, str) else metric
+    if method == "ward" and metric != "euclidean":
+        raise OptionError(
+            f"Ward linkage works only with Euclidean distances, not {metric!r}. Choose average or complete linkage.",
+            "metric",
+        )
+    return metric
+
+
+def _condensed(square: Array) -> Array:
+    if square.shape[0] != square.shape[1]:
+        raise DataError(f"A distance matrix should be square, and this has shape {square.shape}.")
+    require_room_for_distances(len(square))
+    return squareform(square, checks=False)
+
+
+class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """Hierarchical clustering. Clusters are numbered by size, and ties are settled by values, not row order.
+
+    Parameters
+    ----------
+    n_clusters : int or None
+        Exactly this many are made, with a warning if the cut falls between merges of equal height.
+    metric : str or callable
+        A metric of SciPy's `pdist`, "l1", "l2", "manhattan" or "precomputed" (the upper triangle is read).
+        A function takes the table and returns its square matrix of distances. Ward is only Euclidean.
+    linkage : "ward", "average", "complete" or "single"
+    distance_threshold : float or None
+        Merges at or above this height are not made. Give this or `n_clusters`, and None for the other.
+    connectivity : array, sparse matrix, callable or None
+        Which rows are neighbours. If given, scikit-learn builds the tree, and settles ties in its own way.
+    memory, compute_full_tree, compute_distances
+        Accepted for compatibility. The whole tree and its heights are always computed, and `memory` is
+        used only with `connectivity`.
+
+    Attributes
+    ----------
+    linkage_matrix_ : the tree, as `linkage` gives it
+    labels_, n_clusters_, children_, distances_, n_leaves_, n_connected_components_, n_features_in_, feature_names_in_
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = 2,
+        *,
+        metric: Any = "euclidean",
+        memory: Any = None,
+        connectivity: Any = None,
+        compute_full_tree: bool | str = "auto",
+        linkage: str = "ward",
+        distance_threshold: float | None = None,
+        compute_distances: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.memory = memory
+        self.connectivity = connectivity
+        self.compute_full_tree = compute_full_tree
+        self.linkage = linkage
+        self.distance_threshold = distance_threshold
+        self.compute_distances = compute_distances
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        metric = self._check_parameters()
+        # The rows are kept for `predict`, so they are copied. Distances are not kept.
+        X = validate_data(self, X, dtype=np.float64, order="C", ensure_min_samples=2, copy=metric != "precomputed")
+        if (self.n_clusters or 0) > len(X):
+            raise OptionError(
+                f"Cannot make {self.n_clusters} clusters from {len(X):,} samples. Ask for fewer.", "n_clusters"
+            )
+        tree, self.n_connected_components_ = self._tree(X, metric)
+        self.linkage_matrix_ = tree
+        self.children_, self.distances_ = tree[:, :2].astype(np.intp), tree[:, 2].copy()
+        self.n_leaves_ = len(X)
+        self.n_clusters_ = int(self.n_clusters or 1 + np.count_nonzero(self.distances_ >= self.distance_threshold))
+        self.labels_ = cut(tree, self.n_clusters_)
+        self._rows = None if metric == "precomputed" else X
+        if self.n_clusters and has_tied_cut(tree, self.n_clusters_):
+            warnings.warn(
+                f"The cut into {self.n_clusters} clusters falls between merges tied at height "
+                f"{tree[-self.n_clusters_, 2]:g}, so other cuts are as good. Try another n_clusters or linkage.",
+                stacklevel=2,
+            )
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The cluster that the linkage would merge each row with, the clusters staying as they are.
+
+        That is the least rise in the sum of squares for Ward, and otherwise the least mean (average), greatest
+        (complete) or least (single) distance to the cluster's rows. Ties go to the larger cluster, and
+        `connectivity` plays no part. A training row near a border may not get its own label back.
+        With "precomputed", X holds distances to the training rows. A metric function is called as f(X, rows).
+        """
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        rows, metric = self._rows, _checked_metric(self.metric, self.linkage)
+        if rows is None:
+            return assign_by_distances(X, np.asarray, self.labels_, self.linkage)
+        if self.linkage == "ward":
+            return assign_by_ward(X, rows, self.labels_)
+        return assign_by_distances(X, distances_to(rows, metric), self.labels_, self.linkage)
+
+    def _check_parameters(self) -> Any:
+        require_choice("linkage", self.linkage, METHODS)
+        if (self.n_clusters is None) == (self.distance_threshold is None):
+            raise OptionError(
+                "Exactly one of n_clusters and distance_threshold has to be set, and the other needs to be None.",
+                "n_clusters",
+            )
+        if self.n_clusters is None:
+            require_number("distance_threshold", self.distance_threshold, 0)
+        else:
+            require_number("n_clusters", self.n_clusters, 1, whole=True)
+        return _checked_metric(self.metric, self.linkage)
+
+    def _tree(self, X: Array, metric: Any) -> tuple[Array, int]:
+        """The linkage matrix, and the number of connected components."""
+        if self.connectivity is not None:
+            from sklearn import cluster
+
+            whole_tree = {"compute_full_tree": True, "compute_distances": True}
+            model = cluster.AgglomerativeClustering(**self.get_params(deep=False) | whole_tree).fit(X)
+            tree = np.column_stack([model.children_, model.distances_, node_sizes(model.children_)])
+            return tree, model.n_connected_components_
+        if metric == "precomputed":
+            return tree_of_distances(_condensed(X), self.linkage), 1
+        if callable(metric):
+            require_room_for_distances(len(X))  # before the function makes its square matrix, too
+            return tree_of_distances(_condensed(check_array(metric(X), input_name="metric(X)")), self.linkage), 1
+        return linkage(X, self.linkage, metric), 1
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        return tags
