@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from loadstone.api.functions import read_table as read_table
     from loadstone.api.functions import run as run
     from loadstone.api.functions import segment as segment
+    from loadstone.estimators.agglomerative import AgglomerativeClustering as AgglomerativeClustering
+    from loadstone.estimators.agglomerative import linkage as linkage
     from loadstone.estimators.factor_analysis import FactorAnalysis as FactorAnalysis
     from loadstone.estimators.factor_functions import adequacy as adequacy
     from loadstone.estimators.factor_functions import correlation as correlation
@@ -23,15 +25,19 @@ if TYPE_CHECKING:
     from loadstone.estimators.factor_functions import reliability as reliability
     from loadstone.estimators.factor_functions import rotate as rotate
     from loadstone.estimators.kmeans import KMeans as KMeans
+    from loadstone.estimators.medoids import KMedoids as KMedoids
+    from loadstone.estimators.medoids import gower as gower
     from loadstone.estimators.pca import PCA as PCA
     from loadstone.estimators.silhouette import silhouette_samples as silhouette_samples
     from loadstone.estimators.silhouette import silhouette_score as silhouette_score
 
 _MODULES = {
     "api.functions": ("components", "factors", "load", "read_table", "run", "segment"),
+    "estimators.agglomerative": ("AgglomerativeClustering", "linkage"),
     "estimators.factor_analysis": ("FactorAnalysis",),
     "estimators.factor_functions": ("adequacy", "correlation", "parallel_analysis", "reliability", "rotate"),
     "estimators.kmeans": ("KMeans",),
+    "estimators.medoids": ("KMedoids", "gower"),
     "estimators.pca": ("PCA",),
     "estimators.silhouette": ("silhouette_samples", "silhouette_score"),
 }

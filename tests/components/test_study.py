@@ -105,3 +105,8 @@ def test_the_report_can_be_coloured_and_turned(open_report):
 
 def test_the_example_draws_on_a_phone(open_report):
     assert open_report(ls.components(example=True), 375).locator(".card").count() == 3
+
+
+def test_unequal_variances_are_not_mistaken_for_structure():
+    tables = (answers(loading=0, seed=seed) * np.arange(1, 9) ** 2 for seed in range(10))
+    assert sum("no_structure" in ls.components(table, scale="none").summary["warnings"] for table in tables) >= 8

@@ -171,3 +171,34 @@ def test_any_options_give_a_whole_result(seed, tmp_path):
     )
     result.save(tmp_path)
     assert np.isfinite(result.rows["F1"]).sum() == result.summary["rows_used"]
+
+
+def test_items_with_a_slip_a_rare_answer_or_filled_gaps_stay_items():
+    frame = answers(factors=3).clip(2)
+    frame.loc[:2, "q1"], frame.loc[5, "q2"], frame.loc[6, "q3"], frame.loc[:9, "q4"] = 1, 8, 44, frame.q4.mean()
+    result = ls.factors(frame.assign(hh_size=frame.q5.to_numpy()[::-1]), bootstrap=0)
+    assert result.summary["columns_used"] == list(frame)
+    assert warning_text(result, "missing_codes").startswith("8 and 44 in 'q2' and 'q3'")
+
+
+@pytest.mark.parametrize("codes", [[0], [8, 9]])
+def test_codes_right_beside_the_scale_are_gaps(codes):
+    frame = answers(600, gaps=0.08)
+    coded = frame.fillna(pd.DataFrame(np.random.default_rng(1).choice(codes, frame.shape), columns=frame.columns))
+    assert ls.factors(coded, bootstrap=0).tables["loadings"].equals(ls.factors(frame, bootstrap=0).tables["loadings"])
+
+
+def test_coarse_items_and_large_weights_do_not_turn_noise_into_evidence():
+    def warnings(seed):
+        weights = (np.random.default_rng(seed).lognormal(size=400) * 1000).round()
+        return ls.factors(answers(loading=0, levels=2, seed=seed).assign(w=weights), weight="w", bootstrap=0).summary[
+            "warnings"
+        ]
+
+    assert sum("bartlett" in warnings(seed) for seed in range(12)) >= 10
+
+
+def test_answers_on_another_scale_are_refused():
+    model = ls.factors(answers(levels=5), bootstrap=0).model
+    with pytest.raises(ls.DataError, match="outside the scale of 1 to 5"):
+        model.apply(answers(levels=7))

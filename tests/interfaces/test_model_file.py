@@ -28,7 +28,7 @@ def edited(saved, path, edit):
 def with_centres(array):
     buffer = io.BytesIO()
     np.save(buffer, array, allow_pickle=True)
-    return lambda header, files: files.update({header["model"]["centres"]: buffer.getvalue()})
+    return lambda header, files: files.update({header["model"]["prototypes"]["points"]: buffer.getvalue()})
 
 
 def test_a_model_holds_no_rows(saved):
@@ -51,7 +51,7 @@ def test_a_newer_model_asks_for_an_upgrade(saved, tmp_path):
         lambda header, _: header["model"]["recipe"]["numbers"].pop(),
         lambda header, _: header["model"]["recipe"]["numbers"][0].update(spread=0),
         lambda header, _: header["model"].pop("names"),
-        lambda header, files: files.pop(header["model"]["centres"]),
+        lambda header, files: files.pop(header["model"]["prototypes"]["points"]),
     ],
 )
 def test_an_inconsistent_model_is_refused(saved, tmp_path, edit):

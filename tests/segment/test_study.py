@@ -17,7 +17,7 @@ def agreement(result, kinds):
 def test_it_finds_names_and_profiles_planted_segments():
     frame, kinds = customers()
     result = ls.segment(frame)
-    assert result.summary["segments"] == 3
+    assert (result.summary["segments"], result.summary["natural_groups"]) == (3, True)
     assert result.summary["columns_used"] == ["age", "income", "spend", "visits", "channel"]
     assert result.rows["segment"].to_list() == (kinds + 1).tolist()  # the kinds are in order of size
     names = result.tables["segments"]["Name"].str.to_lowercase()

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,8 @@ class Request:
 
     @property
     def inputs(self) -> list[Path]:
-        return [path for path in (self.file, self.model) if path]
+        named = (value for value in self.options.stated().values() if isinstance(value, Path))
+        return [path for path in (self.file, self.model, *named) if path]
 
     @property
     def default_folder(self) -> Path:
@@ -59,13 +60,20 @@ def to_toml(request: Request, folder: Path, file: Path | None) -> str:
     if request.source is None:
         document["example"] = True
     elif file:
-        try:
-            document["file"] = Path(os.path.relpath(file, folder.resolve())).as_posix()
-        except ValueError:  # on another drive
-            document["file"] = file.as_posix()
+        document["file"] = _seen_from(folder, file)
     if request.command == APPLY:
         document["model"] = "model.loadstone"
-    return tomli_w.dumps({**document, "options": request.options.stated()})
+    options = {
+        name: _seen_from(folder, v) if isinstance(v, Path) else v for name, v in request.options.stated().items()
+    }
+    return tomli_w.dumps({**document, "options": options})
+
+
+def _seen_from(folder: Path, path: Path) -> str:
+    try:
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return path.resolve().as_posix()
 
 
 def from_toml(path: Path, source: Any = None) -> Request:
@@ -92,4 +100,6 @@ def from_toml(path: Path, source: Any = None) -> Request:
     if source is None and not example:
         raise OptionError(f"{path} names no file, as when a study is run on a data frame. Give the data after it.")
     model = path.parent / document.get("model", "model.loadstone") if command == APPLY else None
-    return make_request(command, source, document.get("options", {}), example=example, model=model)
+    request = make_request(command, source, document.get("options", {}), example=example, model=model)
+    paths = {name: path.parent / value for name, value in request.options.stated().items() if isinstance(value, Path)}
+    return replace(request, options=replace(request.options, **paths))

@@ -19,7 +19,7 @@ from loadstone.studies.outcome import FittedModel, Outcome
 from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.read import read_table
 from loadstone.tables.table import Table
-from loadstone.tables.write import as_given, write_frame, write_rows
+from loadstone.tables.write import as_given, like_given, write_frame, write_rows
 
 
 class Model:
@@ -53,7 +53,6 @@ class Result:
         self._file = request.file and request.file.resolve()
         self._inputs = [path.resolve() for path in request.inputs]
         self.findings: Findings = outcome.findings
-        self.denoised = outcome.denoised
         self.model = Model(study, outcome.model)
 
     @property
@@ -68,6 +67,12 @@ class Result:
     def rows(self) -> Any:
         """Every input row with its results: a pandas frame if one was given, otherwise a Polars frame."""
         return as_given(self._table, self._outcome.results)
+
+    @property
+    def denoised(self) -> Any:
+        """For `components` with `denoise`, the rebuilt table, in the same kind of frame as `rows`."""
+        frame = self._outcome.denoised
+        return None if frame is None else like_given(self._table, frame)
 
     @functools.cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
@@ -92,8 +97,8 @@ class Result:
             (place / "study.toml").write_text(to_toml(self._request, folder, self._file), "utf-8")
             write_model(place / "model.loadstone", self.model.study, self._outcome.model)
             write_rows(self._table, self._outcome.results, place)
-            if self.denoised is not None:
-                write_frame(self.denoised, self._table.origin, place, "denoised")
+            if self._outcome.denoised is not None:
+                write_frame(self._outcome.denoised, self._table.origin, place, "denoised")
             if self._request.source is None:
                 self._table.cells.write_csv(place / self._table.origin.name)
         return folder

@@ -8,6 +8,7 @@ import types
 import typing
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 from loadstone.base.errors import OptionError
@@ -70,6 +71,7 @@ class Declaration:
             float: f"a number{floor}",
             bool: "true or false",
             str: "text",
+            Path: "the path of a saved file",
             Names: "names, separated by commas",
         }
         described = [kinds[kind] for kind in self.alternatives if kind in kinds]
@@ -84,8 +86,10 @@ def _convert(value: object, kind: Any) -> Any:
         return {"true": True, "false": False}.get(fold(str(value)), _NO_MATCH)
     if kind in (int, float) and isinstance(value, str | numbers.Real) and not isinstance(value, bool):
         return _number(value, kind)
-    if kind is str and isinstance(value, str | numbers.Integral | os.PathLike):
+    if kind is str and isinstance(value, str | numbers.Integral):
         return str(value)
+    if kind is Path and isinstance(value, str | os.PathLike):
+        return Path(value).expanduser()
     if kind == Names and isinstance(value, str):
         return tuple(name.strip() for name in value.split(",") if name.strip())
     if kind == Names and isinstance(value, Iterable):

@@ -80,7 +80,14 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None) -> Self:
         require_choice("correlation", self.correlation, CORRELATIONS)
         require_choice("missing", self.missing, MISSING)
-        values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2)
+        values = validate_data(
+            self,
+            X,
+            dtype=np.float64,
+            ensure_all_finite="allow-nan",
+            ensure_min_samples=2,
+            ensure_min_features=1 + bool(self.n_factors),
+        )
         names = column_names(X, values.shape[1])
         found = correlate(values, None, self.correlation, self.missing, names)
         require_no_dependency(values, names)

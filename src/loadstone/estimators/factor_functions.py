@@ -22,6 +22,10 @@ def _correlate(X: Any, method: str, missing: str) -> tuple[Correlations, list[st
     require_choice("method", method, CORRELATIONS)
     require_choice("missing", missing, MISSING)
     values, names = item_values(X)
+    if values.shape[0] == values.shape[1] > 2 and (np.diag(values) == 1).all() and np.allclose(values, values.T):
+        raise DataError(
+            "This is a correlation matrix, and rows of answers are needed. Or use FactorAnalysis.fit_correlation."
+        )
     return correlate(values, None, method, missing, names), names
 
 

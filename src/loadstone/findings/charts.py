@@ -20,6 +20,19 @@ SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down"
 INK, MUTED, FAINT, ACCENT = "#1c2733", "#5d6b7a", "#c5ced8", "#0b5c8f"
 DIVERGING = ("#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b")
 
+# Tooltips give the first two a meaning of their own, and Vega finds the rest on every JavaScript object.
+_RESERVED = (
+    "image",
+    "title",
+    "constructor",
+    "toString",
+    "toLocaleString",
+    "valueOf",
+    "hasOwnProperty",
+    "isPrototypeOf",
+    "propertyIsEnumerable",
+    "__proto__",
+)
 _FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 _TYPE = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": 500, "titleColor": MUTED}
 _CONFIG = {
@@ -38,8 +51,7 @@ def colour(index: int) -> str:
 def plain(text: str, most: int = 80) -> str:
     """Users' text, made safe as a title. Vega-Lite pastes titles into expressions."""
     text = shortened(printable(text).replace("\\", "∖").replace('"', "”"), most)
-    # A tooltip loads an entry called "image" as a picture, and takes one called "title" as its heading.
-    return text + "\u00a0" if text in ("image", "title") or text.isdecimal() else text
+    return text + "\u00a0" if text in _RESERVED or text.isdecimal() else text
 
 
 def data(**columns: Iterable[Any]) -> Spec:
@@ -148,4 +160,18 @@ def heat_map(
             "tooltip": tooltips(row="Row", heading="Column", text="Value"),
         },
         layer=layers,
+    )
+
+
+def bars(labels: list[str], values: Iterable[float], title: str, form: str) -> Spec:
+    side = {"ticks": False, "domain": False, "labelColor": INK, "labelPadding": 6}
+    return chart(
+        22 * len(labels),
+        data=data(label=distinct_labels(labels), value=values),
+        mark={"type": "bar", "color": ACCENT, "height": 13},
+        encoding={
+            "y": category("label", sort=None, axis=side),
+            "x": number("value", title, axis={"format": form, "tickCount": 5}),
+            "tooltip": [category("label", "Name"), number("value", title, format=form.replace("%", ".0%"))],
+        },
     )

@@ -47,8 +47,7 @@ def silhouettes(values: Array, labellings: Array, weights: Array | None = None) 
     """
     values = np.asarray(values, np.float64)
     weights = np.ones(len(values)) if weights is None else weights
-    firsts = np.concatenate([[0], np.cumsum(labellings.max(axis=1) + 1)])
-    clusters = labellings + firsts[:-1, None]  # numbered on through the labellings
+    firsts, clusters = _numbered_on(labellings)
     order = np.lexsort(clusters)
     in_order = clusters[:, order]
     cell_ends = np.append(np.flatnonzero(np.diff(in_order).any(axis=0)) + 1, len(values))
@@ -76,3 +75,16 @@ def _scores(sums: Array, sizes: Array, own: Array, firsts: Array, weights: Array
         means[own, rows] = np.inf
         between = np.minimum.reduceat(means, firsts[:-1], axis=0)
         return np.nan_to_num(np.where(company > 0, (between - within) / np.maximum(between, within), 0))
+
+
+def silhouettes_of_distances(distances: Array, labellings: Array, weights: Array) -> Array:
+    """The same from a square matrix, for any metric."""
+    firsts, clusters = _numbered_on(labellings)
+    members = (clusters[:, None, :] == np.arange(firsts[-1])[:, None]).any(axis=0) * weights
+    return _scores(members @ distances, members.sum(axis=1), clusters, firsts, weights)
+
+
+def _numbered_on(labellings: Array) -> tuple[Array, Array]:
+    """Where each labelling's clusters start, and the labels numbered on from one labelling to the next."""
+    firsts = np.concatenate([[0], np.cumsum(labellings.max(axis=1) + 1)])
+    return firsts, labellings + firsts[:-1, None]

@@ -47,3 +47,10 @@ def group_sums(values: Array, groups: Array, n_groups: int, weights: Array | Non
     counted = present if weights is None else present * weights
     summed = np.where(present, values, 0) * counted
     return np.array([np.bincount(groups, counted, n_groups), np.bincount(groups, summed, n_groups)])
+
+
+def group_means(values: Array, groups: Array, n_groups: int, weights: Array | None) -> Array:
+    """Groups x columns, of a matrix without gaps. An empty group's mean is 0."""
+    sizes = np.maximum(np.bincount(groups, weights, n_groups), 1e-300)
+    sums = [np.bincount(groups, column if weights is None else column * weights, n_groups) for column in values.T]
+    return np.transpose(sums) / sizes[:, None]

@@ -1,6 +1,8 @@
 """Fit a recipe: where to cap, what to log, how to scale and how to fill."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -17,6 +19,10 @@ from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
 from loadstone.tables.table import require_names
 
+# What the matrix is for, which decides how a category weighs against a number. Under "gower" the numbers
+# are scaled to their range and a mismatch costs 1, so that Manhattan distance is Gower's.
+Weighing = Literal["euclidean", "manhattan", "gower", "axes"]
+
 RECIPE_ROWS = 200_000
 SKEWED = 0.5
 _REGRESSION_ROWS = 5_000
@@ -24,25 +30,28 @@ _MOST_REGRESSORS = 200
 
 
 def fit_recipe(
-    variables: Sequence[Variable], records: Records, options: RecipeOptions, for_axes: bool = False
+    variables: Sequence[Variable], records: Records, options: RecipeOptions, weighing: Weighing = "euclidean"
 ) -> Recipe:
-    """`for_axes` weighs columns for principal components: every number alike, and categories as in FAMD."""
+
     if options.category_weight > 100:
         raise OptionError(
             "--category-weight over 100 leaves the numbers no say. Exclude them instead.", "category_weight"
         )
-    sample = records if for_axes else records.head(RECIPE_ROWS)  # components must equal other programs' exactly
+    sample = (
+        records if weighing == "axes" else records.head(RECIPE_ROWS)
+    )  # components must equal other programs' exactly
+    options = replace(options, scale="minmax") if weighing == "gower" else options
     ordered = sorted(variables, key=lambda variable: fold(variable.name))
     numeric = [variable for variable in ordered if variable.role != "category"]
     logs = _logs_asked_for(numeric, options)
-    numbers = run_each(lambda variable: _number_step(variable, sample, options, logs[variable.name], for_axes), numeric)
+    numbers = run_each(lambda variable: _number_step(variable, sample, options, logs[variable.name], weighing), numeric)
 
     # A mismatch costs one standard deviation of a typical number column, whatever the scaling.
-    sds = [_sd(step, sample) for step in numbers if not step.is_flag]
+    sds = [_sd(step, sample) for step in numbers if not step.is_flag and weighing != "gower"]
     mismatch = options.category_weight * (float(np.median(sds)) if sds else 1.0) or 1e-9
     if options.scale != "none":
         numbers = [_reweighed(step, mismatch) if step.is_flag else step for step in numbers]
-    categories = [_category_step(v, sample, mismatch, for_axes) for v in ordered if v.role == "category"]
+    categories = [_category_step(v, sample, mismatch, weighing) for v in ordered if v.role == "category"]
     recipe = Recipe(
         tuple(numbers), tuple(categories), tuple(v.name for v in variables), complete_only=options.fill == "drop"
     )
@@ -76,14 +85,14 @@ def _caps(values: Array, weights: Array | None, options: RecipeOptions) -> tuple
 
 
 def _number_step(
-    variable: Variable, sample: Records, options: RecipeOptions, log: bool | None, for_axes: bool
+    variable: Variable, sample: Records, options: RecipeOptions, log: bool | None, weighing: Weighing
 ) -> NumberStep:
     values, weights = known(sample.values[variable.name], sample.weights)
     low, high = _caps(values, weights, options) if len(values) else (None, None)
     values = values if low is None else np.clip(values, low, high)
     least, most = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
     is_rare = low is not None and np.ptp(quantiles(values, weights, [0.03, 0.97])) == 0
-    if least == most or (not for_axes and (is_rare or ((values == least) | (values == most)).all())):
+    if least == most or (weighing != "axes" and (is_rare or ((values == least) | (values == most)).all())):
         spread = 1.0 if options.scale == "none" else most - least or 1.0
         gap = (mean_and_sd(values, weights)[0] - least) / spread if len(values) else 0.0
         return NumberStep(variable, least, most, None, least, spread, gap, is_flag=True)
@@ -127,14 +136,14 @@ def level_shares(variable: Variable, records: Records) -> Array:
     return counts / (counts.sum() or 1)
 
 
-def _category_step(variable: Variable, sample: Records, mismatch: float, for_axes: bool) -> CategoryStep:
+def _category_step(variable: Variable, sample: Records, mismatch: float, weighing: Weighing) -> CategoryStep:
     shares = level_shares(variable, sample)
-    if for_axes:
+    if weighing == "axes":
         # Each level beyond the first brings as much variance as one standardised number.
         factors = mismatch * np.sqrt((1 - 1 / sample.total_weight) / np.where(shares > 0, shares, np.inf))
     else:
-        # Two dummies differ between rows of different levels, so each carries half the squared cost.
-        factors = np.full(len(shares), mismatch / 2**0.5)
+        # Two dummies differ between rows of different levels, so each carries half the cost, or of its square.
+        factors = np.full(len(shares), mismatch / (2**0.5 if weighing == "euclidean" else 2))
     return CategoryStep(variable, tuple(shares.tolist()), tuple(factors.tolist()))
 
 

@@ -34,9 +34,9 @@ class Records:
 
     @property
     def effective_rows(self) -> float:
-        """The sample size for tests: Kish's, unless the weights are counts."""
-        if self.weights is None or _are_counts(self.weights):
-            return self.total_weight
+        """The sample size for tests: Kish's. Even whole weights may stand for people who were never asked."""
+        if self.weights is None:
+            return len(self)
         return float(self.weights.sum() ** 2 / (self.weights**2).sum())
 
     def stacked(self, variables: Sequence[Variable]) -> Array:
@@ -134,8 +134,4 @@ def _weights(table: Table, name: str) -> Array:
 
 def _as_copies(weights: Array) -> Array:
     """Whole numbers count as repeated rows. Other weights are relative, so they are scaled to average 1."""
-    return weights if _are_counts(weights) else weights / weights.mean()
-
-
-def _are_counts(weights: Array) -> bool:
-    return bool((weights == np.round(weights)).all())
+    return weights if (weights == np.round(weights)).all() else weights / weights.mean()

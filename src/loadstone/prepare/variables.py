@@ -25,6 +25,7 @@ class Variable(msgspec.Struct, frozen=True):
     levels: tuple[str, ...] = ()  # sorted; the commonest MOST_LEVELS if there are more
     reference: datetime.date | None = None  # the day that dates are counted back from
     gap_codes: tuple[float, ...] = ()  # numbers that stand for a gap
+    scale: tuple[int, int] | None = None  # the ends of a rating scale; answers outside it are gaps
     is_tick_box: bool = False  # a blank means no
 
     def __post_init__(self) -> None:
@@ -46,6 +47,13 @@ class Variable(msgspec.Struct, frozen=True):
     @property
     def is_yes_no(self) -> bool:
         return self.column.kind == "boolean" or self.is_tick_box
+
+    def is_off_scale(self, numbers: Array) -> Array:
+        low, high = self.scale or (-np.inf, np.inf)
+        return (numbers < low) | (numbers > high)
+
+    def is_no_answer(self, numbers: Array) -> Array:
+        return np.isin(numbers, self.gap_codes) | self.is_off_scale(numbers)
 
     def show(self, value: float) -> str:
         """One encoded value, in the column's own terms."""
@@ -73,7 +81,7 @@ class Variable(msgspec.Struct, frozen=True):
                 f"{table.row_numbers[int(too_large.argmax())]}, too large to compute with. Correct it, or if it "
                 "stands for a gap name it with --missing-values."
             )
-        return np.where(np.isin(numbers, self.gap_codes), np.nan, numbers) if self.gap_codes else numbers
+        return np.where(self.is_no_answer(numbers), np.nan, numbers) if self.gap_codes or self.scale else numbers
 
 
 def level_text(values: pl.Series) -> pl.Series:

@@ -7,7 +7,7 @@ from loadstone.base.figures import fixed, percent
 from loadstone.base.words import count, listing, quoted, sentence_case
 from loadstone.findings.model import Block, Bullets, Check, Section, grid
 from loadstone.numerics.summaries import known, quantiles, skewness
-from loadstone.prepare.fit import RECIPE_ROWS
+from loadstone.prepare.fit import RECIPE_ROWS, Weighing
 from loadstone.prepare.options import RecipeOptions
 from loadstone.prepare.recipe import CategoryStep, NumberStep, Recipe
 from loadstone.prepare.variables import UNSEEN, level_text
@@ -79,27 +79,28 @@ def data_section(prepared: Prepared, recipe: Recipe | None, general: list[str]) 
     return Section("data", "What was done to the data", blocks)
 
 
-def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions, for_axes: bool = False) -> list[str]:
+def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions, weighing: Weighing) -> list[str]:
     """How a recipe was fitted, for `data_section`."""
-    said = [_SCALES[options.scale]] if recipe.numbers else []
+    said = [_SCALES["minmax" if weighing == "gower" else options.scale]] if recipe.numbers else []
     if any(step.high is not None and not step.is_flag for step in recipe.numbers):
         said.append(
             "The most extreme values of each column were capped, so that a few wild ones cannot steer the result."
         )
     if any(step.log_shift is not None for step in recipe.numbers):
         said.append("Skewed columns were put on a log scale, where a doubling counts the same at any level.")
-    if recipe.categories and for_axes:
+    if recipe.categories and weighing == "axes":
         said.append(
             "Categories enter as in factor analysis of mixed data: a dummy per level, over the root of its share."
         )
     elif recipe.categories:
         sds = f"{options.category_weight:g} standard deviation" + "s" * (options.category_weight != 1)
-        said.append(f"A category counts as one column: a mismatch costs as much as {sds} of a number.")
+        cost = f"{options.category_weight:g} times the whole range" if weighing == "gower" else sds
+        said.append(f"A category counts as one column: a mismatch costs as much as {cost} of a number.")
     if any(np.isnan(values).any() for values in prepared.records.values.values()):
         simple = f"filled with its column's {'median' if options.fill == 'median' else 'mean'}"
         how = simple if recipe.precision is None else "estimated by regression from the other numbers in its row"
         said.append(f"A missing number was {how}. A missing category favours no level.")
-    if len(prepared.records) > RECIPE_ROWS and not for_axes:
+    if len(prepared.records) > RECIPE_ROWS and weighing != "axes":
         said.append(f"Caps and scales were estimated from a random sample of {RECIPE_ROWS:,} rows.")
     return said
 
@@ -112,17 +113,17 @@ def data_checks(prepared: Prepared) -> list[Check]:
 def _code_checks(prepared: Prepared) -> list[Check]:
     found: dict[str, pl.Series] = {}
     for variable in prepared.variables:
-        if variable.gap_codes:
+        if variable.gap_codes or variable.scale:
             values = prepared.table.values(variable.name).cast(pl.Float64)
-            found[variable.name] = values.filter(values.is_in(variable.gap_codes))
+            found[variable.name] = values.filter(variable.is_no_answer(values.to_numpy()))
     found = {name: values for name, values in found.items() if len(values)}
     if not found:
         return []
     codes = pl.concat(found.values())
     text = (
-        f"{listing(f'{code:.0f}' for code in codes.unique().sort())} in {quoted(found, most=4)} looks like "
-        "a code for a "
-        f"missing answer, so {count(len(codes), 'value')} became gaps."
+        f"{listing((f'{code:.10g}' for code in codes.unique().sort()), most=5)} in {quoted(found, most=4)} looks "
+        "like a code for a "
+        f"missing answer, or a slip, so {count(len(codes), 'value')} became gaps."
     )
     return [Check("missing_codes", "warning", text, "" if prepared.is_new else "If they are real, add --keep-codes.")]
 

@@ -13,7 +13,7 @@ from loadstone.base.errors import DataError
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import Check
-from loadstone.prepare.codes import missing_codes
+from loadstone.prepare.codes import Scale, missing_codes
 from loadstone.prepare.recipe import require_columns
 from loadstone.prepare.records import Records, select_records
 from loadstone.prepare.roles import Roles, assign_roles, role_of
@@ -77,9 +77,19 @@ def carried_variables(table: Table, roles: Roles, names: list[str], options: Stu
 
 
 def prepare_training(
-    table: Table, roles: Roles, options: StudyOptions, *, complete_only: bool, carried: Sequence[Variable] = ()
+    table: Table,
+    roles: Roles,
+    options: StudyOptions,
+    *,
+    complete_only: bool,
+    carried: Sequence[Variable] = (),
+    scales: dict[str, Scale] | None = None,
 ) -> Prepared:
-    variables = variables_of(table, roles, options)
+    """An answer outside its column's entry in `scales` becomes a gap."""
+    variables = [
+        msgspec.structs.replace(v, scale=(scales or {}).get(v.name) if v.role == "number" else None)
+        for v in variables_of(table, roles, options)
+    ]
     records = select_records(
         table, variables, carried=carried, weight=roles.weight, complete_only=complete_only, seed=options.seed
     )

@@ -4,17 +4,23 @@ import polars as pl
 
 from loadstone.base.figures import fixed
 from loadstone.base.words import count
-from loadstone.findings.model import CheckList, Findings, Section, grid
+from loadstone.findings.model import Check, CheckList, Findings, Grid, Section, grid
 from loadstone.prepare.recipe import Recipe
 from loadstone.studies.account import data_checks, data_section, new_row_checks
 from loadstone.studies.preparation import Prepared
 
 
 def scored_findings(
-    study: str, noun: str, prepared: Prepared, scores: pl.DataFrame, names: dict[str, str], recipe: Recipe | None
+    study: str,
+    noun: str,
+    prepared: Prepared,
+    scores: pl.DataFrame,
+    names: dict[str, str],
+    recipe: Recipe | None,
+    shifts: tuple[Grid, list[Check]],
 ) -> Findings:
     """`names` describes each score column. Every such score averaged 0 in the training rows."""
-    checks = [*new_row_checks(prepared), *data_checks(prepared)]
+    checks = [*shifts[1], *new_row_checks(prepared), *data_checks(prepared)]
     rows = [(code, name, scores[code].count(), scores[code].mean(), scores[code].std()) for code, name in names.items()]
     headings = [("Score", str), ("Name", str), ("Rows", "{:,}".format), ("Mean", fixed), ("SD", fixed)]
     table = grid("scores", "Scores of the new rows", headings, rows)
@@ -28,7 +34,7 @@ def scored_findings(
         summary=prepared.summary(checks, **{study: len(names)}),
         checks=checks,
         sections=[
-            Section("scores", "The scores", [table]),
+            Section("scores", "The scores", [table, shifts[0]]),
             Section("checks", "Checks", [CheckList()]),
             data_section(prepared, recipe, ["Means, scales and the handling of gaps are the saved model's."]),
         ],

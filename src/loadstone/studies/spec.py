@@ -17,6 +17,9 @@ class StudyOptions(ReadOptions, ColumnOptions):
 @dataclass(frozen=True, kw_only=True)
 class ApplyOptions(ReadOptions):
     id: str | None = option(None, "The column that names each row.", group="Scoring", metavar="COLUMN")
+    confirm_units: bool = option(
+        False, "Score the rows even if a column looks as though its units have changed.", group="Scoring"
+    )
     as_of: str | None = option(
         None, "Count days back from this date, not from the model's.", group="Scoring", metavar="YYYY-MM-DD"
     )

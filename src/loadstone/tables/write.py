@@ -42,6 +42,15 @@ def as_given(table: Table, results: pl.DataFrame) -> Any:
     return pd.concat([frame.reset_index(drop=True), added], axis=1).set_axis(frame.index)
 
 
+def like_given(table: Table, frame: pl.DataFrame) -> Any:
+    """A frame with a row for each of the table's: pandas, with its index, if pandas was given."""
+    if table.origin.format != "pandas":
+        return frame
+    import pandas as pd
+
+    return pd.DataFrame({column.name: _to_pandas(column) for column in frame}).set_axis(table.origin.frame.index)
+
+
 def write_rows(table: Table, results: pl.DataFrame, folder: Path, stem: str = "rows") -> Path:
     """Write every input row with its results."""
     return write_frame(with_results(table, results), table.origin, folder, stem)

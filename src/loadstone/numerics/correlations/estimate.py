@@ -57,6 +57,7 @@ def correlate(values: Array, weights: Array | None, method: str, missing: str, n
         matrix = to_correlations(covariance)
     matrix = (matrix + matrix.T) / 2
     np.fill_diagonal(matrix, 1)
+    np.fill_diagonal(noise, 1)
     return Correlations(
         matrix, float(weights.sum()), sums.counts, means, np.sqrt(np.diag(covariance)), covariance, noise
     )

@@ -64,9 +64,8 @@ def checked_matrix(given: Array, names: Sequence[str]) -> Array:
     np.fill_diagonal(matrix, 1)
     faults = {
         "is missing. Fill it in, or leave one of the two out": np.isnan(matrix),
-        "is not 1, as a correlation matrix has on its diagonal. Put 1 there, or leave it blank": np.diag(
-            abs(diagonal - 1) > 1e-6
-        ),
+        "is not 1. If these are covariances, turn them into correlations; if the diagonal holds "
+        "reliabilities, blank it": np.diag(abs(diagonal - 1) > 1e-6),
         "lies outside -1 to 1. Correct it": np.abs(matrix) > 1 + 1e-9,
         "differs above and below the diagonal. Correct it, or give one triangle": np.abs(matrix - matrix.T) > 1e-3,
     }

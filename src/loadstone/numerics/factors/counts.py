@@ -47,7 +47,7 @@ def parallel_analysis(
     """Horn's rule: keep the leading eigenvalues that exceed those of 95% of tables of pure noise.
 
     `noise` holds, for each pair, how many times wider its correlation scatters by chance than Pearson's on
-    `n_rows` complete rows does. Gaps and polychoric estimates widen it.
+    `n_rows` complete rows does. Gaps and polychoric estimates widen it. Its diagonal holds the variances.
     """
     p = n_columns or len(eigenvalues)
     n_rows = max(n_rows, 2)
@@ -60,7 +60,7 @@ def parallel_analysis(
         factors = noise_factors(n_rows, p, min(batch, n_draws - start), random)
         factors /= np.linalg.norm(factors, axis=2, keepdims=True)
         turned = factors.transpose(0, 2, 1)
-        matrices = turned @ factors if noise is None else np.where(np.eye(p), 1, factors @ turned * noise)
+        matrices = turned @ factors if noise is None else factors @ turned * noise
         drawn[start : start + batch, : matrices.shape[1]] = np.linalg.eigvalsh(matrices)[:, ::-1]
     drawn = drawn[:, : len(eigenvalues)]
     thresholds = np.quantile(drawn, 0.95, axis=0)

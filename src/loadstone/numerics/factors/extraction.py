@@ -63,10 +63,7 @@ def require_identified(n_items: int, n_factors: int) -> None:
     most = most_factors(n_items)
     if n_factors > most:
         advice = f"The most is {most}: ask for that or fewer, or add items." if most else "One factor needs 3 items."
-        raise DataError(
-            f"{count(n_factors, 'factor')} cannot be identified from {count(n_items, 'item')} "
-            f"(n_features={n_items}). {advice}"
-        )
+        raise DataError(f"{count(n_factors, 'factor')} cannot be identified from {count(n_items, 'item')}. {advice}")
 
 
 def smc(correlations: Array) -> Array:

@@ -97,7 +97,7 @@ def kmeans(
 
     if starts is not None and is_sample:
         runs = (lloyd(rows, begin(random), max_rounds, tolerance) for _ in range(starts))
-        return by_size(rows, replace(min(runs, key=lambda run: run.inertia), starts=starts))
+        return _by_size(rows, replace(min(runs, key=lambda run: run.inertia), starts=starts))
     if starts is not None:
         firsts = [begin(random) for _ in range(starts)]
         each = run_each if cost * starts > _WORTH_A_THREAD else map
@@ -111,13 +111,13 @@ def kmeans(
         trials = run_each(lambda job: table.chain(job[0], per_chain - 1, job[1], max_rounds, stop), jobs)
     if is_sample:
         best = min(trials, key=lambda trial: inertia_of(rows, trial.centres))
-        return by_size(rows, replace(lloyd(rows, best.centres, max_rounds, tolerance), starts=starts))
+        return _by_size(rows, replace(lloyd(rows, best.centres, max_rounds, tolerance), starts=starts))
     best = min(trials, key=lambda trial: trial.inertia)
     found = replace(lloyd(rows, best.centres, 0, 0.0), rounds=best.rounds, converged=best.rounds < max_rounds)
-    return by_size(rows, replace(found, starts=starts))
+    return _by_size(rows, replace(found, starts=starts))
 
 
-def by_size(rows: Rows, found: Clustering) -> Clustering:
+def _by_size(rows: Rows, found: Clustering) -> Clustering:
     """Largest cluster first; equal sizes in the order of their centres."""
     k = len(found.centres)
     sizes = np.bincount(found.labels, rows.weights if len(rows.weights) else None, minlength=k)

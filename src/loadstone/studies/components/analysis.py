@@ -69,18 +69,22 @@ def _decompose(prepared: Prepared, recipe: Recipe, matrix: Array) -> tuple[Array
     return moments.mean, np.diag(covariance), *principal_axes(covariance)
 
 
-def _parallel(prepared: Prepared, recipe: Recipe, eigenvalues: Array, seed: int) -> ParallelAnalysis:
-    """A category's levels beyond the first count as columns that cannot correlate with each other."""
-    records = prepared.records
+def _parallel(prepared: Prepared, recipe: Recipe, variances: Array, eigenvalues: Array, seed: int) -> ParallelAnalysis:
+    """Noise has the columns' own variances and gaps. A category's levels cannot correlate with each other."""
+    records, places = prepared.records, recipe.places().values()
     sizes = [1] * len(recipe.numbers) + [max(int(np.count_nonzero(step.shares)) - 1, 0) for step in recipe.categories]
-    owners, noise = np.repeat(np.arange(len(sizes)), sizes), None
-    present = np.array([~np.isnan(records.values[step.variable.name][:20_000]) for step in recipe.steps], np.float32)
-    if len(owners) <= _MOST_PAIRED and (recipe.categories or not present.all()):
+    owners, noise, unit = np.repeat(np.arange(len(sizes)), sizes), None, eigenvalues.sum() / sum(sizes)
+    if len(owners) <= _MOST_PAIRED:
+        present = np.array([~np.isnan(records.values[s.variable.name][:20_000]) for s in recipe.steps], np.float32)
         shared = present @ present.T / present.shape[1]
         # Regression recovers a pair's correlation from fewer rows; a plain fill waters it down instead.
-        noise = 1 / np.sqrt(np.maximum(shared, 0.05)) if recipe.precision is not None else np.ones_like(shared)
-        noise = noise[np.ix_(owners, owners)] * (owners[:, None] != owners)
-    unit = eigenvalues.sum() / len(owners)
+        widening = 1 / np.sqrt(np.maximum(shared, 0.05)) if recipe.precision is not None else np.ones_like(shared)
+        sds = np.sqrt(
+            [variances[place].sum() / max(size, 1) / unit for place, size in zip(places, sizes, strict=True)]
+        )[owners]
+        noise = (widening[np.ix_(owners, owners)] * (owners[:, None] != owners) + np.eye(len(owners))) * np.outer(
+            sds, sds
+        )
     found = parallel_analysis(eigenvalues / unit, records.effective_rows, len(owners), seed=seed, noise=noise)
     return ParallelAnalysis(found.n_factors, eigenvalues, found.thresholds * unit, found.means * unit, found.n_draws)
 
@@ -97,7 +101,7 @@ def _count(eigenvalues: Array, parallel: ParallelAnalysis, options: ComponentOpt
             )
         return options.components, "given"
     if options.variance is not None:
-        if not 0 < options.variance <= 100:
+        if not (0 < options.variance <= 1 or 10 <= options.variance <= 100):
             raise OptionError(f"--variance cannot be {options.variance:g}. Give a share such as 0.8.", "variance")
         return components_for_share(eigenvalues, options.variance / (100 if options.variance > 1 else 1)), "variance"
     return max(parallel.n_factors, 1), "parallel"
@@ -113,7 +117,7 @@ def analyse(prepared: Prepared, recipe: Recipe, options: ComponentOptions) -> An
     eigenvalues, axes = eigenvalues[is_real], axes[:, is_real]
     if not len(eigenvalues):
         raise DataError("The rows in use are all alike, so there are no components. Add columns that vary.")
-    parallel = _parallel(prepared, recipe, eigenvalues, options.seed)
+    parallel = _parallel(prepared, recipe, variances, eigenvalues, options.seed)
     k, rule = _count(eigenvalues, parallel, options)
     loadings, phi, turn = axes[:, :k] * np.sqrt(eigenvalues[:k]), np.eye(k), np.eye(k)
     is_rotated = options.rotation != "none" and k > 1

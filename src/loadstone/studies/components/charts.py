@@ -45,20 +45,6 @@ def cumulative(shares: Array, kept: int) -> Spec:
     )
 
 
-def bars(labels: list[str], values: Array, title: str, form: str) -> Spec:
-    side = {"ticks": False, "domain": False, "labelColor": INK, "labelPadding": 6}
-    return chart(
-        22 * len(labels),
-        data=data(label=charts.distinct_labels(labels), value=values),
-        mark={"type": "bar", "color": ACCENT, "height": 13},
-        encoding={
-            "y": category("label", sort=None, axis=side),
-            "x": number("value", title, axis={"format": form, "tickCount": 5}),
-            "tooltip": [category("label", "Name"), number("value", title, format=form.replace("%", ".0%"))],
-        },
-    )
-
-
 def _spread_labels(tips: Array, labels: list[str]) -> Array:
     """A place for each label: beside its arrow's tip, moved up or down until it is clear of earlier ones."""
     places = tips.copy()

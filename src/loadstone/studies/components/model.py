@@ -9,6 +9,7 @@ from loadstone.blocks.rows import Array
 from loadstone.findings.model import Findings
 from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.variables import Variable
+from loadstone.studies.drift import Baseline, compare, require_baselines
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.preparation import Prepared, prepare_new, texts
 from loadstone.studies.scored import scored_findings
@@ -35,11 +36,13 @@ class ComponentModel(msgspec.Struct, frozen=True):
     axes: np.ndarray  # prepared columns x components: the eigenvectors
     turn: np.ndarray  # from plain scores to those handed over
     denoise: bool
+    baselines: dict[str, Baseline]
 
     def __post_init__(self) -> None:
         k, width = len(self.names), self.recipe.width
         if not k or (self.mean.shape, self.axes.shape, self.turn.shape) != ((width,), (width, k), (k, k)):
             raise ValueError("its axes do not match its columns and components")
+        require_baselines(self.baselines, self.recipe.variables)
 
     @property
     def columns(self) -> list[Column]:
@@ -97,8 +100,12 @@ class ComponentModel(msgspec.Struct, frozen=True):
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         step("Scoring the rows")
         prepared = prepare_new(table, self.recipe.variables, self.id, options, complete_only=self.recipe.complete_only)
+        shifts = compare(prepared, self.baselines, options.confirm_units)
         matrix = self.recipe.matrix(prepared.records)
         scores, names = self.score(prepared, matrix), dict(zip(self.codes, self.names, strict=True))
         return self.outcome(
-            prepared, matrix, scores, scored_findings("components", "component", prepared, scores, names, self.recipe)
+            prepared,
+            matrix,
+            scores,
+            scored_findings("components", "component", prepared, scores, names, self.recipe, shifts),
         )

@@ -5,7 +5,7 @@ import polars as pl
 
 from loadstone.base.figures import figure, fixed, percent, ratio
 from loadstone.base.words import count, listing
-from loadstone.findings.charts import colour
+from loadstone.findings.charts import bars, colour
 from loadstone.findings.model import Block, Card, Cards, Chart, Section, Text, Trait, grid
 from loadstone.prepare.variables import Variable
 from loadstone.studies import loading_charts
@@ -33,10 +33,7 @@ def cards_section(found: Analysis, model: ComponentModel) -> Section:
         traits = [Trait(found.names[i], ratio(loadings[i, c]), "", float(np.clip(loadings[i, c], -1, 1))) for i in top]
         share = percent(found.kept_variances[c] / found.eigenvalues.sum())
         cards.append(Card(code, model.names[c], f"{share} of the variance", colour(c), None, traits))
-    note = (
-        "Each name describes a row with a high score. A loading, from −1 to 1, says how closely a column follows "
-        "the component."
-    )
+    note = "Each name describes a row with a high score. A loading says how closely a column follows the component."
     note += f" These are the first {_MOST_CARDS}." * (found.k > _MOST_CARDS)
     return Section("components", "The components", [Cards(cards, "Loading", "", note)])
 
@@ -174,7 +171,7 @@ def error_section(found: Analysis, model: ComponentModel, scores: pl.DataFrame) 
     errors = scores["reconstruction_error"].to_numpy()
     worst = np.argsort(-errors.round(9), kind="stable")[:_WORST_ROWS]
     ids = prepared.row_names(worst)
-    by_column = charts.bars(
+    by_column = bars(
         names[:_MOST_BARS], np.array([lost[name] for name in names[:_MOST_BARS]]), "Share of its variance lost", "%"
     )
     row_caption = (
@@ -196,7 +193,7 @@ def error_section(found: Analysis, model: ComponentModel, scores: pl.DataFrame) 
                 "error_by_row",
                 "Reconstruction error by row",
                 row_caption,
-                charts.bars(ids, errors[worst], "Root mean square error, scaled units", "~g"),
+                bars(ids, errors[worst], "Root mean square error, scaled units", "~g"),
                 half_width=True,
             ),
             grid(

@@ -16,6 +16,7 @@ from loadstone.studies.components import sections
 from loadstone.studies.components.analysis import Analysis, analyse
 from loadstone.studies.components.model import ComponentModel
 from loadstone.studies.components.spec import ComponentOptions
+from loadstone.studies.drift import baselines_of
 from loadstone.studies.factors.items import rating_items
 from loadstone.studies.factors.published import looks_like_matrix
 from loadstone.studies.factors.settings import rotation_text
@@ -47,11 +48,20 @@ def run(table: Table, options: ComponentOptions) -> Outcome:
     colour = table.require([options.colour], "colour")[0] if options.colour else None
     extra = carried_variables(table, roles, [colour] if colour and colour not in roles.used else [], options)
     prepared = prepare_training(table, roles, options, complete_only=options.fill == "drop", carried=extra)
-    recipe = fit_recipe(prepared.variables, prepared.records, options, for_axes=True)
+    recipe = fit_recipe(prepared.variables, prepared.records, options, "axes")
     step("Finding the components")
     found = analyse(prepared, recipe, options)
     names = tuple(_name(found, component) for component in range(found.k))
-    model = ComponentModel(recipe, roles.id, names, found.mean, found.axes[:, : found.k], found.turn, options.denoise)
+    model = ComponentModel(
+        recipe,
+        roles.id,
+        names,
+        found.mean,
+        found.axes[:, : found.k],
+        found.turn,
+        options.denoise,
+        baselines_of(prepared),
+    )
     scores = model.score(prepared, found.matrix)
     findings = _findings(found, model, scores, [*extra, *prepared.variables], colour, options)
     return model.outcome(prepared, found.matrix, scores, findings)
@@ -156,7 +166,7 @@ def _findings(
             sections.error_section(found, model, scores),
             sections.correlations_section(found),
             Section("checks", "Checks", [CheckList()]),
-            data_section(prepared, found.recipe, recipe_sentences(prepared, found.recipe, options, for_axes=True)),
+            data_section(prepared, found.recipe, recipe_sentences(prepared, found.recipe, options, "axes")),
             Section(
                 "methods",
                 "Methods",

@@ -129,7 +129,7 @@ def analyse(source: Source, options: FactorOptions) -> Analysis:
         intervals = _intervals(source, solution, resamples, options.seed)
     return Analysis(
         source,
-        adequacy(matrix, source.n),
+        adequacy(source.testable, source.n),
         number,
         solution,
         fit,

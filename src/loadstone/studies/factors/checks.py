@@ -7,11 +7,14 @@ from loadstone.base.words import count, listing, quoted
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import Check, judged
 from loadstone.numerics.correlations.polychoric import BOUND
+from loadstone.prepare.codes import rating_ranges
 from loadstone.studies.account import data_checks, shape_checks
-from loadstone.studies.factors.analysis import Analysis
+from loadstone.studies.factors.analysis import Analysis, resamples_wanted
 from loadstone.studies.factors.evidence import kmo_word
+from loadstone.studies.factors.items import NOT_AN_ITEM, is_background
 from loadstone.studies.factors.reliability_section import htmt_matrix
 from loadstone.studies.factors.source import Answers, Source
+from loadstone.studies.factors.spec import FactorOptions
 
 _NEAR_COPY = 0.95
 
@@ -95,13 +98,25 @@ def _solution_checks(found: Analysis) -> list[Check]:
     return checks
 
 
-def _answer_checks(answers: Answers, one_answer: Array) -> list[Check]:
+def _answer_checks(answers: Answers, one_answer: Array, is_chosen: bool) -> list[Check]:
     prepared, checks = answers.prepared, []
     if unusable := [
         name for name, why in prepared.roles.left_out.items() if why in ("it holds only one value", "it is empty")
     ]:
         text = f"{quoted(unusable)} never varies, so it cannot correlate with anything and was left out."
         checks.append(Check("constant_items", "warning", text, "If it is an item, check how it was exported."))
+    clues = prepared.roles.clues
+    passed_over = {
+        n: clues[n] for n, why in prepared.roles.left_out.items() if why == NOT_AN_ITEM and not is_background(clues[n])
+    }
+    if doubtful := [name for name, (low, high) in rating_ranges(prepared.table, passed_over).items() if high - low > 1]:
+        text = f"{quoted(doubtful)} could be ratings, but matched the items in neither range, name nor correlations."
+        checks.append(Check("items_left_out", "warning", text, "To bring them in, name all the items with --columns."))
+    if background := [v.name for v in prepared.variables if is_background(clues[v.name]) and not is_chosen]:
+        text = f"With no rating items every number was used, including {quoted(background)}."
+        checks.append(
+            Check("background_columns", "warning", text, "If those only describe the respondents, --exclude them.")
+        )
     if one_answer.any():
         who = listing(sorted(prepared.row_names(np.flatnonzero(one_answer)[:500])), most=5)
         text = f"{count(one_answer.sum(), 'respondent')} gave one answer throughout ({who})."
@@ -122,7 +137,7 @@ def _answer_checks(answers: Answers, one_answer: Array) -> list[Check]:
     ]
 
 
-def factor_checks(found: Analysis, one_answer: Array, wanted_intervals: bool) -> list[Check]:
+def factor_checks(found: Analysis, one_answer: Array, options: FactorOptions) -> list[Check]:
     source, suited = found.source, found.adequacy
     per_item, first_share = source.n / len(source.names), found.number.parallel.eigenvalues[0] / len(source.names)
     checks = [
@@ -157,8 +172,8 @@ def factor_checks(found: Analysis, one_answer: Array, wanted_intervals: bool) ->
                 "That may be a general factor, or bias from asking everything in one way.",
             )
         )
-    if found.k and wanted_intervals and found.intervals is None:
+    if found.k and resamples_wanted(source, options) and found.intervals is None:
         checks.append(
             Check("intervals", "note", "Too few resamples could be analysed, so the loadings have no intervals.")
         )
-    return checks + (_answer_checks(source.answers, one_answer) if source.answers else [])
+    return checks + (_answer_checks(source.answers, one_answer, bool(options.columns)) if source.answers else [])

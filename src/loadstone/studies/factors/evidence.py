@@ -151,11 +151,14 @@ def _statistics(found: Analysis) -> Grid:
     note = ""
     if source.settings.correlation == "polychoric":
         note = (
-            "With polychoric correlations, chi-square and the indices built on it overstate misfit. On Pearson "
-            "correlations, "
-            f"the same number of factors gives RMSEA {_three(found.judged_fit['rmsea'])} and TLI "
-            f"{_three(found.judged_fit['tli'])}."
+            "KMO and Bartlett's test use Pearson correlations, which they assume. With polychoric ones, the model's "
+            "chi-square and the indices built on it overstate misfit."
         )
+        if np.isfinite(found.judged_fit["tli"]):
+            note += (
+                " On Pearson correlations, the same number of factors gives RMSEA "
+                f"{_three(found.judged_fit['rmsea'])} and TLI {_three(found.judged_fit['tli'])}."
+            )
     rows = [[name, float(value), meaning] for name, value, _, meaning in lines]
     shown = [
         [name, text, meaning if np.isfinite(value) else "Not defined for this solution"]

@@ -34,7 +34,7 @@ def _data(found: Analysis) -> str:
         + f" with {_GAPS[settings.missing]} for missing answers" * bool(has_gaps)
         + "."
     )
-    if abs(source.n - source.answers.prepared.records.total_weight) > 0.5:
+    if abs(source.n - len(source.answers.values)) > 0.5:
         text += f" N is the effective size of {len(source.answers.values):,} rows, given their weights and gaps."
     return text
 
@@ -60,7 +60,8 @@ def methods_paragraph(found: Analysis, scores: str) -> str:
         f"The matrix was not positive definite and was smoothed (largest change {ratio(source.smoothing, 3)})."
     ] * bool(source.smoothing)
     said.append(
-        f"The Kaiser-Meyer-Olkin measure was {ratio(suited.kmo)}, and Bartlett's test of sphericity gave "
+        ("On Pearson correlations, the" if source.settings.correlation == "polychoric" else "The")
+        + f" Kaiser-Meyer-Olkin measure was {ratio(suited.kmo)}, and Bartlett's test of sphericity gave "
         f"χ²({suited.bartlett_df}) = {fixed(suited.bartlett_chi_square, 1)}, {p_value(suited.bartlett_p)}."
     )
     said.append(_number(found))

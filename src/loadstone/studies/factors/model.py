@@ -10,6 +10,7 @@ from loadstone.blocks.pool import run_each
 from loadstone.blocks.rows import Array, runs
 from loadstone.numerics.factors.scores import factor_scores
 from loadstone.prepare.variables import Variable
+from loadstone.studies.drift import Baseline, compare, require_baselines
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.preparation import prepare_new
 from loadstone.studies.scored import scored_findings
@@ -33,6 +34,7 @@ class FactorModel(msgspec.Struct, frozen=True):
     weights: np.ndarray
     keys: np.ndarray  # items x factors: 1 in the scale, -1 in it reversed, 0 not in it
     ends: np.ndarray  # items x 2: the ends of its rating scale, or 0 and 0
+    baselines: dict[str, Baseline]
 
     def __post_init__(self) -> None:
         p, k = len(self.items), len(self.names)
@@ -46,6 +48,7 @@ class FactorModel(msgspec.Struct, frozen=True):
         shapes += [(array, (p, k)) for array in (self.pattern, self.weights, self.keys)]
         if any(array.shape != shape for array, shape in shapes) or len(self.variables) not in (0, p):
             raise ValueError("its arrays do not match its items and factors")
+        require_baselines(self.baselines, list(self.variables))
         if not (self.sds > 0).all() or not (np.linalg.eigvalsh(self.correlations) > 0).all():
             raise ValueError("its correlations are impossible")
 
@@ -105,7 +108,8 @@ class FactorModel(msgspec.Struct, frozen=True):
             )
         step("Scoring the rows")
         prepared = prepare_new(table, self.variables, self.id, options, complete_only=self.complete_only)
+        shifts = compare(prepared, self.baselines, options.confirm_units)
         scores = self.score(prepared.records.stacked(prepared.variables))
         named = {f"F{f + 1}": name for f, name in enumerate(self.names)}
-        findings = scored_findings("factors", "factor", prepared, scores, named, None)
+        findings = scored_findings("factors", "factor", prepared, scores, named, None, shifts)
         return Outcome(findings, prepared.records.on_their_rows(scores), self)

@@ -61,9 +61,7 @@ def choose_number(source: Source, seed: int) -> Number:
         require_identified(p, rule)
     eigenvalues = np.linalg.eigvalsh(source.matrix)[::-1]
     parallel = counts.parallel_analysis(eigenvalues, source.n, seed=seed, noise=source.noise)
-    # The likelihood is that of Pearson correlations. With polychoric ones it would always ask for more factors.
-    matrix = source.pearson if source.settings.correlation == "polychoric" else source.matrix
-    fits = _fits(matrix, source.n, max(parallel.n_factors, rule if isinstance(rule, int) else 0))
+    fits = _fits(source.testable, source.n, max(parallel.n_factors, rule if isinstance(rule, int) else 0))
     bics = {k: 0.0 if fit["df"] == 0 else fit["bic"] for k, fit in fits.items() if np.isfinite(fit["chi_square"])}
     noise = 1 if source.noise is None else np.mean(source.noise**2)
     picks: dict[str, int | None] = {

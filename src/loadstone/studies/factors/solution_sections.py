@@ -50,7 +50,7 @@ def factors_section(found: Analysis) -> Section:
         ]
         cards.append(Card(scale.code, scale.name, " · ".join(facts), colour(f), None, traits))
     note = (
-        "A loading says how closely an item follows its factor, from −1 to 1; a reversed item runs the other way. "
+        "A loading says how closely an item follows its factor; a reversed item runs the other way. "
         "Unless given with --names, the names are suggestions drawn from the top items."
     )
     return Section("factors", "The factors", [Cards(cards, "Loading", "", note)])

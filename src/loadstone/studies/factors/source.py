@@ -10,8 +10,8 @@ from loadstone.blocks.rows import Array
 from loadstone.numerics.correlations.estimate import Correlations, correlate, require_no_dependency, reweigher
 from loadstone.numerics.correlations.validity import require_factorable, smoothed, to_correlations
 from loadstone.numerics.factors.counts import noise_factors
-from loadstone.prepare.codes import Scale, rating_ranges, shared_scales
-from loadstone.studies.factors.items import item_roles
+from loadstone.prepare.codes import Scale
+from loadstone.studies.factors.items import item_roles, scales_of_items
 from loadstone.studies.factors.published import looks_like_matrix, read_matrix
 from loadstone.studies.factors.settings import Settings, settle
 from loadstone.studies.factors.spec import FactorOptions
@@ -46,6 +46,11 @@ class Source:
     @property
     def pearson(self) -> Array:
         return smoothed(to_correlations(self.covariance))[0]
+
+    @property
+    def testable(self) -> Array:
+        """For statistics that assume Pearson correlations. Polychoric ones scatter more, and would mislead them."""
+        return self.pearson if self.settings.correlation == "polychoric" else self.matrix
 
     @property
     def resample_share(self) -> float:
@@ -112,11 +117,10 @@ def source_of(table: Table, options: FactorOptions) -> Source:
         raise OptionError(f"{table.origin.name} is a correlation matrix. Give its sample size with --n.", "n")
     roles = item_roles(table, roles_of(table, options, r"F\d+(_mean)?|one_answer"), bool(options.columns))
     _require_few_enough(len(roles.used))
-    ranges = rating_ranges(table, {name: roles.clues[name] for name in roles.used})
-    scales = ranges | shared_scales(ranges) | {name: (0, 1) for name, role in roles.used.items() if role == "category"}
+    scales = scales_of_items(table, roles, options.keep_codes)
     most_levels = max(high - low + 1 for low, high in scales.values()) if len(scales) == len(roles.used) else None
     settings = settle(options, most_levels)
-    prepared = prepare_training(table, roles, options, complete_only=settings.missing == "listwise")
+    prepared = prepare_training(table, roles, options, complete_only=settings.missing == "listwise", scales=scales)
     variables = sorted(prepared.variables, key=lambda variable: fold(variable.name))
     names, values = [variable.name for variable in variables], prepared.records.stacked(variables)
     found = correlate(values, prepared.records.weights, settings.correlation, settings.missing, names)
@@ -125,6 +129,6 @@ def source_of(table: Table, options: FactorOptions) -> Source:
     n = prepared.records.effective_rows * (typical if typical < 0.9 else 1)
     require_no_dependency(values, names)
     require_factorable(found.matrix, min(n, len(values)), names)
-    noise = found.noise * np.sqrt(typical if typical < 0.9 else 1)
+    noise = np.where(np.eye(len(names)), 1, found.noise * np.sqrt(typical if typical < 0.9 else 1))
     answers = Answers(prepared, values, found, scales)
     return Source(table, settings, names, *smoothed(found.matrix), found.covariance, n, noise, answers)

@@ -8,8 +8,9 @@ from loadstone.base.progress import step
 from loadstone.base.words import count, listing
 from loadstone.findings.model import Bullets, Check, CheckList, Findings, Section, Text
 from loadstone.studies.account import data_section
+from loadstone.studies.drift import baselines_of
 from loadstone.studies.factors import evidence, solution_sections
-from loadstone.studies.factors.analysis import Analysis, analyse, resamples_wanted
+from loadstone.studies.factors.analysis import Analysis, analyse
 from loadstone.studies.factors.checks import factor_checks
 from loadstone.studies.factors.methods import methods_paragraph
 from loadstone.studies.factors.model import FactorModel
@@ -37,7 +38,7 @@ def run(table: Table, options: FactorOptions) -> Outcome:
         results, one_answer = answers.prepared.records.on_their_rows(scores), scores["one_answer"].to_numpy()
     else:
         results, one_answer = _per_variable(found), np.zeros(0, bool)
-    checks = factor_checks(found, one_answer, resamples_wanted(found.source, options) > 0)
+    checks = factor_checks(found, one_answer, options)
     return Outcome(_findings(found, checks, options), results, model)
 
 
@@ -58,6 +59,7 @@ def _model(found: Analysis) -> FactorModel:
         weights=found.weights,
         keys=found.keys,
         ends=np.array([answers.scales.get(name, (0, 0)) if answers else (0, 0) for name in source.names], float),
+        baselines=baselines_of(answers.prepared) if answers else {},
     )
 
 
@@ -131,7 +133,7 @@ def _findings(found: Analysis, checks: list[Check], options: FactorOptions) -> F
         source=source.table.origin.name,
         headline=f"{p} items measure {count(found.k, 'factor')}"
         if found.k
-        else f"No common factors in these {p} items",
+        else f"No common factors {'in' if found.number.rule else 'were sought in'} these {p} items",
         lead=[_lead(found)],
         highlights=[
             (str(found.k), "factor" if found.k == 1 else "factors"),

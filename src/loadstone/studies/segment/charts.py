@@ -83,6 +83,9 @@ def segment_map(
 
 def by_k(ks: list[int], values: list[float], title: str, pick: int, chosen: int, pick_label: str) -> Spec:
     """One rule's curve, with its own pick ringed and the chosen K shaded."""
+    # A perfect fit has an infinite index, which is drawn above the rest.
+    highest = max((value for value in values if np.isfinite(value)), default=1.0)
+    values = [value if np.isfinite(value) else 2 * highest for value in values]
     at_pick = [{"filter": f"datum.k == {pick}"}]
     return chart(
         190,
@@ -111,10 +114,10 @@ def by_k(ks: list[int], values: list[float], title: str, pick: int, chosen: int,
     )
 
 
-def silhouette_plot(widths: Array, labels: Array, mean: float) -> Spec:
+def silhouette_plot(widths: Array, labels: Array, k: int, mean: float) -> Spec:
     """Each segment's silhouettes from best to worst, as a wedge whose thickness is its size."""
-    k, top, wedges, middles = labels.max() + 1, 0.0, [], []
-    for segment in range(k):
+    top, wedges, middles = 0.0, [], []
+    for segment in np.unique(labels).tolist():
         own = np.sort(widths[labels == segment])[::-1]
         steps = np.linspace(0, 1, _SILHOUETTE_STEPS)
         thickness = max(len(own) / len(widths), 0.01)

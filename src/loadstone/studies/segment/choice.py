@@ -1,88 +1,108 @@
-"""Cluster a sample at each K, and choose one."""
+"""Cluster a sample at each K, see how each stands up to resampling, and choose one."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.progress import step
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.cluster_indices import calinski_harabasz, elbow
-from loadstone.numerics.kmeans.lloyd import Clustering, inertia_of
-from loadstone.numerics.kmeans.search import count_distinct_rows, kmeans
-from loadstone.numerics.silhouette import silhouettes
+from loadstone.numerics.groups.stability import STABLE, bootstrap_stability
+from loadstone.numerics.kmeans.lloyd import inertia_of
+from loadstone.numerics.kmeans.search import count_distinct_rows
+from loadstone.studies.segment.methods import Method, means_of
 
 LARGEST_TRIED = 10
 MOST_SEGMENTS = 50
+RESAMPLES = 40
+CONVENIENT = (5, 4, 3)
 RULES = {"elbow": "the elbow", "silhouette": "the silhouette", "calinski": "Calinski-Harabasz"}
 
 
 @dataclass(frozen=True)
 class Candidate:
-    clustering: Clustering
-    silhouettes: Array  # one per row
+    labels: Array
+    inertia: float
     silhouette: float
     calinski: float
+    stability: Array  # of each cluster
 
 
 @dataclass(frozen=True)
 class Choice:
     k: int
-    reason: str  # "given", or the rule that decided
+    reason: str  # "given", "like", "height", "groups", "stable", "fallback", or a rule's name
     candidates: dict[int, Candidate]
     picks: dict[str, int]  # by rule
     total: float  # the inertia with no segments
     n_rows: int
+    n_resampled: int
 
     @property
-    def chosen(self) -> Candidate:
-        return self.candidates[self.k]
+    def runners_up(self) -> list[int]:
+        """The other Ks most worth a look: stable ones first, then by silhouette."""
+
+        def merit(k: int) -> tuple[bool, float]:
+            return bool(self.candidates[k].stability.min() >= STABLE), self.candidates[k].silhouette
+
+        return sorted((k for k in self.candidates if k != self.k), key=merit, reverse=True)[:2]
 
 
-def ks_to_try(sample: Rows, asked: int | str) -> list[int]:
-    if isinstance(asked, int) and asked > MOST_SEGMENTS and asked <= len(sample):
-        raise OptionError(
-            f"--k {asked} is more than the {MOST_SEGMENTS} segments that a report can show. Ask for fewer, or "
-            "use loadstone.KMeans in Python.",
-            "k",
-        )
-    given = [asked] if isinstance(asked, int) else []
-    distinct = count_distinct_rows(sample, max([LARGEST_TRIED, *given]))
+def within_spread(rows: Rows, labels: Array, k: int) -> float:
+    return inertia_of(rows, means_of(rows, labels, k), labels)
+
+
+def ks_to_try(sample: Rows, wanted: int | None, groups: int) -> list[int]:
+    distinct = count_distinct_rows(sample, max(LARGEST_TRIED, groups, wanted or 0))
     if distinct < 2:
         raise DataError("The rows in use are all alike, so there is nothing to segment. Add columns that vary.")
-    if given and given[0] > distinct:
+    if wanted and wanted > min(distinct, MOST_SEGMENTS):
+        cause = (
+            f"the analysed columns have only {count(distinct, 'distinct row')}"
+            if wanted > distinct
+            else f"a report shows at most {MOST_SEGMENTS}"
+        )
         raise OptionError(
-            f"--k {asked} is too many: the analysed columns have only {count(distinct, 'distinct row')}. "
-            f"Give --k {min(distinct, MOST_SEGMENTS)} or fewer, or leave it out.",
+            f"--k {wanted} is too many: {cause}. Give --k {min(distinct, MOST_SEGMENTS)} or fewer, or leave it out.",
             "k",
         )
-    return sorted({2, *range(2, min(LARGEST_TRIED, distinct, len(sample) // 2) + 1), *given})
+    usual = range(2, min(LARGEST_TRIED, distinct, len(sample) // 2) + 1)
+    return sorted({2, *usual, wanted or 2, min(max(groups, 2), distinct)})
 
 
-def choose(sample: Rows, asked: int | str, seed: int) -> Choice:
-    ks = ks_to_try(sample, asked)
-    weights = sample.each_weight()
-    found = [kmeans(sample, k, seed=seed) for k in ks]
-    widths = silhouettes(sample.matrix, np.array([each.labels for each in found]), weights)
-    total = inertia_of(sample, np.average(sample.matrix, axis=0, weights=weights)[None])
-    candidates = {
-        k: Candidate(
-            each,
-            width,
-            float(np.average(width, weights=weights)),
-            calinski_harabasz(each.inertia, total, weights.sum(), k),
+def stability_of(method: Method, labellings: list[Array], ks: list[int]) -> list[Array]:
+    firsts = [labels[: method.most_resampled_rows] for labels in labellings]
+    return bootstrap_stability(firsts, ks, functools.partial(method.refit, ks), RESAMPLES, method.seed)
+
+
+def choose(method: Method, wanted: int | None, reason: str, groups: int) -> Choice:
+    """`reason` says where `wanted` came from or, without one, which rule to follow."""
+    sample, weights = method.sample, method.sample.each_weight()
+    ks = ks_to_try(sample, wanted, groups)
+    step("Comparing numbers of segments")
+    labellings = method.compare(ks)
+    widths = np.average(method.silhouettes(labellings), axis=1, weights=weights)
+    step("Resampling to test their stability")
+    total, candidates = within_spread(sample, np.zeros(len(sample), int), 1), {}
+    for k, labels, width, stability in zip(ks, labellings, widths, stability_of(method, labellings, ks), strict=True):
+        inertia = within_spread(sample, labels, k)
+        candidates[k] = Candidate(
+            labels, inertia, float(width), calinski_harabasz(inertia, total, weights.sum(), k), stability
         )
-        for k, each, width in zip(ks, found, widths, strict=True)
-    }
     ruled = [k for k in ks if k <= LARGEST_TRIED]
     picks = {
-        "elbow": elbow(ruled, [candidates[k].clustering.inertia for k in ruled]),
+        "elbow": elbow(ruled, [candidates[k].inertia for k in ruled]),
         "silhouette": max(ruled, key=lambda k: candidates[k].silhouette),
         "calinski": max(ruled, key=lambda k: candidates[k].calinski),
     }
-    if isinstance(asked, int):
-        return Choice(asked, "given", candidates, picks, total, len(sample))
-    if asked == "auto":
-        # The other two rules favour 2 on almost any table, so they overrule the elbow only for more than 2.
-        asked = "silhouette" if picks["silhouette"] == picks["calinski"] > 2 else "elbow"
-    return Choice(picks[asked], asked, candidates, picks, total, len(sample))
+    if wanted or reason in RULES:
+        k = wanted or picks[reason]
+    elif groups in candidates:
+        k, reason = groups, "groups"
+    else:
+        stable = (k for k in (*CONVENIENT, 2) if k in candidates and candidates[k].stability.min() >= STABLE)
+        k, reason = next(((k, "stable") for k in stable), (2, "fallback"))
+    return Choice(k, reason, candidates, picks, total, len(sample), min(len(sample), method.most_resampled_rows))

@@ -1,24 +1,27 @@
 """The parts of a report that describe segments, for the training rows and for new ones alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from loadstone.base.figures import figure, percent
-from loadstone.base.words import count, sentence_case
+from loadstone.base.words import count, sentence_case, shortened
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import colour
-from loadstone.findings.model import Card, Cards, Chart, Grid, Section, Trait, grid
+from loadstone.findings.model import Block, Card, Cards, Chart, Grid, Section, Text, Trait, grid
+from loadstone.numerics.summaries import group_means
 from loadstone.prepare.recipe import Recipe
 from loadstone.studies.preparation import Prepared, texts
 from loadstone.studies.segment import charts
 from loadstone.studies.segment.naming import ranked_features
 from loadstone.studies.segment.profiles import Feature, Profiles
-from loadstone.studies.segment.projection import Projection
+from loadstone.studies.segment.space import Reduction
 
 MAP_ROWS = 2_000
-_CARD_TRAITS = 8
+_CARD_TRAITS = 6
+_CENTRE_ROWS = 50_000
 _HEAT_MAP_ROWS = 40
 _HOVER_COLUMNS = 12
 
@@ -29,17 +32,41 @@ class Segmentation:
     recipe: Recipe
     matrix: Array
     labels: Array
-    centres: Array
+    firmness: Array
+    reasons: pl.Series  # why a record is unusual, or null
+    oddness: Array
     names: list[str]
     profiles: Profiles
-    projection: Projection
+    map: Reduction
 
-    def results(self) -> pl.DataFrame:
+    @property
+    def k(self) -> int:
+        return len(self.names)
+
+    def axis_titles(self) -> list[str]:
+        """Each axis of the map, with the columns that weigh most on it."""
+        places, titles = self.recipe.places(), []
+        for axis, share in enumerate(self.map.shares):
+            weights = {
+                v.label: (self.map.axes[places[v.name], axis] ** 2).sum().round(9) for v in self.recipe.variables
+            }
+            heaviest = [
+                label for label in sorted(weights, key=lambda label: (-weights[label], label))[:2] if weights[label]
+            ]
+            titles.append(f"PC{axis + 1} ({percent(share)}): " + ", ".join(shortened(name, 24) for name in heaviest))
+        return titles
+
+    def results(self, *more: pl.Series) -> pl.DataFrame:
         columns = [
             pl.Series("segment", self.labels + 1, pl.Int64),
             texts(self.names, self.labels, "segment_name"),
         ]
-        return self.prepared.records.on_their_rows(pl.DataFrame(columns))
+        columns += [
+            pl.Series("firmness", self.firmness.round(3)),
+            self.reasons.is_not_null().alias("unusual"),
+            self.reasons,
+        ]
+        return self.prepared.records.on_their_rows(pl.DataFrame([*columns, *more]))
 
     def digest(self) -> list[str]:
         sizes = [f"{size:,}" for size in self.profiles.sizes]
@@ -56,7 +83,7 @@ class Segmentation:
         return [features[i] for i in sorted(ranked[:most])]
 
 
-def _card(found: Segmentation, segment: int) -> Card:
+def _card(found: Segmentation, segment: int, lines: list[Text]) -> Card:
     size, share = found.profiles.sizes[segment], float(found.profiles.shares[segment])
     traits = [
         Trait(
@@ -68,11 +95,11 @@ def _card(found: Segmentation, segment: int) -> Card:
         for feature in ranked_features(found.profiles, segment)[: _CARD_TRAITS if size else 0]
     ]
     subtitle = f"{count(size, 'row')} · {percent(share)}" + " by weight" * bool(found.prepared.roles.weight)
-    return Card(str(segment + 1), found.names[segment], subtitle, colour(segment), share, traits)
+    return Card(str(segment + 1), found.names[segment], subtitle, colour(segment), share, traits, lines)
 
 
-def cards_section(found: Segmentation) -> Section:
-    cards = [_card(found, segment) for segment in range(len(found.names))]
+def cards_section(found: Segmentation, lines: list[list[Text]] | None = None) -> Section:
+    cards = [_card(found, segment, lines[segment] if lines else []) for segment in range(len(found.names))]
     note = "Each card lists what sets the segment apart, the most distinctive first. Figures are means or shares"
     has_median = any(feature.statistic == "median" for feature in found.profiles.features)
     note += "; * marks a median, used where a few large values would drag the mean." if has_median else "."
@@ -101,14 +128,14 @@ def _profile_table(found: Segmentation) -> Grid:
     return Grid("profiles", "Full profiles, in original units", headings, rows, shown, note, folded=True)
 
 
-def differences_section(found: Segmentation) -> Section:
+def differences_section(found: Segmentation, more: Sequence[Block] = ()) -> Section:
     features = found.telling_features(_HEAT_MAP_ROWS)
     caption = "Red is above the overall figure and blue below; the deeper the colour, the larger the difference."
     if len(features) < len(found.profiles.features):
         caption += f" These are the {len(features)} lines that differ most."
     spec = charts.differences(features, found.names)
     heat = Chart("differences", "Each segment beside all rows", caption, spec, least_width=290 + 85 * len(found.names))
-    return Section("differences", "How they differ", [heat, _profile_table(found), _sizes_table(found)])
+    return Section("differences", "How they differ", [heat, _profile_table(found), _sizes_table(found), *more])
 
 
 def map_section(found: Segmentation) -> Section:
@@ -118,7 +145,7 @@ def map_section(found: Segmentation) -> Section:
     for variable in list(telling.values())[:_HOVER_COLUMNS]:
         label = variable.label if variable.role == "date" else variable.name
         hover[label] = [variable.show(value) for value in prepared.records.values[variable.name][shown].tolist()]
-    projection = found.projection
+    projection = found.map
     caption = (
         f"Similar rows lie close together. The two axes carry {percent(sum(projection.shares))} of the variation, "
         "so segments that overlap here may differ in other ways. Point at a row for its details, or click a "
@@ -126,6 +153,8 @@ def map_section(found: Segmentation) -> Section:
     )
     if len(found.labels) > MAP_ROWS:
         caption += f" A random sample of {figure(MAP_ROWS)} rows is drawn."
-    points, centres = projection.place(found.matrix[shown]), projection.place(found.centres)
-    spec = charts.segment_map(points, found.labels[shown], centres, found.names, projection.titles(found.recipe), hover)
+    points = projection.place(found.matrix[shown])
+    centres = projection.place(group_means(found.matrix[:_CENTRE_ROWS], found.labels[:_CENTRE_ROWS], found.k, None))
+    centres[np.bincount(found.labels[:_CENTRE_ROWS], minlength=found.k) == 0] = np.nan
+    spec = charts.segment_map(points, found.labels[shown], centres, found.names, found.axis_titles(), hover)
     return Section("map", "The map", [Chart("map", "Rows on the first two principal components", caption, spec)])

@@ -5,17 +5,21 @@ import numpy as np
 
 from loadstone.base.figures import percent
 from loadstone.base.progress import step
-from loadstone.base.words import count
-from loadstone.blocks.rows import Rows
-from loadstone.findings.model import CheckList, Findings, Section, grid
-from loadstone.numerics.kmeans.lloyd import nearest_centres
+from loadstone.base.words import count, listing
+from loadstone.blocks.rows import Array
+from loadstone.findings.model import Check, CheckList, Findings, Grid, Section, grid, judged
 from loadstone.prepare.recipe import Recipe
 from loadstone.studies.account import data_checks, data_section, new_row_checks
+from loadstone.studies.drift import Baseline, compare, require_baselines
 from loadstone.studies.outcome import Outcome
-from loadstone.studies.preparation import prepare_new
+from loadstone.studies.preparation import Prepared, prepare_new
 from loadstone.studies.segment.describe import Segmentation, cards_section, differences_section, map_section
+from loadstone.studies.segment.numbering import Earlier
 from loadstone.studies.segment.profiles import profile
-from loadstone.studies.segment.projection import Projection
+from loadstone.studies.segment.space import Prototypes, Reduction
+from loadstone.studies.segment.spec import SegmentOptions
+from loadstone.studies.segment.unusual import Norms, unusual_rows
+from loadstone.studies.segment.use import unusual_section
 from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.table import Column, Table
 
@@ -23,34 +27,72 @@ from loadstone.tables.table import Column, Table
 class SegmentModel(msgspec.Struct, frozen=True):
     recipe: Recipe
     id: str | None
-    centres: np.ndarray
+    method: str
+    natural_groups: bool
+    reduction: Reduction | None
+    prototypes: Prototypes
     names: tuple[str, ...]
     shares: tuple[float, ...]  # of the training rows
-    projection: Projection
+    map: Reduction
+    norms: Norms
+    baselines: dict[str, Baseline]
 
     def __post_init__(self) -> None:
         k, width = len(self.names), self.recipe.width
-        if not k or self.centres.shape != (k, width) or len(self.shares) != k or len(self.projection.mean) != width:
-            raise ValueError("its centres do not match its columns and segments")
+        inputs, outputs = self.reduction.axes.shape if self.reduction else (width, width)
+        if (self.prototypes.k, len(self.shares), inputs, self.map.axes.shape) != (k, k, width, (width, 2)) or k < 2:
+            raise ValueError("its parts do not match its columns and segments")
+        if self.prototypes.points.shape[1] != outputs:
+            raise ValueError("its centres do not match its columns")
+        self.norms.check_shapes(len(self.recipe.numbers), k)
+        require_baselines(self.baselines, self.recipe.variables)
 
     @property
     def columns(self) -> list[Column]:
         return [variable.column for variable in self.recipe.variables]
 
+    def locate(self, matrix: Array) -> tuple[Array, Array, Array]:
+        return self.prototypes.locate(self.reduction.place(matrix) if self.reduction else matrix)
+
+    def as_earlier(self, refit: Prepared, options: SegmentOptions) -> Earlier:
+        """Where this model puts the records of a refit."""
+        prepared = prepare_new(
+            refit.table, self.recipe.variables, None, ApplyOptions(as_of=options.as_of), complete_only=False
+        )
+        by_row = np.zeros(len(refit.table), np.int64)
+        by_row[prepared.records.positions] = self.locate(self.recipe.matrix(prepared.records))[0]
+        return Earlier(self.names, self.shares, by_row[refit.records.positions])
+
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         step("Scoring the rows")
         prepared = prepare_new(table, self.recipe.variables, self.id, options, complete_only=self.recipe.complete_only)
-        matrix, k = self.recipe.matrix(prepared.records), len(self.names)
-        labels = nearest_centres(Rows(matrix), self.centres)
-        profiles = profile(prepared.variables, prepared.records, self.recipe, labels, k)
+        shifts, checks = compare(prepared, self.baselines, options.confirm_units)
+        matrix = self.recipe.matrix(prepared.records)
+        labels, distances, firmness = self.locate(matrix)
+        profiles = profile(prepared.variables, prepared.records, self.recipe, labels, len(self.names))
+        odd = unusual_rows(prepared, self.recipe, self.norms, labels, distances)
         found = Segmentation(
-            prepared, self.recipe, matrix, labels, self.centres, list(self.names), profiles, self.projection
+            prepared, self.recipe, matrix, labels, firmness, *odd, list(self.names), profiles, self.map
         )
-        return Outcome(self._findings(found), found.results(), self)
+        return Outcome(self._findings(found, shifts, checks), found.results(), self)
 
-    def _findings(self, found: Segmentation) -> Findings:
-        prepared, shares, k = found.prepared, found.profiles.shares, len(self.names)
-        checks = [*new_row_checks(prepared), *data_checks(prepared)]
+    def _size_check(self, found: Segmentation) -> Check:
+        """A change counts if it is beyond chance, and at least a quarter of the segment or five points."""
+        then, now = np.array(self.shares), found.profiles.shares
+        built_on = max(baseline.rows for baseline in self.baselines.values())
+        chance = 3 * np.sqrt(then * (1 - then) * (1 / len(found.labels) + 1 / max(built_on, 1)))
+        moved = np.flatnonzero(
+            (np.abs(now - then) > np.maximum(chance, np.minimum(0.05, then / 4))) & (len(found.labels) >= 20)
+        )
+        changes = listing(f"segment {i + 1} from {percent(then[i])} to {percent(now[i])}" for i in moved)
+        text = f"Sizes have shifted: {changes}." if len(moved) else "No segment's size has shifted beyond chance."
+        return judged(
+            "segment_shift", not len(moved), text, "If the rows have really changed, refit with --like this model."
+        )
+
+    def _findings(self, found: Segmentation, shifts: Grid, checks: list[Check]) -> Findings:
+        prepared, sizes = found.prepared, self._size_check(found)
+        checks = [*checks, sizes, *new_row_checks(prepared), *data_checks(prepared)]
         headings = [
             ("Segment", str),
             ("Name", str),
@@ -58,30 +100,31 @@ class SegmentModel(msgspec.Struct, frozen=True):
             ("Share now", percent),
             ("Share when built", percent),
         ]
-        rows = zip(range(1, k + 1), self.names, found.profiles.sizes, shares, self.shares, strict=True)
-        most = int(np.abs(shares - self.shares).argmax())
+        rows = zip(
+            range(1, found.k + 1), self.names, found.profiles.sizes, found.profiles.shares, self.shares, strict=True
+        )
         return Findings(
             study="segment",
             title="Scored rows",
             source=prepared.table.origin.name,
-            headline=f"{count(len(found.labels), 'row')} placed in {k} saved segments",
+            headline=f"{count(len(found.labels), 'row')} placed in {found.k} saved segments",
             lead=[
-                f"Each row went to the segment whose centre is nearest. The share that changed most is that of "
-                f"“{self.names[most]}”, from {percent(self.shares[most])} to {percent(shares[most])}."
+                "Each row went to the segment whose centre is nearest." + f" {sizes.text}" * (sizes.status == "passed")
             ],
             highlights=[],
-            summary=prepared.summary(checks, segments=k),
+            summary=prepared.summary(
+                checks, segments=found.k, natural_groups=self.natural_groups, unusual_rows=found.reasons.count()
+            ),
             checks=checks,
             sections=[
                 cards_section(found),
-                Section("shifts", "Now and then", [grid("shifts", "Segment sizes", headings, rows)]),
+                Section("shifts", "Now and then", [grid("shifts", "Segment sizes", headings, rows), shifts]),
                 differences_section(found),
                 map_section(found),
+                unusual_section(found),
                 Section("checks", "Checks", [CheckList()]),
                 data_section(
-                    prepared,
-                    self.recipe,
-                    ["Caps, logs, scales and the filling of gaps are the saved model's."],
+                    prepared, self.recipe, ["Caps, logs, scales and the filling of gaps are the saved model's."]
                 ),
             ],
             digest=found.digest(),

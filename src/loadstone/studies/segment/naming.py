@@ -62,7 +62,7 @@ def _phrases(profiles: Profiles, segment: int) -> list[str]:
     fresh: list[tuple[str, Feature]] = []
     twins = []
     for feature in ranked_features(profiles, segment):
-        if phrase := _phrase(feature, segment):
+        if feature.is_analysed and (phrase := _phrase(feature, segment)):
             if any(_are_twins(feature, earlier) for _, earlier in fresh):
                 twins.append(phrase)
             else:

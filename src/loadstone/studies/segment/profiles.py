@@ -1,6 +1,6 @@
 """What each segment is like, in the columns' own units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -26,6 +26,7 @@ class Feature:
     medians: Array | None
     effects: Array  # per segment, its distance from the overall mean in standard deviations
     level: int | None = None
+    is_analysed: bool = True
     sample: Array | None = None  # of a number, its first values
 
     @property
@@ -64,7 +65,10 @@ def profile(variables: list[Variable], records: Records, recipe: Recipe, labels:
                 return _levels(variable, values, records.weights, labels, k)
             return [_number(variable, steps.get(variable.name), values, records.weights, labels, members)]
 
-    features = [feature for group in run_each(features_of, variables) for feature in group]
+    analysed = {variable.name for variable in recipe.variables}
+    features = [
+        replace(f, is_analysed=f.variable.name in analysed) for group in run_each(features_of, variables) for f in group
+    ]
     masses = np.bincount(labels, records.weights, k)
     return Profiles(sizes, masses / masses.sum(), features)
 
@@ -94,7 +98,7 @@ def _number(
     if np.isnan(means[-1]):
         return Feature(variable, "mean", means, medians, np.zeros(k))
     # Differences are judged on the scale that was clustered, where wild values have been tamed.
-    tamed = step.scaled(values) if step else values
+    tamed = step.scaled(values) if step else np.clip(values, *quantiles(*known(values, weights), [0.02, 0.98]))
     tamed_means, sd = _means(tamed, weights, labels, k), mean_and_sd(*known(tamed, weights))[1]
     effects = np.nan_to_num((tamed_means[:-1] - tamed_means[-1]) / (sd or np.inf))
     # A long tail drags the mean, but the median of small counts hides differences.

@@ -46,5 +46,5 @@ def replay(sample: Rows, final: Array, seed: int) -> list[Frame]:
             action = "every row joins its nearest centre"
         caption = f"Round {index + 1}: {action}. Inertia {figure(inertia_of(sample, centres, labels))}."
         frames.append(Frame(centres, labels, caption.replace("1 row then change ", "1 row then changes ")))
-    caption = f"The segments delivered: the best of many such runs. Inertia {figure(inertia_of(sample, final))}."
+    caption = f"The segments delivered. Inertia {figure(inertia_of(sample, final))}."
     return [*frames, Frame(final, nearest_centres(sample, final), caption)]

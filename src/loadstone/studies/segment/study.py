@@ -1,138 +1,179 @@
 """`segment`, from a table to its findings."""
 
 import numpy as np
+import polars as pl
 
-from loadstone.base.figures import fixed, percent
-from loadstone.base.progress import step
+from loadstone.base.figures import percent, ratio
 from loadstone.base.words import count, listing
-from loadstone.blocks.rows import Array, Rows
 from loadstone.findings.model import CheckList, Findings, Section, Text
-from loadstone.numerics.kmeans.lloyd import Clustering, inertia_of, lloyd
-from loadstone.numerics.kmeans.search import SEARCH_ROWS, by_size
-from loadstone.numerics.silhouette import silhouettes
-from loadstone.prepare.fit import fit_recipe
 from loadstone.studies.account import data_checks, data_section, recipe_sentences
 from loadstone.studies.outcome import Outcome
-from loadstone.studies.preparation import prepare_training, roles_of
-from loadstone.studies.segment import evidence
-from loadstone.studies.segment.choice import Choice, choose
-from loadstone.studies.segment.describe import (
-    MAP_ROWS,
-    Segmentation,
-    cards_section,
-    differences_section,
-    map_section,
-)
+from loadstone.studies.segment import evidence, use
+from loadstone.studies.segment.choice import within_spread
+from loadstone.studies.segment.describe import cards_section, differences_section, map_section
+from loadstone.studies.segment.fit import Fit, fit, weighing_of
+from loadstone.studies.segment.meanings import idea_to_test
+from loadstone.studies.segment.methods import KMeansMethod, MedoidMethod, TreeMethod
 from loadstone.studies.segment.model import SegmentModel
-from loadstone.studies.segment.naming import name_segments
-from loadstone.studies.segment.profiles import profile
-from loadstone.studies.segment.projection import fit_projection
-from loadstone.studies.segment.replay import replay
+from loadstone.studies.segment.rules import Rule, rules_for
 from loadstone.studies.segment.spec import SegmentOptions
+from loadstone.studies.segment.verdict import stability_word, verdict_section
 from loadstone.tables.table import Table
 
 Model = SegmentModel
 
-_SAMPLE_CELLS = 2_000_000
-
-
-def _first(rows: Rows, n: int) -> Rows:
-    """Records come shuffled, so this is a random sample."""
-    return Rows(rows.matrix[:n], rows.weights[:n])
-
 
 def run(table: Table, options: SegmentOptions) -> Outcome:
-    step("Preparing the columns")
-    roles = roles_of(table, options, "segment|segment_name")
-    prepared = prepare_training(table, roles, options, complete_only=options.fill == "drop")
-    recipe = fit_recipe(prepared.variables, prepared.records, options)
-    rows = Rows(recipe.matrix(prepared.records), prepared.records.weights)
-
-    step("Comparing numbers of segments")
-    sample = _first(rows, int(np.clip(_SAMPLE_CELLS // rows.n_columns, MAP_ROWS, SEARCH_ROWS)))
-    choice = choose(sample, options.k, options.seed)
-    final, widths = choice.chosen.clustering, choice.chosen.silhouettes
-    if len(sample) < len(rows):
-        step(f"Fitting {choice.k} segments to all rows")
-        final = by_size(rows, lloyd(rows, final.centres, 300, 0.0))
-        widths = silhouettes(sample.matrix, final.labels[None, : len(sample)], sample.each_weight())[0]
-
-    step("Describing the segments")
-    profiles = profile(prepared.variables, prepared.records, recipe, final.labels, choice.k)
-    names, projection = name_segments(profiles), fit_projection(sample.matrix)
-    found = Segmentation(prepared, recipe, rows.matrix, final.labels, final.centres, names, profiles, projection)
-    shares = tuple(profiles.shares.tolist())
-    model = SegmentModel(recipe, prepared.roles.id, final.centres, tuple(names), shares, projection)
-    return Outcome(_findings(found, rows, choice, final, widths, options), found.results(), model)
+    fitted = fit(table, options)
+    previous = [pl.Series("previous_segment", fitted.earlier.labels + 1)] if fitted.earlier else []
+    return Outcome(_findings(fitted), fitted.found.results(*previous), fitted.model)
 
 
-def _lead(found: Segmentation, silhouette: float) -> str:
-    telling = dict.fromkeys(feature.variable.label for feature in found.telling_features(3))
-    return (
-        f"The largest, “{found.names[0]}”, holds {percent(found.profiles.shares[0])} of the rows. The segments "
-        f"differ most in {listing(telling)}. They are {evidence.separation(silhouette)}."
-    )
+def _card_lines(fitted: Fit, rules: list[Rule]) -> list[list[Text]]:
+    found, cards = fitted.found, []
+    totals = use.value_totals(found, fitted.value)[1] if fitted.value else np.zeros(found.k)
+    for i, (rule, jaccard) in enumerate(zip(rules, fitted.verdict.stability, strict=True)):
+        lines = [Text(f"{ratio(jaccard)}, {stability_word(jaccard)}.", "Stability")]
+        if fitted.value and totals.sum():
+            lines.append(
+                Text(
+                    f"{percent(found.profiles.shares[i])} of the rows bring {percent(totals[i] / totals.sum())} "
+                    f"of {fitted.value.label}.",
+                    "Value",
+                )
+            )
+        lines.append(
+            Text(
+                f"{rule.text} (catches {percent(rule.catches)} of them; right {percent(rule.right)} of the time).",
+                "Rule",
+            )
+        )
+        if idea := idea_to_test([(feature.variable, float(feature.effects[i])) for feature in found.profiles.features]):
+            lines.append(Text(idea, "Idea to test"))
+        cards.append(lines)
+    return cards
 
 
-def _methods(found: Segmentation, choice: Choice, options: SegmentOptions) -> str:
-    ks = list(choice.candidates)
-    sample = (
-        ""
-        if choice.n_rows == len(found.labels)
+def _how(fitted: Fit) -> str:
+    method, seed = fitted.method, fitted.options.seed
+    if isinstance(method, TreeMethod):
+        return f"by {method.linkage.replace('ward', 'Ward')} linkage with Euclidean distance, exactly and on all rows."
+    if isinstance(method, MedoidMethod):
+        metric = {"cosine": "cosine", "manhattan": "Manhattan"}.get(fitted.options.metric or "", "Gower")
+        sampled = (
+            " There are too many rows to compare every pair, so medoids were sought in random samples of "
+            f"{method.sample_size:,} and refined on all rows."
+        )
+        return (
+            f"by k-medoids with {metric} distance (seed {seed}).{sampled * bool(method.sample_size)} Each medoid "
+            "is a real row, so the "
+            "model holds the prepared values of those few rows."
+        )
+    assert isinstance(method, KMeansMethod)
+    start = (
+        "started from the groups that the test found"
+        if fitted.found.k in method.guides
         else (
-            f" K was compared on a random sample of {choice.n_rows:,} rows, and the chosen centres were then "
-            "refined on all rows."
+            "keeping the best of many runs, with k-means++ starts, swaps of one centre at a time and "
+            "Hartigan's transfers"
         )
     )
+    return f"by k-means with Euclidean distance, {start} (seed {seed})."
+
+
+def _methods(fitted: Fit) -> str:
+    found, choice, reduction = fitted.found, fitted.choice, fitted.model.reduction
+    basis = count(len(found.prepared.variables), "column")
+    if reduction:
+        basis = (
+            f"{count(len(reduction.shares), 'principal component')} ({percent(sum(reduction.shares))} of the "
+            f"variance) of {basis}"
+        )
+    sample = f" on a random sample of {choice.n_rows:,} rows" * (choice.n_rows < len(found.labels))
     return (
-        f"{count(len(found.labels), 'row')} were clustered on {count(len(found.prepared.variables), 'column')} by "
-        f"k-means with Euclidean distance, prepared as described above. For each K from {ks[0]} to {ks[-1]}, the best "
-        f"of many runs was kept ({choice.chosen.clustering.starts} for K = {choice.k}), using k-means++ starts, swaps "
-        f"of one centre at a time and Hartigan's transfers, with seed {options.seed}.{sample} The elbow is the K whose "
-        "inertia lies farthest below the line from the first K to the last. The names are generated from the "
-        "columns on which each segment differs most from all rows."
+        f"{count(len(found.labels), 'row')} were clustered on {basis}, prepared as described above, "
+        f"{_how(fitted)} K from 2 to "
+        f"{max(choice.candidates)} was compared{sample}. The test for groups fits normal mixtures to the number "
+        "columns, and joins "
+        "components that have no valley in density between them. Unless given, the names are generated from the "
+        "columns on which "
+        "each segment differs most from all rows."
     )
 
 
-def _findings(
-    found: Segmentation, rows: Rows, choice: Choice, final: Clustering, widths: Array, options: SegmentOptions
-) -> Findings:
-    prepared = found.prepared
-    silhouette = float(np.average(widths, weights=_first(rows, len(widths)).each_weight()))
-    middle = np.average(final.centres, axis=0, weights=found.profiles.shares)
-    explained = 1 - final.inertia / inertia_of(rows, middle[None])
-    checks = [*evidence.segment_checks(found, silhouette, final.converged), *data_checks(prepared)]
+def _findings(fitted: Fit) -> Findings:
+    found, choice, verdict, method = fitted.found, fitted.choice, fitted.verdict, fitted.method
+    prepared, ranked = found.prepared, use.drivers(found)
+    widths = method.silhouettes([found.labels[: choice.n_rows]])[0]
+    silhouette = float(np.average(widths, weights=method.sample.each_weight()))
+    inertia = within_spread(method.rows, found.labels, found.k)
+    explained = 1 - inertia / within_spread(method.rows, np.zeros_like(found.labels), 1)
+    rules = rules_for([variable for variable, _ in ranked], prepared.records, found.labels, found.k)
+    moves = use.moves(found, fitted.earlier, fitted.continued) if fitted.earlier else None
+    checks = [
+        *verdict.checks(),
+        *(moves[1:] if moves else ()),
+        *evidence.segment_checks(fitted),
+        *use.column_checks(found, ranked, fitted.space),
+        *data_checks(prepared),
+    ]
+    largest = int(found.profiles.shares.argmax())
+    telling = listing(dict.fromkeys(feature.variable.label for feature in found.telling_features(3)))
+    lead = (
+        f"The largest segment, “{found.names[largest]}”, holds {percent(found.profiles.shares[largest])} of the "
+        f"rows. The segments differ most in {telling}."
+    )
+    formed = [evidence.tree_section(fitted, method)] if isinstance(method, TreeMethod) else []
+    formed += [evidence.rounds_section(fitted)] if isinstance(method, KMeansMethod) else []
     return Findings(
         study="segment",
         title="Segment report",
         source=prepared.table.origin.name,
-        headline=f"{choice.k} segments in {count(len(rows), 'row')}",
-        lead=[_lead(found, silhouette)],
+        headline=verdict.headline,
+        lead=[f"{verdict.meaning} {lead}"],
         highlights=[
-            (str(choice.k), "segments"),
-            (f"{len(prepared.variables):,}", "columns analysed"),
+            (f"{len(found.labels):,}", "rows"),
             (percent(explained), "of the variation explained"),
-            (fixed(silhouette), "mean silhouette"),
+            (ratio(verdict.stability.min()), "least stability"),
+            (f"{found.reasons.count():,}", "unusual rows"),
         ],
         summary=prepared.summary(
             checks,
-            segments=choice.k,
-            inertia=final.inertia,
+            natural_groups=verdict.kind == "distinct",
+            segments=found.k,
+            verdict=verdict.kind,
+            stability=verdict.stability.tolist(),
+            runners_up=choice.runners_up,
+            picks=choice.picks,
+            method=fitted.options.method,
+            inertia=inertia,
             silhouette=silhouette,
             variance_explained=explained,
-            picks=choice.picks,
+            unusual_rows=found.reasons.count(),
         ),
         checks=checks,
         sections=[
-            cards_section(found),
-            differences_section(found),
+            cards_section(found, _card_lines(fitted, rules)),
+            *(moves[:1] if moves else ()),
+            differences_section(found, use.driver_blocks(ranked)),
             map_section(found),
+            verdict_section(verdict, choice, found.names, found.firmness, found.labels),
+            Section(
+                "use",
+                "Using them",
+                [*(use.value_blocks(found, fitted.value) if fitted.value else ()), use.rules_table(found, rules)],
+            ),
+            use.unusual_section(found),
             evidence.k_section(choice, found),
             evidence.fit_section(widths, silhouette, choice, found),
-            evidence.rounds_section(replay(_first(rows, MAP_ROWS), final.centres, options.seed), found),
+            *formed,
             Section("checks", "Checks", [CheckList()]),
-            data_section(prepared, found.recipe, recipe_sentences(prepared, found.recipe, options)),
-            Section("methods", "Methods", [Text(_methods(found, choice, options))]),
+            data_section(
+                prepared,
+                found.recipe,
+                recipe_sentences(prepared, found.recipe, fitted.options, weighing_of(fitted.options)),
+            ),
+            Section("methods", "Methods", [Text(_methods(fitted))]),
         ],
         digest=[*found.digest(), evidence.why_this_k(choice)],
     )

@@ -1,0 +1,1 @@
+"""Are there distinct groups, and how far can a clustering be trusted?"""

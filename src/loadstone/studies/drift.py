@@ -1,0 +1,143 @@
+"""Compares new rows with those that a model was built on, column by column."""
+
+import msgspec
+import numpy as np
+
+from loadstone.base.errors import DataError
+from loadstone.base.figures import figure, fixed, percent
+from loadstone.base.words import listing
+from loadstone.blocks.rows import Array
+from loadstone.findings.model import Check, Grid, grid, judged
+from loadstone.prepare.fit import RECIPE_ROWS
+from loadstone.prepare.variables import Variable
+from loadstone.studies.preparation import Prepared
+
+LARGE_SHIFT = 0.25  # the usual bound on the population stability index
+_SIZES = (0.01, 0.1, 0.5, 0.9, 0.99)
+_FEWEST_FOR_UNITS, _FEWEST_FOR_SHIFT = 5, 20
+_MOST_OFF_SCALE = 0.03
+
+
+class Baseline(msgspec.Struct, frozen=True):
+    """One column of the training rows, in summary."""
+
+    edges: tuple[float, ...]  # between its bins: deciles, or the codes of its levels
+    shares: tuple[float, ...]
+    gaps: float
+    typical: float | None  # the median, or the commonest level
+    sizes: tuple[float, ...]  # percentiles of the absolute values that are not 0; none for dates and categories
+    rows: int
+
+    def __post_init__(self) -> None:
+        if len(self.shares) != len(self.edges) + 1 or len(self.sizes) not in (0, len(_SIZES)) or self.rows < 0:
+            raise ValueError("a column's summary is inconsistent")
+
+
+def _summary(variable: Variable, values: Array, edges: tuple[float, ...] | None = None) -> Baseline:
+    values = values[:RECIPE_ROWS]
+    present, is_category = values[~np.isnan(values)], variable.role == "category"
+    if edges is None:
+        deciles = np.quantile(present, np.arange(1, 10) / 10) if len(present) else np.empty(0)
+        edges = tuple((np.arange(len(variable.levels)) - 0.5 if is_category else np.unique(deciles)).tolist())
+    counts = np.bincount(np.searchsorted(edges, present), minlength=len(edges) + 1)
+    sizes = np.abs(present[present != 0]) if variable.role == "number" else []
+    return Baseline(
+        edges,
+        tuple((counts / max(len(present), 1)).tolist()),
+        1 - len(present) / len(values),
+        None if not len(present) else float(counts.argmax() - 1 if is_category else np.median(present)),
+        tuple(np.quantile(sizes, _SIZES).tolist()) if len(sizes) >= _FEWEST_FOR_UNITS else (),
+        len(present),
+    )
+
+
+def baselines_of(prepared: Prepared) -> dict[str, Baseline]:
+    return {v.name: _summary(v, prepared.records.values[v.name]) for v in prepared.variables}
+
+
+def require_baselines(baselines: dict[str, Baseline], variables: list[Variable]) -> None:
+    """For a model's own check of its shapes."""
+    if any(v.name not in baselines or (v.levels and len(baselines[v.name].edges) != len(v.levels)) for v in variables):
+        raise ValueError("its summaries do not match its columns")
+
+
+def _unit_factor(then: Baseline, now: Baseline) -> float | None:
+    """By how much the values seem to be multiplied. A subset of the rows cannot look like this."""
+    if not then.sizes or not now.sizes or min(then.sizes) <= 0:
+        return None
+    ratios = np.divide(now.sizes, then.sizes)[1:-1]
+    all_moved = ratios.min() > 5 or ratios.max() < 1 / 5
+    is_outside = not then.sizes[0] <= now.sizes[2] <= then.sizes[-1] and not 1 / 3 < ratios[1] < 3
+    return float(ratios[1]) if is_outside or (all_moved and now.rows >= _FEWEST_FOR_SHIFT) else None
+
+
+def _shift(then: Baseline, now: Baseline) -> float:
+    """The population stability index, less what sampling alone would give."""
+    if min(then.rows, now.rows) < _FEWEST_FOR_SHIFT:
+        return np.nan
+    a, b = (np.array(each.shares) + 0.5 / each.rows for each in (then, now))
+    chance = 2 * len(then.edges) * (1 / then.rows + 1 / now.rows)
+    return max(float(((b - a) * np.log(b / a)).sum()) - chance, 0.0)
+
+
+def _changed_scale(prepared: Prepared, variable: Variable, then: Baseline, now: Baseline) -> str | None:
+    if variable.scale and now.rows >= _FEWEST_FOR_SHIFT:
+        values = prepared.table.values(variable.name).drop_nulls().to_numpy()
+        off = variable.is_off_scale(values) & ~np.isin(values, variable.gap_codes)
+        if off.mean() > _MOST_OFF_SCALE:
+            return (
+                f"{variable.name!r} has {percent(off.mean())} of its answers outside the scale of "
+                f"{variable.scale[0]} to {variable.scale[1]}"
+            )
+    if factor := _unit_factor(then, now):
+        times = f"{figure(factor)} times what it was" if factor > 1 else f"1/{figure(1 / factor)} of what it was"
+        return f"{variable.name!r} is typically {variable.show(now.sizes[2])}, {times}"
+    return None
+
+
+def compare(prepared: Prepared, baselines: dict[str, Baseline], confirmed: bool) -> tuple[Grid, list[Check]]:
+    """Raises if a column looks as though its units have changed, unless the user has confirmed them."""
+    rows = []
+    suspects: list[str] = []
+    shifted: list[str] = []
+    for variable in prepared.variables:
+        then = baselines[variable.name]
+        now = _summary(variable, prepared.records.values[variable.name], then.edges)
+        suspects += filter(None, [_changed_scale(prepared, variable, then, now)])
+        shift = _shift(then, now)
+        shifted += [variable.name] * (shift > LARGE_SHIFT)
+        typical = (None if each.typical is None else variable.show(each.typical) for each in (then, now))
+        rows.append((variable.name, *typical, then.gaps, now.gaps, shift))
+    found = f"This looks like a change of units: {listing(suspects, most=3)}."
+    if suspects and not confirmed:
+        raise DataError(
+            f"{found} Convert to the units that the model was built on; or, if the values are right, add "
+            "--confirm-units."
+        )
+    headings = [
+        ("Column", str),
+        ("Typical then", str),
+        ("Typical now", str),
+        ("Gaps then", percent),
+        ("Gaps now", percent),
+        ("Shift", fixed),
+    ]
+    note = (
+        "The shift is the population stability index, less what chance would give: under 0.10 is small, and "
+        "over 0.25 large."
+    )
+    stressed = [(row, 5) for row, cells in enumerate(rows) if cells[0] in shifted]
+    table = grid("column_shifts", "Each column beside the training rows", headings, rows, note=note, stressed=stressed)
+    text = (
+        f"The values have shifted a long way in {listing(shifted)}."
+        if shifted
+        else "No column has shifted far from the training rows."
+    )
+    checks = [Check("changed_units", "warning", found, "You confirmed the values.")] * bool(suspects)
+    if len(prepared.records) >= _FEWEST_FOR_SHIFT:
+        checks.append(
+            judged(
+                "column_shift", not shifted, text, "If that is real and lasting, build the model again on recent rows."
+            )
+        )
+    return table, checks

@@ -1,0 +1,221 @@
+"""From a table to numbered, named segments and their model."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from loadstone.base.errors import OptionError
+from loadstone.base.progress import step
+from loadstone.base.words import count
+from loadstone.blocks.rows import Rows
+from loadstone.numerics.groups.stability import overlaps
+from loadstone.numerics.matching import greedy_pairs
+from loadstone.numerics.trees.cut import cut_at_height
+from loadstone.prepare.fit import Weighing, fit_recipe
+from loadstone.prepare.recipe import Recipe
+from loadstone.prepare.variables import Variable
+from loadstone.studies.drift import baselines_of
+from loadstone.studies.model_file import read_model
+from loadstone.studies.preparation import Prepared, carried_variables, prepare_training, roles_of
+from loadstone.studies.segment import numbering
+from loadstone.studies.segment.choice import MOST_SEGMENTS, Choice, choose
+from loadstone.studies.segment.describe import Segmentation
+from loadstone.studies.segment.methods import TREES, KMeansMethod, MedoidMethod, Method, TreeMethod, first_rows
+from loadstone.studies.segment.model import SegmentModel
+from loadstone.studies.segment.naming import name_segments
+from loadstone.studies.segment.numbering import Earlier
+from loadstone.studies.segment.profiles import profile
+from loadstone.studies.segment.space import Reduction, all_components
+from loadstone.studies.segment.spec import SegmentOptions
+from loadstone.studies.segment.unusual import fit_norms, unusual_rows
+from loadstone.studies.segment.verdict import Verdict, look_for_groups
+from loadstone.tables.table import Table
+
+RESULT_COLUMNS = "segment|segment_name|firmness|unusual|unusual_reason|previous_segment"
+_COMPONENT_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Fit:
+    options: SegmentOptions
+    found: Segmentation
+    model: SegmentModel
+    method: Method
+    choice: Choice
+    verdict: Verdict
+    space: Reduction  # the components of what was clustered
+    converged: bool
+    value: Variable | None
+    earlier: Earlier | None
+    continued: dict[int, int]  # segments, to the earlier ones whose place they take
+
+
+def _require_consistent(options: SegmentOptions) -> None:
+    clashes = {
+        "--metric goes with --method medoids": options.metric and options.method != "medoids",
+        "--height cuts a tree, so it goes with --method ward, average, complete or single": options.height is not None
+        and options.method not in TREES,
+        "--height and --k both set the number of segments": options.height is not None and options.k != "auto",
+        "--like and --order-by both set the segments' numbers": options.like and options.order_by,
+        "--pca leaves no columns for Gower's distance to weigh, so it needs --metric manhattan or cosine": (
+            options.pca and options.method == "medoids" and options.metric in (None, "gower")
+        ),
+    }
+    for message, clash in clashes.items():
+        if clash:
+            raise OptionError(f"{message}. Change one of them.")
+
+
+def _earlier_model(options: SegmentOptions) -> SegmentModel | None:
+    if options.like is None:
+        return None
+    study, model = read_model(options.like)
+    if not isinstance(model, SegmentModel):
+        raise OptionError(f"--like needs a model of segments, and {options.like} is one of {study}.", "like")
+    return model
+
+
+def weighing_of(options: SegmentOptions) -> Weighing:
+    return "euclidean" if options.method != "medoids" or options.metric == "cosine" else options.metric or "gower"
+
+
+def _prepare(table: Table, options: SegmentOptions) -> tuple[Prepared, Recipe, dict[str, Variable]]:
+    """The last holds every variable that the report shows, by name."""
+    described = table.require(options.describe, "describe")
+    roles = roles_of(table, options, RESULT_COLUMNS, dict.fromkeys(described, "it only describes the segments"))
+    numbers = {
+        option: table.require([name], option)[0]
+        for option in ("value", "order_by")
+        if (name := getattr(options, option))
+    }
+    extra = carried_variables(
+        table, roles, [n for n in dict.fromkeys([*described, *numbers.values()]) if n not in roles.used], options
+    )
+    prepared = prepare_training(table, roles, options, complete_only=options.fill == "drop", carried=extra)
+    shown = {variable.name: variable for variable in [*prepared.variables, *extra]}
+    for option, name in numbers.items():
+        if shown[name].role == "category" or np.isnan(prepared.records.values[name]).all():
+            raise OptionError(
+                f"--{option.replace('_', '-')} needs a column of numbers, and {name!r} is not one.", option
+            )
+    return prepared, fit_recipe(prepared.variables, prepared.records, options, weighing_of(options)), shown
+
+
+def _method(rows: Rows, options: SegmentOptions) -> Method:
+    if options.method == "kmeans":
+        return KMeansMethod(rows, options.seed)
+    if options.method == "medoids":  # on columns scaled to their range, Manhattan distance is Gower's
+        return MedoidMethod(rows, options.seed, "cosine" if options.metric == "cosine" else "manhattan")
+    step("Building the tree")
+    return TreeMethod(rows, options.seed, options.method)
+
+
+def _wanted(method: Method, options: SegmentOptions, earlier: Earlier | None) -> tuple[int | None, str]:
+    """The number of segments if it is settled in advance, and by what."""
+    if isinstance(options.k, int):
+        return options.k, "given"
+    if options.height is not None and isinstance(method, TreeMethod):
+        k = int(cut_at_height(method.tree, options.height).max()) + 1
+        if not 2 <= k <= MOST_SEGMENTS:
+            low, high = method.tree[-min(MOST_SEGMENTS, len(method.tree)), 2], method.tree[-1, 2]
+            raise OptionError(
+                f"--height {options.height:g} gives {count(k, 'segment')}. Give one between {low:.4g} and {high:.4g}.",
+                "height",
+            )
+        return k, "height"
+    return (len(earlier.names), "like") if earlier and options.k == "auto" else (None, options.k)
+
+
+def _names(
+    generated: list[str], options: SegmentOptions, earlier: Earlier | None, continued: dict[int, int]
+) -> list[str]:
+    if len(options.names) > len(generated):
+        raise OptionError(
+            f"--names has {count(len(options.names), 'name')} for {len(generated)} segments. Add --k "
+            f"{len(options.names)}, or give fewer.",
+            "names",
+        )
+    kept = [earlier.names[continued[i]] if earlier and i in continued else name for i, name in enumerate(generated)]
+    return [*options.names, *kept[len(options.names) :]]
+
+
+def fit(table: Table, options: SegmentOptions) -> Fit:
+    _require_consistent(options)
+    step("Preparing the columns")
+    before = _earlier_model(options)
+    if before and not options.columns:
+        options = replace(options, columns=tuple(v.name for v in before.recipe.variables if table.find(v.name)))
+    prepared, recipe, shown = _prepare(table, options)
+    records, matrix = prepared.records, recipe.matrix(prepared.records)
+    components = all_components(first_rows(Rows(matrix, records.weights), _COMPONENT_ROWS))
+    reduction = components.enough_for(options.pca) if options.pca is not None else None
+    method = _method(Rows(reduction.place(matrix) if reduction else matrix, records.weights), options)
+    earlier = before.as_earlier(prepared, options) if before else None
+
+    step("Testing for distinct groups")
+    test = look_for_groups(recipe, records, options.seed)
+    if isinstance(method, KMeansMethod):
+        if test.groups and test.count > 1:
+            method.guide(test.groups.labels)
+        if earlier:
+            method.prefer(earlier.labels)
+    choice = choose(method, *_wanted(method, options, earlier), test.count)
+    step(f"Fitting and describing {choice.k} segments")
+    fitted, k = method.finish(choice.k), choice.k
+
+    continued: dict[int, int] = {}
+    if earlier:
+        numbers, continued = numbering.like_earlier(fitted.labels, k, earlier)
+    elif options.order_by:
+        numbers = numbering.by_column(
+            fitted.labels, k, records.weights, records.values[table.find(options.order_by) or ""]
+        )
+    else:
+        numbers = numbering.by_size(fitted.labels, k, records.weights)
+    prototypes = fitted.prototypes.renumbered(numbers)
+    labels, distances, firmness = prototypes.locate(method.rows.matrix, numbers[fitted.labels])
+    profiles = profile(list(shown.values()), records, recipe, labels, k)
+    names = _names(name_segments(profiles), options, earlier, continued)
+    norms = fit_norms(prepared, recipe, labels, k, distances)
+    model = SegmentModel(
+        recipe,
+        prepared.roles.id,
+        options.method,
+        test.count > 1,
+        reduction,
+        prototypes,
+        tuple(names),
+        tuple(profiles.shares.tolist()),
+        components.first(2),
+        norms,
+        baselines_of(prepared),
+    )
+    found = Segmentation(
+        prepared,
+        recipe,
+        matrix,
+        labels,
+        firmness,
+        *unusual_rows(prepared, recipe, norms, labels, distances),
+        names,
+        profiles,
+        model.map,
+    )
+    candidate = choice.candidates[k]
+    # The sample's clusters are the segments, under other numbers and give or take a few rows.
+    stability = candidate.stability[greedy_pairs(-overlaps(labels[: len(candidate.labels)], candidate.labels, (k, k)))]
+    value = shown[table.find(options.value) or ""] if options.value else None
+    verdict = Verdict.of(test, labels, stability)
+    return Fit(
+        options,
+        found,
+        model,
+        method,
+        choice,
+        verdict,
+        reduction or components,
+        fitted.converged,
+        value,
+        earlier,
+        continued,
+    )

@@ -1,0 +1,48 @@
+"""Which segment gets which number: by size, by a column, or as an earlier model had them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from loadstone.blocks.rows import Array
+from loadstone.numerics.groups.stability import jaccards, overlaps
+from loadstone.numerics.summaries import known, quantiles
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What the model given with --like makes of these rows."""
+
+    names: tuple[str, ...]
+    shares: tuple[float, ...]
+    labels: Array
+
+
+def _ranks(*keys: Array) -> Array:
+    return np.argsort(np.lexsort(keys[::-1]))
+
+
+def by_size(labels: Array, k: int, weights: Array | None) -> Array:
+    """Each cluster's number. Equal sizes go by their first record, whose place depends only on its values."""
+    firsts = np.array([(labels == cluster).argmax() for cluster in range(k)])
+    return _ranks(-np.bincount(labels, weights, k).round(9), firsts)
+
+
+def by_column(labels: Array, k: int, weights: Array | None, values: Array) -> Array:
+    """From the lowest up: by the mean with wild values capped, so that a typing error cannot reorder tiers."""
+    capped = np.clip(values, *quantiles(*known(values, weights), [0.01, 0.99]))
+    parts = (known(capped[labels == c], None if weights is None else weights[labels == c]) for c in range(k))
+    means = np.array([np.average(own, weights=own_weights) if len(own) else -np.inf for own, own_weights in parts])
+    return _ranks(means, by_size(labels, k, weights))
+
+
+def like_earlier(labels: Array, k: int, earlier: Earlier) -> tuple[Array, dict[int, int]]:
+    """Each cluster's number, and for those numbers that continue an earlier segment, which one."""
+    from scipy.optimize import linear_sum_assignment
+
+    shared = overlaps(labels, earlier.labels, (k, len(earlier.names)))
+    clusters, partners = linear_sum_assignment(jaccards(shared), maximize=True)
+    places = len(earlier.names) + by_size(labels, k, None)
+    places[clusters] = partners
+    numbers = _ranks(places)
+    return numbers, dict(zip(numbers[clusters].tolist(), partners.tolist(), strict=True))

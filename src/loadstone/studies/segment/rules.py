@@ -1,0 +1,95 @@
+"""A short rule for each segment, that someone could apply by hand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from loadstone.base.words import listing
+from loadstone.blocks.rows import Array
+from loadstone.numerics.groups.stability import overlaps
+from loadstone.prepare.records import Records
+from loadstone.prepare.variables import Variable
+
+RULE_ROWS = 10_000
+MOST_COLUMNS = 20
+_MOST_CONDITIONS = 3
+_WORTH_A_CONDITION = 0.02
+_BEAM = 6
+
+
+@dataclass(frozen=True)
+class Rule:
+    text: str
+    catches: float  # the share of the segment that meets it
+    right: float  # the share of those meeting it that are in the segment
+    agreement: float  # the share of all rows on which it agrees with the model
+
+
+def _cuts(values: Array) -> list[float]:
+    """Round numbers at every few percentiles."""
+    present = values[~np.isnan(values)]
+    if not len(present):
+        return []
+    points = np.unique(np.quantile(present, np.linspace(0.025, 0.975, 39), method="nearest"))
+    spread = np.subtract(*np.quantile(present, [0.75, 0.25])) or np.ptp(present) or 1.0
+    return np.unique(points.round(1 - int(np.floor(np.log10(spread * 0.6))))).tolist()
+
+
+def _conditions(variable: Variable, values: Array) -> list[tuple[str, Array]]:
+    name = variable.label
+    if variable.role != "category":
+        pairs = (
+            (
+                (f"{name} at most {variable.show(cut)}", values <= cut),
+                (f"{name} over {variable.show(cut)}", values > cut),
+            )
+            for cut in _cuts(values)
+        )
+        return [condition for pair in pairs for condition in pair]
+    levels = list(enumerate(variable.levels))
+    are_not = [
+        (f"{name} is not {level}", (values != code) & (values >= 0)) for code, level in levels if len(levels) > 2
+    ]
+    return [(f"{name} is {level}", values == code) for code, level in levels] + are_not
+
+
+def _best_rule(texts: list[str], meets: Array, inside: Array) -> Rule:
+    """A beam search for the conditions whose F1 score is highest."""
+    beam: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
+    best = beam[0]
+    for _ in range(_MOST_CONDITIONS):
+        met = np.array([meets[list(chosen)].prod(axis=0) for _, chosen in beam])
+        scores = 2 * ((met * inside) @ meets.T) / (met @ meets.T + inside.sum() + 1e-9)
+        tops = (divmod(int(place), len(texts)) for place in np.argsort(-scores, axis=None, kind="stable")[:_BEAM])
+        beam = [(float(scores[b, c]), (*beam[b][1], c)) for b, c in tops]
+        if beam[0][0] < best[0] + _WORTH_A_CONDITION and best[1]:
+            break
+        best = beam[0]
+    met = meets[list(best[1])].prod(axis=0)
+    hits = float(met @ inside)
+    text = listing(texts[condition] for condition in best[1])
+    return Rule(
+        text, hits / max(float(inside.sum()), 1), hits / max(float(met.sum()), 1), float((met == inside).mean())
+    )
+
+
+def rules_for(variables: list[Variable], records: Records, labels: Array, k: int) -> list[Rule]:
+    """`variables` come with the most telling first."""
+    conditions = [c for v in variables[:MOST_COLUMNS] for c in _conditions(v, records.values[v.name][:RULE_ROWS])]
+    texts, meets = [text for text, _ in conditions], np.array([met for _, met in conditions], np.float32)
+    return [_best_rule(texts, meets, (labels[:RULE_ROWS] == segment).astype(np.float32)) for segment in range(k)]
+
+
+def best_single_column(variables: list[Variable], records: Records, labels: Array, k: int) -> tuple[Variable, float]:
+    """The column that alone places most rows in their segment, and that share."""
+    labels = labels[:RULE_ROWS]
+
+    def share(variable: Variable) -> float:
+        values = records.values[variable.name][:RULE_ROWS]
+        present, levels = values[~np.isnan(values)], np.linspace(0, 1, int(np.clip(len(values) // 10, 3, 60)))
+        edges = np.unique(present if variable.role == "category" or not len(present) else np.quantile(present, levels))
+        return float(
+            overlaps(np.searchsorted(edges, values), labels, (len(edges) + 1, k)).max(axis=1).sum() / len(labels)
+        )
+
+    return max(((variable, share(variable)) for variable in variables[:MOST_COLUMNS]), key=lambda pair: pair[1])

@@ -1,0 +1,143 @@
+"""Charts of the evidence for the segments: the gap, how they split as K grows, and the tree."""
+
+import numpy as np
+
+from loadstone.base.figures import percent
+from loadstone.base.words import count, shortened
+from loadstone.blocks.rows import Array
+from loadstone.findings import charts
+from loadstone.findings.charts import ACCENT, FAINT, INK, MUTED, Spec, category, chart, data, number
+from loadstone.numerics.groups.stability import overlaps
+
+MOST_LEAVES = 60
+_SMALLEST_FLOW = 0.01
+
+
+def gap_histogram(positions: Array) -> Spec:
+    counts, edges = np.histogram(positions, np.linspace(-0.75, 1.75, 21 if len(positions) < 400 else 41))
+    axis = {"values": [0, 1], "labelExpr": "datum.value ? 'Centre of the other' : 'Centre of one'", "grid": False}
+    return chart(
+        200,
+        data=data(start=edges[:-1], end=edges[1:], rows=counts),
+        mark={"type": "bar", "color": ACCENT, "binSpacing": 1},
+        encoding={
+            "x": number("start", bin={"binned": True}, axis=axis),
+            "x2": {"field": "end"},
+            "y": number("rows", "Rows", axis={"tickCount": 4}),
+        },
+    )
+
+
+def splits(labellings: dict[int, Array], chosen: int) -> Spec:
+    """A row of discs for each K, joined where they share rows. Children sit under their parents."""
+    n = len(labellings[chosen])
+    above, places, last_k = np.zeros(n, int), np.array([0.5]), 1
+    nodes: list[Spec] = [{"x": 0.5, "k": 1, "share": 1.0, "shade": FAINT, "text": "100%"}]
+    links: list[Spec] = []
+    for k, labels in labellings.items():
+        flows = overlaps(above, labels, (last_k, k)) / n
+        shares = flows.sum(axis=0)
+        own = (np.argsort(np.argsort(places @ flows / np.maximum(shares, 1e-12), kind="stable")) + 0.5) / k
+        for c, (x, share) in enumerate(zip(own.tolist(), shares.tolist(), strict=True)):
+            nodes.append(
+                {
+                    "x": x,
+                    "k": k,
+                    "share": share,
+                    "shade": charts.colour(c) if k == chosen else FAINT,
+                    "text": percent(share),
+                }
+            )
+        for a, b in np.argwhere(flows >= _SMALLEST_FLOW).tolist():
+            links.append(
+                {
+                    "x": float(places[a]),
+                    "k": last_k,
+                    "to_x": float(own[b]),
+                    "to_k": k,
+                    "size": 1 + 26 * float(flows[a, b]),
+                }
+            )
+        above, places, last_k = labels, own, k
+    ks = [1, *labellings]
+    rows = {"ticks": False, "domain": False, "labelExpr": "'K = ' + datum.value"}
+    position = {
+        "x": number("x", scale={"domain": [0, 1]}, axis=None),
+        "y": {
+            "field": "k",
+            "type": "ordinal",
+            "title": None,
+            "scale": {"type": "point", "domain": ks, "padding": 0.5},
+            "axis": rows,
+        },
+    }
+    lines = {"x2": {"field": "to_x"}, "y2": {"field": "to_k"}, "strokeWidth": number("size", scale=None)}
+    disc = {"type": "circle", "size": 1150, "fill": "white", "opacity": 1, "strokeWidth": 3.5}
+    layers = [
+        {"data": {"values": links}, "mark": {"type": "rule", "color": "#d5dde5"}, "encoding": lines},
+        {"data": {"values": nodes}, "mark": disc, "encoding": {"stroke": category("shade", scale=None)}},
+        {
+            "data": {"values": nodes},
+            "mark": {"type": "text", "fontSize": 10.5, "color": INK},
+            "encoding": {"text": category("text")},
+        },
+    ]
+    return chart(58 * len(ks), encoding=position, layer=layers)
+
+
+def _first_row(tree: Array, node: int) -> int:
+    while node > len(tree):
+        node = int(tree[node - len(tree) - 1, 0])
+    return node
+
+
+def top_of_tree(tree: Array) -> list[int]:
+    """The nodes left as leaves when only the last merges are drawn, in drawing order."""
+    n = len(tree) + 1
+    first_drawn, leaves, waiting = 2 * n - min(MOST_LEAVES, n), [], [2 * n - 2]
+    while waiting:
+        node = waiting.pop()
+        if node >= first_drawn:
+            waiting += tree[node - n, 1::-1].astype(int).tolist()
+        else:
+            leaves.append(node)
+    return leaves
+
+
+def dendrogram(tree: Array, labels: Array, k: int, leaves: list[int], row_names: dict[int, str], cut: float) -> Spec:
+    """`row_names` names the leaves that are single rows."""
+    n = len(tree) + 1
+    place = {node: float(i) for i, node in enumerate(leaves)}
+    height = dict.fromkeys(leaves, 0.0)
+    shade = {node: charts.colour(int(labels[_first_row(tree, node)])) for node in leaves}
+    strokes: list[Spec] = []
+    for node in range(2 * n - len(leaves), 2 * n - 1):
+        a, b, level = int(tree[node - n, 0]), int(tree[node - n, 1]), float(tree[node - n, 2])
+        place[node], height[node], shade[node] = (
+            (place[a] + place[b]) / 2,
+            level,
+            shade[a] if node < 2 * n - k else MUTED,
+        )
+        strokes += [{"x": height[c], "to_x": level, "y": place[c], "to_y": place[c], "shade": shade[c]} for c in (a, b)]
+        strokes.append({"x": level, "to_x": level, "y": place[a], "to_y": place[b], "shade": shade[node]})
+    texts = [shortened(row_names[node], 24) if node < n else count(tree[node - n, 3], "row") for node in leaves]
+    x = number("x", "Height of the merge", axis={"tickCount": 6, "grid": False})
+    y = number("y", axis=None, scale={"domain": [len(leaves), -1.5], "nice": False})
+    lines = {"x": x, "y": y, "x2": {"field": "to_x"}, "y2": {"field": "to_y"}, "color": category("shade", scale=None)}
+    at_cut = data(x=[cut], y=[-1], text=[f"cut into {k}"])
+    words = {"x": x, "y": y, "text": category("text")}
+    layers = [
+        {
+            "data": {"values": strokes},
+            "mark": {"type": "rule", "strokeWidth": 1.8, "strokeCap": "square"},
+            "encoding": lines,
+        },
+        {
+            "data": data(x=[0] * len(leaves), y=range(len(leaves)), text=texts),
+            "mark": {"type": "text", "align": "right", "dx": -6, "color": INK},
+            "encoding": words,
+        },
+        {"data": at_cut, "mark": {"type": "rule", "strokeDash": [5, 4], "color": INK}, "encoding": {"x": x}},
+        {"data": at_cut, "mark": {"type": "text", "align": "left", "dx": 6, "color": INK}, "encoding": words},
+    ]
+    return chart(13 * len(leaves) + 30, layer=layers)
