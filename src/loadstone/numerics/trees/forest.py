@@ -11,7 +11,7 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.kernel import inlined
-from loadstone.numerics.trees.masks import NOBODY
+from loadstone.numerics.jit.masks import NOBODY
 
 MERGES, DEPTH, OLDEST = range(3)  # the entries of `counts`
 

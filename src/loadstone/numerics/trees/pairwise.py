@@ -11,12 +11,12 @@ import numpy as np
 
 from loadstone.base.progress import stop_if_cancelled
 from loadstone.blocks.rows import Array, frozen
+from loadstone.numerics.jit.boxes import LANES, to_rows, whole_panels
 from loadstone.numerics.jit.kernel import inlined, kernel
 from loadstone.numerics.jit.lanes import load, root, store
+from loadstone.numerics.jit.masks import FAR, NOBODY, at_most, nearer
 from loadstone.numerics.jit.panels import aligned, as_panels
-from loadstone.numerics.trees.boxes import LANES, to_rows, whole_panels
 from loadstone.numerics.trees.forest import MERGES, Forest, Merges, merges_left, new_forest, next_step, record_merge
-from loadstone.numerics.trees.masks import FAR, NOBODY, at_most, nearer
 from loadstone.numerics.trees.memory import require_memory
 from loadstone.numerics.trees.search import searches_per_call
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from loadstone.blocks.pool import run_each
 from loadstone.blocks.rows import Array, runs
+from loadstone.numerics.jit.boxes import LANES, Boxes, to_boxes, to_rows
 from loadstone.numerics.jit.kernel import inlined, kernel
 from loadstone.numerics.jit.lanes import Lanes, load, store
-from loadstone.numerics.trees.boxes import LANES, Boxes, to_boxes, to_rows
-from loadstone.numerics.trees.masks import NOBODY, at_most, divided, first_lane, if_equal, least, nearer
+from loadstone.numerics.jit.masks import NOBODY, at_most, divided, first_lane, if_equal, least, nearer
 
 _CELLS_PER_CALL = 500_000_000  # a fraction of a second, even when no box can be skipped
 _MOST_SEARCHES = 1024

@@ -3,10 +3,10 @@
 import numpy as np
 
 from loadstone.blocks.rows import Array
+from loadstone.numerics.jit.boxes import build_boxes, summarised
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.trees.boxes import build_boxes, summarised
+from loadstone.numerics.jit.masks import FAR, NOBODY
 from loadstone.numerics.trees.forest import Merges
-from loadstone.numerics.trees.masks import FAR, NOBODY
 from loadstone.numerics.trees.search import Tags, find_nearest
 
 

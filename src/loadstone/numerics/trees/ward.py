@@ -8,10 +8,10 @@ import numpy as np
 
 from loadstone.base.progress import stop_if_cancelled
 from loadstone.blocks.rows import Array
+from loadstone.numerics.jit.boxes import LANES, Boxes, build_boxes, place, summarised
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.trees.boxes import LANES, Boxes, build_boxes, place, summarised
+from loadstone.numerics.jit.masks import FAR, NOBODY
 from loadstone.numerics.trees.forest import Forest, Merges, merges_left, new_forest, next_step, record_merge
-from loadstone.numerics.trees.masks import FAR, NOBODY
 from loadstone.numerics.trees.search import Tags, find_nearest, new_scratch, search, searches_per_call
 
 _FEW_CLUSTERS = 512
