@@ -1,0 +1,83 @@
+"""Equal rows are searched once. The distinct ones are put in an order that the table's own order does not change."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from loadstone.blocks.pool import run_each
+from loadstone.blocks.rows import Array, frozen, spans
+from loadstone.numerics.jit.kernel import kernel
+
+_SIGN = np.uint64(1 << 63)
+_ODD, _OTHER_ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+_HALF = np.uint64(32)
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """Each distinct row is a point. Point `i` stands for the rows `members[starts[i] : starts[i + 1]]`."""
+
+    values: Array
+    members: Array
+    starts: Array
+    firsts: Array  # a row for each point
+    largest: float  # the greatest magnitude in the table, or NaN if it has gaps
+
+    def __len__(self) -> int:
+        return len(self.firsts)
+
+    def take(self, points: Array | slice) -> Array:
+        return frozen(self.values.take(self.firsts[points], axis=0))
+
+    @cached_property
+    def point_of(self) -> Array:
+        points = np.empty(len(self.members), np.int64)
+        points[self.members] = np.repeat(np.arange(len(self)), np.diff(self.starts))
+        return points
+
+    @cached_property
+    def ranks(self) -> Array:
+        """Each point's place when sorted by the first column, then by the second, and so on."""
+        bits = (self.take(slice(None)) + 0.0).view(np.uint64)
+        sortable = np.where(bits >= _SIGN, ~bits, bits | _SIGN).astype(">u8")
+        return np.argsort(np.argsort(sortable.view(f"S{8 * bits.shape[1]}").ravel(), kind="stable"))
+
+
+def distinct_rows(values: Array) -> Distinct:
+    bits, hashes = values.view(np.uint64), np.empty(len(values), np.uint64)
+
+    def hash_block(span: slice) -> int:
+        with np.errstate(over="ignore"):
+            return _hash_rows(bits[span], hashes[span])
+
+    largest = max(run_each(hash_block, spans(len(values), 30 * values.shape[1])))
+    members = np.argsort(hashes)
+    hashes = hashes[members]
+    is_first = np.ones(len(values) + 1, bool)
+    repeats = np.flatnonzero(hashes[1:] == hashes[:-1]) + 1
+    for span in spans(len(repeats), 100 * values.shape[1]):
+        places = repeats[span]
+        is_first[places] = (bits[members[places]] != bits[members[places - 1]]).any(axis=1)
+    starts = np.flatnonzero(is_first)
+    if len(repeats):  # twins go in the table's order
+        members = np.sort(np.cumsum(is_first[:-1]) * len(values) + members) % len(values)
+    return Distinct(
+        values, frozen(members), frozen(starts), frozen(members[starts[:-1]]), float(np.uint64(largest).view(float))
+    )
+
+
+@kernel
+def _hash_rows(bits: Array, hashes: Array) -> int:
+    """Fill `hashes`, and return the bits of the greatest magnitude."""
+    largest = np.uint64(0)
+    for row in range(len(bits)):
+        summed = np.uint64(0)
+        for column in range(bits.shape[1]):
+            cell = bits[row, column]
+            largest = cell & ~_SIGN if cell & ~_SIGN > largest else largest
+            mixed = ((cell ^ (cell >> _HALF)) + np.uint64(column + 1) * _OTHER_ODD) * _ODD
+            mixed = (mixed ^ (mixed >> _HALF)) * _OTHER_ODD
+            summed += mixed ^ (mixed >> _HALF)
+        hashes[row] = summed
+    return largest  # type: ignore[return-value]

@@ -1,0 +1,196 @@
+"""`Index`: the nearest rows of a table, by the method that suits its shape."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from loadstone.base.errors import DataError
+from loadstone.blocks.pool import run_each
+from loadstone.blocks.rows import BLOCK_OPERATIONS, COPIED_CELLS, Array, Rows, frozen, runs
+from loadstone.numerics.jit.kernel import kernel
+from loadstone.numerics.jit.masks import NOBODY
+from loadstone.numerics.medoids.metrics import _SAME_DIRECTION, Metric, _directions, distances
+from loadstone.numerics.neighbours.distinct import Distinct, distinct_rows
+from loadstone.numerics.neighbours.recall import EXACT, Effort, effort_for
+from loadstone.numerics.neighbours.shortlist import Found, Reach, keep_least, new_found, new_lists
+from loadstone.numerics.neighbours.tiles import Tiles
+from loadstone.numerics.neighbours.tree import Tree
+
+# Distances are tied if they differ by less than this share, plus the index's `slack`.
+TIED = 1e-10
+TREE_COLUMNS = 8
+TREE_ROWS = 600
+_POWERS = {"euclidean": 2.0, "manhattan": 1.0, "cosine": 2.0, "gower": 1.0}
+# Tables are rescaled, by a power of two and so exactly, if their squares would not suit single precision.
+_SMALLEST, _LARGEST = 2.0**-16, 2.0**50
+_FEWEST_QUERIES = 16
+_TILED_QUERIES = 512
+_BLOCK_CELLS = 250_000
+_SORTED_QUERIES = 65_536
+
+
+class _Scan:
+    """Measures every pair, since gaps leave Gower's distance no bounds to prune by."""
+
+    def __init__(self, distinct: Distinct, metric: Metric) -> None:
+        self.values, self.metric = distinct.take(slice(None)), metric
+        self.operations = len(distinct) * (16 + self.values.shape[1])
+
+    def search(self, queries: Array, reach: Reach) -> Found:
+        found = new_found(len(queries), reach)
+        keep_least(distances(queries, self.values, self.metric), reach, *new_lists(1, reach), found)
+        return found
+
+
+class Index:
+    """Finds the rows of `values` nearest to others. `values` is not copied, so it must not change.
+
+    `metric` is "euclidean", "manhattan", "minkowski" with `p` of 1 or more, "cosine", or a `Metric`.
+    With `recall`, a Euclidean or cosine search of a large, wide table may miss some neighbours.
+    """
+
+    def __init__(
+        self, values: Array, metric: str | Metric = "euclidean", p: float = 2.0, recall: float | None = None
+    ) -> None:
+        self.name = metric if isinstance(metric, str) else metric.name
+        self.power = float(p) if self.name == "minkowski" else _POWERS.get(self.name, 0.0)
+        if not self.power >= 1 or values.ndim != 2 or not values.size:
+            raise ValueError("an index needs rows and columns, a known metric, and p of 1 or more")
+        self.n_columns, self.recall, self._scale = values.shape[1], recall, 1.0
+        self._efforts: dict[int, Effort] = {}
+        self.distinct = distinct_rows(self._prepared(values))
+        if self.name != "gower" and not np.isfinite(self.distinct.largest):
+            raise DataError("The rows hold gaps or infinity, so they have no distances. Fill or drop those cells.")
+        if self.name != "gower" and not _SMALLEST <= self.distinct.largest <= _LARGEST:
+            self._scale = 2.0 ** min(1000, 40 - int(np.frexp(self.distinct.largest)[1]))
+            self.distinct = distinct_rows(self._prepared(values))
+        self.slack = 0.0 if self.name in ("cosine", "gower") else _rounding_in(self.distinct) / self._scale
+        self._method: _Scan | Tiles | Tree
+        if self.name == "gower":
+            self._method = _Scan(self.distinct, metric if isinstance(metric, Metric) else Metric("gower"))
+        elif self.power == 2 and self.n_columns > TREE_COLUMNS and len(self.distinct) > TREE_ROWS:
+            self._method = Tiles(self.distinct)
+        else:
+            self._method = Tree(self.distinct, self.power)
+
+    def __len__(self) -> int:
+        return len(self.distinct.members)
+
+    def query(self, queries: Any, k: int) -> tuple[Array, Array]:
+        """Distances and row numbers, query x k, nearest first. Equally distant rows go by their values.
+
+        `queries` may be sparse. None means each of the index's own rows, which then is not its own neighbour.
+        """
+        shape = (self.count(queries, k), k)
+        result = np.empty(shape), np.empty(shape, np.int64)
+
+        def collect(numbers: Array, found: Found) -> None:
+            tied = np.flatnonzero((found.distances[:, 1:] == found.distances[:, :-1]).any(axis=1))
+            if len(tied):
+                order = np.lexsort((self.distinct.ranks[found.points[tied]], found.distances[tied]))
+                found.points[tied] = np.take_along_axis(found.points[tied], order, axis=1)
+            _list_rows(found, numbers, queries is None, self.distinct.starts, self.distinct.members, *result)
+
+        self.search(queries, k, collect)
+        return result
+
+    def measured_recall(self, k: int) -> float:
+        """The share of their k nearest that the search finds, for a sample of the index's rows."""
+        return self._effort(k).recall
+
+    def count(self, queries: Any, k: int) -> int:
+        """How many queries there are, once it is sure that they can be answered."""
+        available = len(self) - (queries is None)
+        if not 1 <= k <= available:
+            raise DataError(f"There are {available:,} rows to choose from, so k cannot be {k:,}.")
+        if queries is not None and queries.shape[1:] != (self.n_columns,):
+            raise ValueError("the queries and the index must have the same columns")
+        return len(self) if queries is None else queries.shape[0]
+
+    def search(self, queries: Any, k: int, collect: Callable[[Array, Found], None]) -> None:
+        """Call `collect`, from any thread, with some queries' numbers and their k nearest points and all ties."""
+        rows = Rows(self.distinct.values if queries is None else queries)
+        reach, method, probes = self._reach(k + (queries is None)), self._method, self._effort(k).probes
+
+        def take(numbers: Array) -> Array:
+            return rows.take(numbers) if queries is None else self._prepared(rows.take(numbers))
+
+        def answer(numbers: Array, reach: Reach) -> None:
+            block = take(numbers)
+            if self.name != "gower" and not np.abs(block).max() < 1e150:
+                raise DataError("Some new rows hold gaps, or values too large to measure. Correct those cells.")
+            found = method.search(block, reach, probes) if isinstance(method, Tiles) else method.search(block, reach)
+            is_full = found.points[:, -1] != NOBODY
+            if is_full.any():
+                crowded, numbers = numbers[is_full], numbers[~is_full]
+                found = Found(found.distances[~is_full], found.points[~is_full])
+                wider = reach._replace(room=min(4 * reach.room, len(self.distinct) + 1))
+                for span in runs(len(crowded), _BLOCK_CELLS // wider.room):
+                    answer(crowded[span], wider)
+            self._restore_units(found.distances)
+            collect(numbers, found)
+
+        size = max(BLOCK_OPERATIONS // (method.operations + 300 * k), _FEWEST_QUERIES)
+        size = max(size, _TILED_QUERIES) if isinstance(method, Tiles) else size
+        size = min(size, _BLOCK_CELLS // reach.room, COPIED_CELLS // self.n_columns)
+        for batch in runs(len(rows), _SORTED_QUERIES):
+            numbers, blocks = np.arange(batch.start, batch.stop), runs(batch.stop - batch.start, size)
+            if isinstance(method, Tiles) and len(blocks) > 2:  # queries from one cell visit the same others
+                homes = run_each(
+                    lambda span: method.to_centres(take(span)).argmin(axis=1), [numbers[b] for b in blocks]
+                )
+                numbers = numbers[np.argsort(np.concatenate(homes), kind="stable")]
+            run_each(lambda block: answer(block, reach), [numbers[span] for span in blocks])
+
+    def _prepared(self, values: Array) -> Array:
+        values = frozen(values, np.float64)
+        if self.name == "cosine":
+            return _directions(values)
+        return values if self._scale == 1 else frozen(values * self._scale)
+
+    def _restore_units(self, found: Array) -> None:
+        if self.name == "cosine":
+            found *= found / 2
+            found[found < _SAME_DIRECTION / 2] = 0.0
+        elif self._scale != 1:
+            found /= self._scale
+
+    def _reach(self, k: int) -> Reach:
+        # For squared keys, (d + slack)^2 <= d^2 (1 + t) + slack^2 (1 + 1/t), here with t = 1e-6.
+        slack = self.slack * self._scale
+        extra = _SAME_DIRECTION if self.name == "cosine" else slack if self.power == 1 else 2e6 * slack**2
+        k = min(int(k), len(self.distinct))
+        return Reach(k, 1 + 2e-6, extra, k + k // 8 + 5)
+
+    def _effort(self, k: int) -> Effort:
+        if self.recall is None or self.recall >= 1 or not isinstance(self._method, Tiles):
+            return EXACT
+        if k not in self._efforts:
+            self._efforts[k] = effort_for(self._method, int(k), self.recall)
+        return self._efforts[k]
+
+
+def _rounding_in(distinct: Distinct) -> float:
+    """How far apart storing the values may have put two equal distances. Whole numbers are stored exactly."""
+    sample = np.sort(np.abs(distinct.take(slice(64))), axis=0)
+    typical = sample[len(sample) // 2, (sample != np.rint(sample)).any(axis=0)]
+    return float(2 * np.finfo(np.float64).eps * typical.sum())
+
+
+@kernel
+def _list_rows(
+    found: Found, numbers: Array, skip_own: bool, starts: Array, members: Array, measured: Array, rows: Array
+) -> None:
+    """Spell out each query's points as rows."""
+    for query in range(len(numbers)):
+        number, filled, place = numbers[query], 0, 0
+        while filled < rows.shape[1]:
+            point = found.points[query, place]
+            for member in range(starts[point], starts[point + 1]):
+                if filled == rows.shape[1]:
+                    break
+                if not skip_own or members[member] != number:
+                    measured[number, filled], rows[number, filled] = found.distances[query, place], members[member]
+                    filled += 1
+            place += 1

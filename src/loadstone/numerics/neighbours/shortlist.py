@@ -1,0 +1,88 @@
+"""The nearest points found so far for a query, kept sorted without branching on where a new one goes.
+
+A list is a run of keys (distances, or their squares) and a run of points. The points are held as floats, so
+that both move by the same lanes. Lists lie end to end, each after a few cells that no key can pass.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from loadstone.blocks.rows import Array
+from loadstone.numerics.jit.boxes import LANES, full, whole_panels
+from loadstone.numerics.jit.kernel import inlined, kernel
+from loadstone.numerics.jit.lanes import filled, greater, if_less, lesser, load, store
+from loadstone.numerics.jit.masks import FAR, NOBODY
+
+GUARD = 8  # a cache line
+
+
+class Reach(NamedTuple):
+    """A search wants every key up to `stretch` times the k-th plus `extra`, which takes in all its ties."""
+
+    k: int
+    stretch: float
+    extra: float
+    room: int  # how many points a query can return
+
+
+class Found(NamedTuple):
+    """Query x room, nearest first, then NaN. A query that fills its room may have missed some ties."""
+
+    distances: Array
+    points: Array
+
+
+def new_found(n_queries: int, reach: Reach) -> Found:
+    return Found(np.full((n_queries, reach.room), np.nan), np.full((n_queries, reach.room), NOBODY))
+
+
+def new_lists(count: int, reach: Reach) -> tuple[Array, Array]:
+    keys = full((count, GUARD + whole_panels(reach.room)), np.inf)
+    keys[:, :GUARD] = -np.inf
+    return keys, full(keys.shape, 0.0)
+
+
+@inlined
+def insert(keys: Array, points: Array, which: int, key: float, point: int, reach: Reach) -> float:
+    """Add a point to list `which`, and return the greatest key that is still wanted."""
+    start = (which + 1) * keys.shape[1]
+    new = filled(keys, key)
+    for place in range(keys.shape[1] - LANES, 0, -LANES):
+        start -= LANES
+        ahead = keys[which, place - 1]
+        if ahead == np.inf:
+            continue
+        before, here = load(keys, start - 1), load(keys, start)
+        kept = if_less(new, here, point, load(points, start))
+        store(points, start, if_less(new, before, load(points, start - 1), kept))
+        store(keys, start, lesser(greater(before, new), here))
+        if ahead <= key:
+            break
+    limit = keys[which, GUARD + reach.k - 1] * reach.stretch + reach.extra
+    return limit if limit < FAR else FAR
+
+
+@inlined
+def hand_over(keys: Array, points: Array, limit: float, squared: bool, found: Found, query: int) -> None:
+    """Copy the first list into `found`, and empty it."""
+    distances, nearest = found
+    for place in range(distances.shape[1]):
+        key = keys[0, GUARD + place]
+        if key > limit:
+            break
+        distances[query, place] = np.sqrt(key) if squared else key
+        nearest[query, place] = np.int64(points[0, GUARD + place])
+    for start in range(GUARD, keys.shape[1], LANES):
+        store(keys, start, filled(keys, np.inf))
+
+
+@kernel
+def keep_least(matrix: Array, reach: Reach, keys: Array, points: Array, found: Found) -> None:
+    """The nearest points, given every distance as query x point."""
+    for query in range(len(matrix)):
+        limit = FAR
+        for point in range(matrix.shape[1]):
+            if matrix[query, point] <= limit:
+                limit = insert(keys, points, 0, matrix[query, point], point, reach)
+        hand_over(keys, points, limit, False, found, query)

@@ -1,0 +1,111 @@
+"""Search by k-d boxes, for few columns or few rows, under any Minkowski distance."""
+
+import numpy as np
+
+from loadstone.blocks.rows import Array
+from loadstone.numerics.jit.boxes import LANES, Boxes, build_boxes, full, to_boxes, to_rows
+from loadstone.numerics.jit.kernel import inlined, kernel
+from loadstone.numerics.jit.lanes import Lanes, filled, greater, load, store
+from loadstone.numerics.jit.masks import FAR, NOBODY, at_most, first_lane, least
+from loadstone.numerics.neighbours.distinct import Distinct
+from loadstone.numerics.neighbours.shortlist import Found, Reach, hand_over, insert, new_found, new_lists
+
+
+class Tree:
+    def __init__(self, distinct: Distinct, power: float) -> None:
+        self.boxes, self.power = build_boxes(distinct.take(slice(None))), power
+        n_columns = distinct.values.shape[1]
+        # Other powers than 1 are screened by squared Euclidean distance, which is at most this times their own.
+        self.widening = float(n_columns ** max(0.0, 1 - 2 / power))
+        self.operations = 20_000 + 3 * n_columns * min(len(distinct), 30 * 2 ** min(n_columns, 30))
+
+    def search(self, queries: Array, reach: Reach) -> Found:
+        found = new_found(len(queries), reach)
+        gaps = full((len(self.boxes.low) * LANES - self.boxes.first_branch + 2 * LANES,), np.inf)
+        _search(self.boxes, queries, self.power, self.widening, reach, *new_lists(1, reach), gaps, found)
+        return found
+
+
+@inlined
+def _city_blocks(low: Array, high: Array, panel: int, query: Array) -> Lanes:
+    """Manhattan distances to a panel of boxes. A row is a box with both corners the same."""
+    summed = filled(low, 0.0)
+    for column in range(len(query)):
+        cell = (panel * len(query) + column) * LANES
+        outside = greater(load(low, cell) - query[column], filled(low, query[column]) - load(high, cell))
+        summed = summed + greater(outside, 0.0)
+    return summed
+
+
+@inlined
+def _to_boxes(low: Array, high: Array, panel: int, query: Array, power: float) -> Lanes:
+    return _city_blocks(low, high, panel, query) if power == 1 else to_boxes(low, high, panel, query)
+
+
+@inlined
+def _squared_minkowski(panels: Array, leaf: int, lane: int, query: Array, power: float) -> float:
+    """Differences are divided by the largest, so that no power overflows."""
+    largest = summed = 0.0
+    for column in range(len(query)):
+        apart = abs(panels[leaf, column, lane] - query[column])
+        largest = apart if apart > largest else largest
+    if largest == 0 or power == np.inf:
+        return largest * largest
+    for column in range(len(query)):
+        summed += (abs(panels[leaf, column, lane] - query[column]) / largest) ** power
+    return largest * largest * summed ** (2 / power)
+
+
+@inlined
+def _take_least(gaps: Array, start: int, stop: int, limit: float) -> int:
+    """How far from `start` the least gap is, unless all exceed `limit`. It is then struck out."""
+    best = NOBODY
+    for cell in range(start, stop, LANES):
+        lanes = load(gaps, cell)
+        if at_most(lanes, limit):
+            limit = least(lanes)
+            best = cell - start + first_lane(at_most(lanes, limit))
+    if best != NOBODY:
+        gaps[start + best] = np.inf
+    return best
+
+
+@kernel
+def _search(
+    boxes: Boxes,
+    queries: Array,
+    power: float,
+    widening: float,
+    reach: Reach,
+    keys: Array,
+    points: Array,
+    gaps: Array,
+    found: Found,
+) -> None:
+    """`gaps` holds the distances to one leaf's rows, then to one branch's leaves, then to every branch."""
+    order, panels, low, high, first_branch = boxes
+    for number in range(len(queries)):
+        query, limit, screen = queries[number], FAR, FAR
+        for start in range(2 * LANES, len(gaps), LANES):
+            store(gaps, start, _to_boxes(low, high, (first_branch + start) // LANES - 2, query, power))
+        branch = _take_least(gaps, 2 * LANES, len(gaps), screen)
+        while branch != NOBODY:
+            store(gaps, LANES, _to_boxes(low, high, branch, query, power))
+            place = _take_least(gaps, LANES, 2 * LANES, screen)
+            while place != NOBODY:
+                leaf = branch * LANES + place
+                to_leaf = _city_blocks(panels, panels, leaf, query) if power == 1 else to_rows(panels, leaf, query)
+                store(gaps, 0, to_leaf)
+                near = at_most(to_leaf, screen)
+                while near:
+                    lane = first_lane(near)
+                    near &= near - 1
+                    key = gaps[lane]
+                    if power != 1 and power != 2:
+                        key = _squared_minkowski(panels, leaf, lane, query, power)
+                    if key <= limit:
+                        limit = insert(keys, points, 0, key, order[leaf * LANES + lane], reach)
+                screen = limit * widening if limit < FAR / widening else FAR
+                place = _take_least(gaps, LANES, 2 * LANES, screen)
+            branch = _take_least(gaps, 2 * LANES, len(gaps), screen)
+        hand_over(keys, points, limit, power != 1, found, number)
