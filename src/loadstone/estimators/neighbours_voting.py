@@ -1,0 +1,145 @@
+"""Predictions from neighbours: what the plain and cross-validated classifiers and regressors share."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.utils import check_array, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from loadstone.base.errors import DataError
+from loadstone.blocks.rows import Array
+from loadstone.estimators.neighbours_base import NeighboursBase
+from loadstone.estimators.validation import require_choice
+from loadstone.numerics.neighbours.votes import WEIGHTINGS, Voter, Votes
+
+
+class Voting(MultiOutputMixin, NeighboursBase):  # type: ignore[misc]
+    weights: Any
+    # Some rows, and their votes at `n_neighbors`. Cross-validation sets it, so that a scorer needs no search.
+    _counted: tuple[Any, list[Votes]] | None = None
+
+    def __init__(
+        self,
+        n_neighbors: Any = 5,
+        *,
+        weights: Any = "uniform",
+        algorithm: str = "auto",
+        leaf_size: int = 30,
+        p: float | None = 2,
+        metric: Any = "minkowski",
+        metric_params: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        recall: float | None = None,
+    ) -> None:
+        self.n_neighbors, self.weights, self.recall = n_neighbors, weights, recall
+        self.algorithm, self.leaf_size, self.n_jobs = algorithm, leaf_size, n_jobs
+        self.metric, self.p, self.metric_params = metric, p, metric_params
+
+    def fit(self, X: Any, y: Any) -> Self:
+        if not callable(self.weights):
+            require_choice("weights", self.weights, (*WEIGHTINGS, None))
+        self._fit_rows(X)
+        self._targets = self._encoded(self._checked_targets(y))
+        if len(self._targets[0][0]) != self.n_samples_fit_:
+            raise DataError(f"X has {self.n_samples_fit_:,} rows, but y has {len(self._targets[0][0]):,}.")
+        index = None if callable(self.weights) else self._index
+        self._voters = [Voter(index, *target) for target in self._targets] if index else []
+        return self
+
+    def _checked_targets(self, y: Any) -> Array:
+        if y is None:
+            raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        return check_array(y, ensure_2d=False, dtype=None, input_name="y", estimator=self)
+
+    def _encoded(self, y: Array) -> list[tuple[Array, int | None]]:
+        """For each output, the targets and the number of classes."""
+        raise NotImplementedError
+
+    def _votes(self, X: Any, ks: Sequence[int] | None = None) -> list[Votes]:
+        """For each output."""
+        check_is_fitted(self)
+        if self._counted and self._counted[0] is X:
+            return self._counted[1]
+        ks = ks or [self._k]
+        queries = self._queries(X, max(ks))
+        if self._voters:
+            votes = [voter.votes(queries, ks, [self.weights or "uniform"]) for voter in self._voters]
+        else:
+            distances, rows = self._nearest(queries, max(ks))
+            weights = [self._weights_of(distances[:, :k]) for k in ks]
+            votes = [_listed_votes(targets[rows], weights, n_classes) for targets, n_classes in self._targets]
+        return [Votes(means.astype(self._float_type(queries), copy=False), winners) for means, winners in votes]
+
+    def _weights_of(self, distances: Array) -> Array:
+        """Shares that sum to 1 for each query."""
+        weights = np.ones(distances.shape)
+        if callable(self.weights):
+            weights = weights * self.weights(distances)
+        elif self.weights == "distance":
+            np.divide(distances[:, :1], distances, out=weights, where=distances > 0)
+        if not weights.any(axis=1).all():
+            raise DataError("All neighbors of some sample have zero weight. Change the `weights` function.")
+        return weights / weights.sum(axis=1, keepdims=True)
+
+
+def _listed_votes(targets: Array, weights: list[Array], n_classes: int | None) -> Votes:
+    """Votes of exactly k neighbours, for weights or metrics that `Voter` does not know."""
+    if n_classes is None:
+        return Votes(
+            np.array([[(one * targets[:, : one.shape[1]]).sum(axis=1, keepdims=True) for one in weights]]), None
+        )
+    means, winners = np.zeros((len(weights), len(targets), n_classes)), np.empty((len(weights), len(targets)), int)
+    queries = np.arange(len(targets))
+    for shares, one, best in zip(means, weights, winners, strict=True):
+        codes = targets[:, : one.shape[1]]
+        np.add.at(shares, (queries[:, None], codes), one)
+        best[:] = codes[queries, shares[queries[:, None], codes].argmax(axis=1)]  # the nearest of the tied classes
+    return Votes(means[None], winners[None])
+
+
+class Classifying(ClassifierMixin, Voting):  # type: ignore[misc]
+    def predict(self, X: Any) -> Array:
+        """Each row's class. With None, each fitted row's, as judged by the others."""
+        return self._predictions(self._votes(X))[0]
+
+    def predict_proba(self, X: Any) -> Array | list[Array]:
+        """Each class's share of the votes. Where two share the lead, `predict` gives the nearer."""
+        shares = [votes.means[0, 0] for votes in self._votes(X)]
+        return shares if self.outputs_2d_ else shares[0]
+
+    def _encoded(self, y: Array) -> list[tuple[Array, int | None]]:
+        self.outputs_2d_ = y.ndim == 2 and y.shape[1] > 1
+        y = y if self.outputs_2d_ else column_or_1d(y, warn=True)
+        check_classification_targets(y)
+        coded = [np.unique(column, return_inverse=True) for column in y.reshape(len(y), -1).T]
+        self.classes_: Any = [classes for classes, _ in coded] if self.outputs_2d_ else coded[0][0]
+        return [(codes, len(classes)) for classes, codes in coded]
+
+    def _predictions(self, votes: list[Votes]) -> Array:
+        """k x query, and x output if there are several."""
+        if not self.outputs_2d_:
+            return self.classes_[votes[0].winners][0]
+        return np.stack([classes[one.winners][0] for classes, one in zip(self.classes_, votes, strict=True)], axis=-1)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+
+class Regressing(RegressorMixin, Voting):  # type: ignore[misc]
+    def predict(self, X: Any) -> Array:
+        """The mean target of each row's neighbours. With None, of each fitted row's, leaving itself out."""
+        return self._predictions(self._votes(X))[0]
+
+    def _encoded(self, y: Array) -> list[tuple[Array, int | None]]:
+        self._is_flat = y.ndim == 1
+        return [(column, None) for column in check_array(y.reshape(len(y), -1), dtype=np.float64, input_name="y").T]
+
+    def _predictions(self, votes: list[Votes]) -> Array:
+        """k x query, and x output if y had columns."""
+        means = np.concatenate([one.means[0] for one in votes], axis=-1)
+        return means[..., 0] if self._is_flat else means
