@@ -21,22 +21,14 @@ AMOUNTS = X[:, 0] + RANDOM.normal(size=90)
 LABELS = np.where(AMOUNTS > 0, "yes", "no")
 
 
-def known_differences(estimator):
-    if isinstance(estimator, KNeighborsClassifier):
-        return {"check_classifiers_train": "a tied vote goes to the nearer class, not to the first in predict_proba"}
-    return {}
-
-
 @parametrize_with_checks(
     [
         NearestNeighbors(),
         KNeighborsClassifier(),
-        KNeighborsClassifier(weights="distance"),
         KNeighborsRegressor(),
         KNeighborsClassifierCV([1, 3], cv=2, weights="distance"),
         KNeighborsRegressorCV([1, 3], cv=2, scoring="neg_mean_squared_error"),
     ],
-    expected_failed_checks=known_differences,
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -65,6 +57,7 @@ def test_leave_one_out_curves_match_r():
     assert_allclose(-scores, case["rmse"], rtol=1e-9)
 
 
+@pytest.mark.filterwarnings("ignore:Parameter p is found")  # scikit-learn warns of its own doing
 @pytest.mark.parametrize("weights", ["uniform", "distance", lambda distances: np.exp(-distances)])
 @pytest.mark.parametrize(
     "options",

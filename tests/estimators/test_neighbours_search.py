@@ -95,6 +95,11 @@ def test_leaving_one_out_of_tiles_matches_brute_force():
     assert_matches_brute_force(answers(1200, 11, 2), None, "euclidean", 2, [5])
 
 
+def test_a_tree_built_in_parts_is_exact():
+    queries, values = np.split(clusters(140_031, 3, 1), [30])
+    assert_nearest(Index(values), queries, 10, every_distance(values, queries))
+
+
 def test_any_number_of_rows_can_tie():
     assert_matches_brute_force(np.eye(700), np.zeros((2, 700)), "euclidean", 2, [1, 3])
 

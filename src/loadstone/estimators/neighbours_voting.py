@@ -100,14 +100,21 @@ def _listed_votes(targets: Array, weights: list[Array], n_classes: int | None) -
     return Votes(means[None], winners[None])
 
 
+def _with_winners_ahead(votes: Votes) -> Array:
+    shares = votes.means[0, 0]
+    is_winner = np.arange(shares.shape[1]) == np.reshape(votes.winners, (-1, 1))  # type: ignore[arg-type]
+    runner_up = np.where(is_winner, 0, shares).max(axis=1, keepdims=True)
+    return np.where(is_winner & (shares <= runner_up), np.nextafter(runner_up, 1), shares)
+
+
 class Classifying(ClassifierMixin, Voting):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
         """Each row's class. With None, each fitted row's, as judged by the others."""
         return self._predictions(self._votes(X))[0]
 
     def predict_proba(self, X: Any) -> Array | list[Array]:
-        """Each class's share of the votes. Where two share the lead, `predict` gives the nearer."""
-        shares = [votes.means[0, 0] for votes in self._votes(X)]
+        """Each class's share of the votes. The winner of a tied vote leads by one rounding step, as argmax needs."""
+        shares = [_with_winners_ahead(votes) for votes in self._votes(X)]
         return shares if self.outputs_2d_ else shares[0]
 
     def _encoded(self, y: Array) -> list[tuple[Array, int | None]]:

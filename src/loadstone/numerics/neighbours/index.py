@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from loadstone.base.errors import DataError
+from loadstone.base.progress import stop_if_cancelled
 from loadstone.blocks.pool import run_each
 from loadstone.blocks.rows import BLOCK_OPERATIONS, COPIED_CELLS, Array, Rows, frozen, runs
+from loadstone.numerics.jit.boxes import whole_panels
 from loadstone.numerics.jit.kernel import kernel
 from loadstone.numerics.jit.masks import NOBODY
 from loadstone.numerics.medoids.metrics import _SAME_DIRECTION, Metric, _directions, distances
@@ -116,20 +118,18 @@ class Index:
         def take(numbers: Array) -> Array:
             return rows.take(numbers) if queries is None else self._prepared(rows.take(numbers))
 
-        def answer(numbers: Array, reach: Reach) -> None:
-            block = take(numbers)
-            if self.name != "gower" and not np.abs(block).max() < 1e150:
-                raise DataError("Some new rows hold gaps, or values too large to measure. Correct those cells.")
-            found = method.search(block, reach, probes) if isinstance(method, Tiles) else method.search(block, reach)
-            is_full = found.points[:, -1] != NOBODY
-            if is_full.any():
-                crowded, numbers = numbers[is_full], numbers[~is_full]
-                found = Found(found.distances[~is_full], found.points[~is_full])
-                wider = reach._replace(room=min(4 * reach.room, len(self.distinct) + 1))
-                for span in runs(len(crowded), _BLOCK_CELLS // wider.room):
-                    answer(crowded[span], wider)
-            self._restore_units(found.distances)
-            collect(numbers, found)
+        def answer(block: Array) -> None:
+            waiting = [(block, reach)]
+            while waiting:
+                numbers, tried = waiting.pop()
+                found = self._find(take(numbers), tried, probes)
+                is_full = found.points[:, -1] != NOBODY
+                if is_full.any():  # ties may have been crowded out
+                    crowded, wider = numbers[is_full], tried._replace(room=min(4 * tried.room, len(self.distinct) + 1))
+                    waiting += [(crowded[span], wider) for span in runs(len(crowded), _BLOCK_CELLS // wider.room)]
+                    numbers, found = numbers[~is_full], Found(found.distances[~is_full], found.points[~is_full])
+                collect(numbers, found)
+                stop_if_cancelled()
 
         size = max(BLOCK_OPERATIONS // (method.operations + 300 * k), _FEWEST_QUERIES)
         size = max(size, _TILED_QUERIES) if isinstance(method, Tiles) else size
@@ -141,7 +141,7 @@ class Index:
                     lambda span: method.to_centres(take(span)).argmin(axis=1), [numbers[b] for b in blocks]
                 )
                 numbers = numbers[np.argsort(np.concatenate(homes), kind="stable")]
-            run_each(lambda block: answer(block, reach), [numbers[span] for span in blocks])
+            run_each(answer, [numbers[span] for span in blocks])
 
     def _prepared(self, values: Array) -> Array:
         values = frozen(values, np.float64)
@@ -149,19 +149,26 @@ class Index:
             return _directions(values)
         return values if self._scale == 1 else frozen(values * self._scale)
 
-    def _restore_units(self, found: Array) -> None:
+    def _find(self, block: Array, reach: Reach, probes: int | None) -> Found:
+        """The points nearest to some prepared rows, with distances in the table's own units."""
+        if self.name != "gower" and not np.abs(block).max() < 1e150:
+            raise DataError("Some new rows hold gaps, or values too large to measure. Correct those cells.")
+        method = self._method
+        found = method.search(block, reach, probes) if isinstance(method, Tiles) else method.search(block, reach)
+        measured = found.distances
         if self.name == "cosine":
-            found *= found / 2
-            found[found < _SAME_DIRECTION / 2] = 0.0
+            measured *= measured / 2
+            measured[measured < _SAME_DIRECTION / 2] = 0.0
         elif self._scale != 1:
-            found /= self._scale
+            measured /= self._scale
+        return found
 
     def _reach(self, k: int) -> Reach:
         # For squared keys, (d + slack)^2 <= d^2 (1 + t) + slack^2 (1 + 1/t), here with t = 1e-6.
         slack = self.slack * self._scale
         extra = _SAME_DIRECTION if self.name == "cosine" else slack if self.power == 1 else 2e6 * slack**2
         k = min(int(k), len(self.distinct))
-        return Reach(k, 1 + 2e-6, extra, k + k // 8 + 5)
+        return Reach(k, 1 + 2e-6, extra, whole_panels(k + k // 8 + 5))
 
     def _effort(self, k: int) -> Effort:
         if self.recall is None or self.recall >= 1 or not isinstance(self._method, Tiles):
@@ -183,14 +190,15 @@ def _list_rows(
     found: Found, numbers: Array, skip_own: bool, starts: Array, members: Array, measured: Array, rows: Array
 ) -> None:
     """Spell out each query's points as rows."""
+    to_points, points = found
     for query in range(len(numbers)):
         number, filled, place = numbers[query], 0, 0
         while filled < rows.shape[1]:
-            point = found.points[query, place]
+            point = points[query, place]
             for member in range(starts[point], starts[point + 1]):
                 if filled == rows.shape[1]:
                     break
                 if not skip_own or members[member] != number:
-                    measured[number, filled], rows[number, filled] = found.distances[query, place], members[member]
+                    measured[number, filled], rows[number, filled] = to_points[query, place], members[member]
                     filled += 1
             place += 1

@@ -2,18 +2,24 @@
 
 import numpy as np
 
+from loadstone.blocks.pool import run_each
 from loadstone.blocks.rows import Array
-from loadstone.numerics.jit.boxes import LANES, Boxes, build_boxes, full, to_boxes, to_rows
+from loadstone.numerics.jit.boxes import LANES, Boxes, build_boxes, full, to_boxes, to_rows, whole_panels
 from loadstone.numerics.jit.kernel import inlined, kernel
 from loadstone.numerics.jit.lanes import Lanes, filled, greater, load, store
 from loadstone.numerics.jit.masks import FAR, NOBODY, at_most, first_lane, least
+from loadstone.numerics.jit.panels import as_panels
 from loadstone.numerics.neighbours.distinct import Distinct
 from loadstone.numerics.neighbours.shortlist import Found, Reach, hand_over, insert, new_found, new_lists
+
+_BRANCH_ROWS = LANES * LANES
+# Larger tables are halved first, so that threads can share the building.
+_PART_ROWS = 65_536
 
 
 class Tree:
     def __init__(self, distinct: Distinct, power: float) -> None:
-        self.boxes, self.power = build_boxes(distinct.take(slice(None))), power
+        self.boxes, self.power = _built_in_parts(distinct.take(slice(None))), power
         n_columns = distinct.values.shape[1]
         # Other powers than 1 are screened by squared Euclidean distance, which is at most this times their own.
         self.widening = float(n_columns ** max(0.0, 1 - 2 / power))
@@ -24,6 +30,40 @@ class Tree:
         gaps = full((len(self.boxes.low) * LANES - self.boxes.first_branch + 2 * LANES,), np.inf)
         _search(self.boxes, queries, self.power, self.widening, reach, *new_lists(1, reach), gaps, found)
         return found
+
+
+def _built_in_parts(values: Array) -> Boxes:
+    if len(values) <= _PART_ROWS:
+        return build_boxes(values)
+    parts = _parts(values, np.arange(len(values)))
+    built = run_each(lambda part: build_boxes(values.take(part, axis=0)), parts)
+    panels = _joined([one.panels for one in built], np.inf)
+    first_branch, corners = whole_panels(len(panels)), []
+    for side, empty, reduce in (("low", np.inf, np.min), ("high", -np.inf, np.max)):
+        leaves = np.concatenate([getattr(one, side)[: one.first_branch // LANES] for one in built])
+        branches = _joined([reduce(leaves, axis=2)], empty, whole_panels(len(leaves)))
+        corners.append(_joined([leaves, as_panels(branches)], empty))
+    order = np.concatenate([part[one.order] for part, one in zip(parts, built, strict=True)])
+    return Boxes(order, panels, corners[0], corners[1], first_branch)
+
+
+def _parts(values: Array, rows: Array) -> list[Array]:
+    """Halve the rows along their widest column, again and again. All parts but the last fill whole branches."""
+    if len(rows) <= _PART_ROWS:
+        return [rows]
+    column, middle = (
+        values[rows[:: len(rows) // 256]].var(axis=0).argmax(),
+        len(rows) // 2 // _BRANCH_ROWS * _BRANCH_ROWS,
+    )
+    halves = np.split(rows[np.argpartition(values[rows, column], middle)], [middle])
+    return [part for parts in run_each(lambda half: _parts(values, half), halves) for part in parts]
+
+
+def _joined(pieces: list[Array], empty: float, length: int = 0) -> Array:
+    used = sum(map(len, pieces))
+    cells = full((length or used, *pieces[0].shape[1:]), empty)
+    np.concatenate(pieces, out=cells[:used])
+    return cells
 
 
 @inlined
