@@ -40,8 +40,15 @@ def _retail(random, n):
 
 
 def _product(random, n):
+    orders, basket = 1 + random.poisson(random.uniform(1, 8), n), random.lognormal(3, random.uniform(0.3, 0.8), n)
+    return np.column_stack([orders, basket, orders * basket, _retail(random, n)[:, : random.integers(0, 3)]])
+
+
+def _heaped(random, n):
+    """Half the people round their age to ten years."""
     values = _retail(random, n)
-    return np.column_stack([values, values[:, 2] * values[:, 3]])
+    values[:, 0] = np.where(random.random(n) < 0.5, values[:, 0].round(-1), values[:, 0])
+    return values[:, : random.integers(2, 7)]
 
 
 def _curved(random, n):
@@ -65,6 +72,7 @@ NO_GROUPS = {
     "rounded": lambda random, n: np.round(_cloud(random, n) * random.uniform(0.7, 3, COLUMNS)),
     "retail-like": _retail,
     "spend = orders x basket": _product,
+    "heaped": _heaped,
     "curved cloud": _curved,
 }
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from loadstone.api.functions import components as components
     from loadstone.api.functions import factors as factors
     from loadstone.api.functions import load as load
+    from loadstone.api.functions import predict as predict
     from loadstone.api.functions import read_table as read_table
     from loadstone.api.functions import run as run
     from loadstone.api.functions import segment as segment
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from loadstone.estimators.silhouette import silhouette_score as silhouette_score
 
 _MODULES = {
-    "api.functions": ("components", "factors", "load", "read_table", "run", "segment"),
+    "api.functions": ("components", "factors", "load", "predict", "read_table", "run", "segment"),
     "estimators.agglomerative": ("AgglomerativeClustering", "linkage"),
     "estimators.factor_analysis": ("FactorAnalysis",),
     "estimators.factor_functions": ("adequacy", "correlation", "parallel_analysis", "reliability", "rotate"),

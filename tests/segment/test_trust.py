@@ -30,6 +30,15 @@ def test_planted_groups_are_counted_and_delivered(seed):
     assert adjusted_rand_score(result.rows["segment"], truth) > 0.85
 
 
+@pytest.mark.parametrize("mean", [2, 5])
+def test_a_product_with_a_count_makes_no_groups(mean):
+    random = np.random.default_rng(mean)
+    orders, basket = 1 + random.poisson(mean, 2000), random.lognormal(3, 0.4, 2000)
+    assert not ls.segment(pl.DataFrame({"orders": orders, "basket": basket, "spend": orders * basket})).summary[
+        "natural_groups"
+    ]
+
+
 def test_the_other_two_verdicts():
     random = np.random.default_rng(0)
     noise = random.normal(size=(600, 8))
@@ -199,6 +208,12 @@ class TestNextMonth:
             == [rows["unusual_reason"][4]]
             == ["channel 'Phone' is new to the model"]
         )
+
+    def test_a_refit_refuses_other_units_and_passes_on_no_name_to_strangers(self, model):
+        frame, kinds = customers(seed=1)
+        with pytest.raises(ls.DataError, match="change of units: 'spend'"):
+            ls.segment(frame.with_columns(pl.col("spend") * 12), like=model)
+        assert "C" not in ls.segment(frame.filter(kinds < 2), like=model).tables["segments"]["Name"]
 
     def test_a_refit_keeps_numbers_and_names_though_sizes_change(self, model, command, open_report):
         frame, kinds = customers(900, seed=1)

@@ -40,6 +40,7 @@ def _study_function(name: str) -> StudyFunction:
 segment = _study_function("segment")
 components = _study_function("components")
 factors = _study_function("factors")
+predict = _study_function("predict")
 
 
 def load(path: str | os.PathLike[str]) -> Model:

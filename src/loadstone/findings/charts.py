@@ -18,6 +18,7 @@ PALETTE = (
 )  # fmt: skip
 SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right")
 INK, MUTED, FAINT, ACCENT = "#1c2733", "#5d6b7a", "#c5ced8", "#0b5c8f"
+RAMP = ("#c9b800", "#5ec962", "#21918c", "#3b528b", "#440154")  # viridis, with a yellow that shows on white
 DIVERGING = ("#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b")
 
 # Tooltips give the first two a meaning of their own, and Vega finds the rest on every JavaScript object.
@@ -109,7 +110,7 @@ def heat_map(
     texts: Sequence[Sequence[str]],
     *,
     limit: float,
-    legend: str,
+    legend: str | None,
     row_height: int = 28,
     slanted: bool = False,
     with_text: bool = True,
@@ -144,7 +145,7 @@ def heat_map(
     layers: list[Spec] = [
         {
             "mark": {"type": "rect", "stroke": "white", "strokeWidth": 2 if row_height > 20 else 0.5},
-            "encoding": {"color": number("value", legend, scale=scale, legend=key)},
+            "encoding": {"color": number("value", legend, scale=scale, legend=key if legend else None)},
         }
     ]
     if with_text:

@@ -51,6 +51,7 @@ class Chart(Struct, frozen=True, tag="chart"):
     least_width: int = 0  # in pixels; on a narrower screen it scrolls
     most_width: int = 0  # in pixels, where its proportions matter
     can_turn: bool = False  # dragging changes the spec's "turn" and "tilt" parameters
+    first_frame: int = -1
     frames: list[str] = []  # a caption for each value of the spec's "frame" parameter
 
 

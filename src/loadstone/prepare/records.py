@@ -42,10 +42,15 @@ class Records:
     def stacked(self, variables: Sequence[Variable]) -> Array:
         return np.column_stack([self.values[variable.name] for variable in variables])
 
+    def take(self, which: slice | Array) -> "Records":
+        values = {name: column[which] for name, column in self.values.items()}
+        return Records(
+            values, None if self.weights is None else self.weights[which], self.positions[which], self.left_out
+        )
+
     def head(self, n: int) -> "Records":
         """A random sample."""
-        values = {name: column[:n] for name, column in self.values.items()}
-        return Records(values, None if self.weights is None else self.weights[:n], self.positions[:n], self.left_out)
+        return self.take(slice(n))
 
     def in_table_order(self, results: pl.DataFrame) -> pl.DataFrame:
         record_of_row = np.full(len(self.left_out), np.nan)
@@ -67,13 +72,14 @@ def select_records(
     table: Table,
     analysed: Sequence[Variable],
     *,
+    ordering: Sequence[Variable] = (),
     carried: Sequence[Variable] = (),
     weight: str | None = None,
     complete_only: bool = False,
     seed: int = 0,
 ) -> Records:
-    """`carried` variables come along without deciding which rows are used, or their order."""
-    variables = [*sorted(analysed, key=lambda variable: fold(variable.name)), *carried]
+    """Only `analysed` variables decide which rows are used. `ordering` ones also bear on their order."""
+    variables = [*sorted(analysed, key=lambda variable: fold(variable.name)), *ordering, *carried]
     columns = run_each(lambda variable: variable.encode(table), variables)
     weights = _weights(table, weight) if weight else None
     n_gaps = sum(np.isnan(column).astype(np.int32) for column in columns[: len(analysed)])
@@ -84,7 +90,7 @@ def select_records(
     }
     reason_of_row = np.select(list(reasons.values()), range(1, len(reasons) + 1), 0)
     used = np.flatnonzero(reason_of_row == 0)
-    keys = columns[: len(analysed)] + ([] if weights is None else [weights])
+    keys = columns[: len(analysed) + len(ordering)] + ([] if weights is None else [weights])
     positions = used[stable_order([key[used] for key in keys] if len(used) < len(table) else keys, seed)]
     return Records(
         dict(zip((v.name for v in variables), run_each(lambda column: column[positions], columns), strict=True)),
@@ -101,13 +107,18 @@ def _mixed(bits: Array) -> Array:
     return bits ^ (bits >> np.uint64(31))
 
 
-def stable_order(columns: list[Array], seed: int) -> Array:
-    """A shuffle of the rows that depends only on their values and the seed."""
+def row_hashes(columns: list[Array], seed: int) -> Array:
     hashes = np.full(len(columns[0]), seed % 2**63 + 1, np.uint64)
     for column in columns:
         bits = np.where(np.isnan(column), np.inf, column + 0.0).view(np.uint64)
         # The last bits are rounded off, since they differ between a value typed and the same value computed.
         hashes = _mixed(hashes + ((bits + np.uint64(2**11)) >> np.uint64(12)))
+    return hashes
+
+
+def stable_order(columns: list[Array], seed: int) -> Array:
+    """A shuffle of the rows that depends only on their values and the seed."""
+    hashes = row_hashes(columns, seed)
     order = np.argsort(hashes)
     is_first = np.diff(hashes[order], prepend=~hashes[order[:1]]) != 0
     if is_first.all():

@@ -61,6 +61,16 @@ class Variable(msgspec.Struct, frozen=True):
             return figure(value, self.column.unit)
         return "other" if value == UNSEEN else self.levels[int(value)]
 
+    def spelt_in(self, table: Table) -> list[str]:
+        """The levels as a table spells them, such as Y and N for yes and no."""
+        if not self.is_yes_no:
+            return list(self.levels)
+        codes, cells = self.encode(table), table.cells[table.find(self.name) or self.name].alias("")
+        spellings = (cells.filter(codes == code).drop_nulls().mode().sort() for code in range(len(self.levels)))
+        return [
+            str(found[0]).strip() if len(found) else level for found, level in zip(spellings, self.levels, strict=True)
+        ]
+
     def encode(self, table: Table) -> Array:
         """A float per row, with NaN for a gap."""
         values = table.values(self.name)

@@ -96,7 +96,7 @@ def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions,
         sds = f"{options.category_weight:g} standard deviation" + "s" * (options.category_weight != 1)
         cost = f"{options.category_weight:g} times the whole range" if weighing == "gower" else sds
         said.append(f"A category counts as one column: a mismatch costs as much as {cost} of a number.")
-    if any(np.isnan(values).any() for values in prepared.records.values.values()):
+    if any(np.isnan(prepared.records.values[variable.name]).any() for variable in prepared.variables):
         simple = f"filled with its column's {'median' if options.fill == 'median' else 'mean'}"
         how = simple if recipe.precision is None else "estimated by regression from the other numbers in its row"
         said.append(f"A missing number was {how}. A missing category favours no level.")

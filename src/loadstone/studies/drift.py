@@ -66,9 +66,11 @@ def _unit_factor(then: Baseline, now: Baseline) -> float | None:
     if not then.sizes or not now.sizes or min(then.sizes) <= 0:
         return None
     ratios = np.divide(now.sizes, then.sizes)[1:-1]
-    all_moved = ratios.min() > 5 or ratios.max() < 1 / 5
+    # The median can jump between two groups of rows, so the ends are the better guide.
+    both_moved = min(ratios[[0, 2]]) > 4 or max(ratios[[0, 2]]) < 1 / 4
     is_outside = not then.sizes[0] <= now.sizes[2] <= then.sizes[-1] and not 1 / 3 < ratios[1] < 3
-    return float(ratios[1]) if is_outside or (all_moved and now.rows >= _FEWEST_FOR_SHIFT) else None
+    is_changed = is_outside or (both_moved and now.rows >= _FEWEST_FOR_SHIFT)
+    return float(np.median(ratios)) if is_changed else None
 
 
 def _shift(then: Baseline, now: Baseline) -> float:
@@ -95,23 +97,30 @@ def _changed_scale(prepared: Prepared, variable: Variable, then: Baseline, now: 
     return None
 
 
+def changed_units(prepared: Prepared, baselines: dict[str, Baseline]) -> str:
+    """A sentence on the columns whose units seem to have changed, or nothing."""
+    found = (
+        _changed_scale(prepared, v, baselines[v.name], _summary(v, prepared.records.values[v.name]))
+        for v in prepared.variables
+    )
+    suspects = listing(filter(None, found), most=3)
+    return suspects and f"This looks like a change of units: {suspects}."
+
+
 def compare(prepared: Prepared, baselines: dict[str, Baseline], confirmed: bool) -> tuple[Grid, list[Check]]:
     """Raises if a column looks as though its units have changed, unless the user has confirmed them."""
-    rows = []
-    suspects: list[str] = []
+    rows, suspects = [], changed_units(prepared, baselines)
     shifted: list[str] = []
     for variable in prepared.variables:
         then = baselines[variable.name]
         now = _summary(variable, prepared.records.values[variable.name], then.edges)
-        suspects += filter(None, [_changed_scale(prepared, variable, then, now)])
         shift = _shift(then, now)
         shifted += [variable.name] * (shift > LARGE_SHIFT)
         typical = (None if each.typical is None else variable.show(each.typical) for each in (then, now))
         rows.append((variable.name, *typical, then.gaps, now.gaps, shift))
-    found = f"This looks like a change of units: {listing(suspects, most=3)}."
     if suspects and not confirmed:
         raise DataError(
-            f"{found} Convert to the units that the model was built on; or, if the values are right, add "
+            f"{suspects} Convert to the units that the model was built on; or, if the values are right, add "
             "--confirm-units."
         )
     headings = [
@@ -133,7 +142,7 @@ def compare(prepared: Prepared, baselines: dict[str, Baseline], confirmed: bool)
         if shifted
         else "No column has shifted far from the training rows."
     )
-    checks = [Check("changed_units", "warning", found, "You confirmed the values.")] * bool(suspects)
+    checks = [Check("changed_units", "warning", suspects, "You confirmed the values.")] * bool(suspects)
     if len(prepared.records) >= _FEWEST_FOR_SHIFT:
         checks.append(
             judged(

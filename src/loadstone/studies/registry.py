@@ -2,6 +2,7 @@
 
 from loadstone.studies.components.spec import COMPONENTS
 from loadstone.studies.factors.spec import FACTORS
+from loadstone.studies.predict.spec import PREDICT
 from loadstone.studies.segment.spec import SEGMENT
 
-STUDIES = {study.name: study for study in (SEGMENT, COMPONENTS, FACTORS)}
+STUDIES = {study.name: study for study in (SEGMENT, COMPONENTS, FACTORS, PREDICT)}

@@ -4,19 +4,32 @@ import importlib
 from dataclasses import dataclass
 from typing import Any
 
-from loadstone.base.options import Options, option
+from loadstone.base.options import Names, Options, option
 from loadstone.prepare.options import PREPARING, ColumnOptions
 from loadstone.tables.options import ReadOptions
 
 
 @dataclass(frozen=True, kw_only=True)
-class StudyOptions(ReadOptions, ColumnOptions):
+class RunOptions(ReadOptions):
+    """What studies and `apply` share."""
+
+    where: str | None = option(
+        None, 'Use only the rows that meet this SQL condition: "age >= 18".', group="Rows", metavar="CONDITION"
+    )
+    format: Names = option((), "Also write any of: docx, xlsx, sav, svg, png.", group="Output")
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyOptions(RunOptions, ColumnOptions):
     seed: int = option(0, "Fixes every random choice.", group=PREPARING, low=0)
 
 
 @dataclass(frozen=True, kw_only=True)
-class ApplyOptions(ReadOptions):
+class ApplyOptions(RunOptions):
     id: str | None = option(None, "The column that names each row.", group="Scoring", metavar="COLUMN")
+    neighbours: bool = option(
+        False, "With a predict model, also list the rows behind each prediction.", group="Scoring"
+    )
     confirm_units: bool = option(
         False, "Score the rows even if a column looks as though its units have changed.", group="Scoring"
     )

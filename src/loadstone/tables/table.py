@@ -21,6 +21,9 @@ class Column:
     name: str
     kind: Kind
     unit: str = ""  # a currency sign, or "%": then 45% is held as 0.45
+    label: str = ""  # the question or description that the file gives, if any
+    value_labels: tuple[tuple[float, str], ...] = ()  # what a number column's codes stand for, in order
+    is_nominal: bool = False  # its codes name categories, and have no order
     decimal: str = ""  # the decimal mark, where the text showed one
     date_order: str = ""  # "dmy", "mdy" or "ymd", where the text needed one
     na_is_gap: bool = False  # in text: "NA" is a gap among words, but a level among codes such as "US"

@@ -4,7 +4,7 @@ Mixtures propose clusters, the BIC says how many the rows can support, and clust
 between them are joined. A skewed, flat or curved cloud is so joined back into one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.axes import principal_axes
 from loadstone.numerics.gaps import complete, fit_normal
 from loadstone.numerics.groups.mixture import Mixture, fit_mixture, merging_path, one_hot
-from loadstone.numerics.groups.ties import spread_ties
+from loadstone.numerics.groups.ties import spread_ties, without_echoes
 from loadstone.numerics.groups.valleys import islands, positions_between, valleys
 from loadstone.numerics.kmeans.search import kmeans
 
@@ -122,10 +122,12 @@ def _most_split(values: Array) -> int:
 
 def natural_groups(numbers: Array, seed: int = 0) -> Groups:
     """`numbers` may have gaps, and needs FEWEST_ROWS rows. It is the middle answer of several tries."""
+    kept = without_echoes(numbers)
     n_tries = 5 if len(numbers) < 1000 else 3
     with one_blas_thread():
-        tries = run_each(lambda attempt: _one_try(numbers, seed * n_tries + attempt), range(n_tries))
-    return sorted(tries, key=lambda groups: (groups.count, groups.certainty))[n_tries // 2]
+        tries = run_each(lambda attempt: _one_try(numbers[:, kept], seed * n_tries + attempt), range(n_tries))
+    middle = sorted(tries, key=lambda groups: (groups.count, groups.certainty))[n_tries // 2]
+    return middle if middle.column is None else replace(middle, column=int(kept[middle.column]))
 
 
 def _one_try(numbers: Array, seed: int) -> Groups:

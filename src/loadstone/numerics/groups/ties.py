@@ -3,9 +3,11 @@
 import numpy as np
 
 from loadstone.blocks.rows import Array
+from loadstone.numerics.gaps import fit_normal
 
 _SHOULDER = 0.15  # the share of the other values that joins a pile at the end of a column
 _PILE = 0.05
+_COARSE = 0.08  # the share of a column's commonest value
 _FEW_LEVELS = 11
 
 
@@ -22,7 +24,12 @@ def spread_ties(values: Array, random: np.random.Generator) -> Array:
     # A cell reaches halfway to its neighbours, but not across a real gap.
     nearest = np.minimum(below, above)
     reach = 3 * np.maximum(nearest, np.median(nearest[codes]))
-    below, above = np.minimum(below, reach)[codes], np.minimum(above, reach)[codes]
+    below, above = np.minimum(below, reach), np.minimum(above, reach)
+    # Where some people round, as to ages of 30, 40 and 50, each heap reaches halfway to the next.
+    heaps = 1 + np.flatnonzero(counts[1:-1] > 2 + 2.5 * np.maximum(counts[:-2], counts[2:]))
+    if len(heaps) >= 2:
+        below[heaps] = above[heaps] = np.diff(levels[heaps]).min()
+    below, above = below[codes], above[codes]
     spread = values + (random.random(len(values)) * (below + above) - below) / 2
     order = np.argsort(spread)
     ordered = spread[order]
@@ -44,3 +51,28 @@ def _with_tail(ordered: Array, pile: int, neighbour: int, random: np.random.Gene
     density = stretch / max(ordered[end + stretch] - ordered[end], 1e-300)
     tail = np.sort(np.abs(random.standard_normal(end)))[::-1] * end / density * np.sqrt(2 / np.pi)
     return np.concatenate([ordered[end] - tail, ordered[end:]])
+
+
+def without_echoes(numbers: Array) -> Array:
+    """The columns to keep, leaving out any that gives back the steps of a coarse one.
+
+    Spend over basket is the whole number of orders, so with all three the rows lie in stripes.
+    """
+    kept = np.flatnonzero(np.fmax.reduce(numbers) > np.fmin.reduce(numbers))
+    known = (column[~np.isnan(column)] for column in numbers.T[kept])
+    is_coarse = np.array(
+        [np.unique(values, return_counts=True)[1].max() > _COARSE * len(values) for values in known], bool
+    )
+    if not 2 < len(kept) < len(numbers) / 4 or is_coarse.all() or not is_coarse.any():
+        return kept if len(kept) else np.arange(numbers.shape[1])
+    covariance = fit_normal(numbers[:, kept], None, shrinkage=1e-3, max_rounds=10, tolerance=0.01)[1]
+    is_kept = np.ones(len(kept), bool)
+    while True:
+        among = np.flatnonzero(is_kept)
+        precision = np.linalg.inv(covariance[np.ix_(among, among)])
+        own = np.diag(precision)
+        partial = precision**2 / np.outer(own, own) * (is_coarse[among, None] & ~is_coarse[among])
+        partial[own * np.diag(covariance)[among] < 4] = 0  # the rest explain under three quarters of it
+        if partial.max() < 0.6 or len(among) < 3:
+            return kept[among]
+        is_kept[among[partial.max(axis=0).argmax()]] = False

@@ -7,12 +7,11 @@ import numpy as np
 from loadstone.base.words import shortened
 from loadstone.blocks.rows import Array
 from loadstone.findings import charts
-from loadstone.findings.charts import ACCENT, FAINT, INK, Spec, category
+from loadstone.findings.charts import ACCENT, FAINT, INK, RAMP, Spec, category
 from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
 
 MOST_CHOICES = 60
-_RAMP = ("#c9b800", "#5ec962", "#21918c", "#3b528b", "#440154")  # viridis, with a yellow that shows on white
 _MOST_LEVELS = 9
 _PLAIN = "Nothing"
 
@@ -21,9 +20,9 @@ def _classes(variable: Variable, values: Array) -> tuple[Array, list[tuple[str, 
     """Each row's class, and each class's label and colour. Classes are single digits."""
     present = values[~np.isnan(values)]
     levels, counts = np.unique(present, return_counts=True)
-    if variable.role == "category" or len(levels) <= len(_RAMP):
+    if variable.role == "category" or len(levels) <= len(RAMP):
         shown = np.sort(levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]])
-        colours = charts.PALETTE if variable.role == "category" else _RAMP[:: max(1, 4 // max(len(shown) - 1, 1))]
+        colours = charts.PALETTE if variable.role == "category" else RAMP[:: max(1, 4 // max(len(shown) - 1, 1))]
         key = [(variable.show(level), colour) for level, colour in zip(shown, colours, strict=False)]
         classes = np.where(np.isin(values, shown), np.searchsorted(shown, values), len(key))
     else:
@@ -31,7 +30,7 @@ def _classes(variable: Variable, values: Array) -> tuple[Array, list[tuple[str, 
         classes = np.where(np.isnan(values), -1, classes)
         used = np.unique(classes[classes >= 0])
         ends = (dict.fromkeys(variable.show(end(values[classes == c])) for end in (np.min, np.max)) for c in used)
-        key = [(" to ".join(pair), colour) for pair, colour in zip(ends, _RAMP, strict=False)]
+        key = [(" to ".join(pair), colour) for pair, colour in zip(ends, RAMP, strict=False)]
         classes = np.where(classes < 0, len(key), classes)
     return classes, key + [("other or blank", FAINT)] * bool((classes == len(key)).any())
 

@@ -8,24 +8,12 @@ from loadstone.base.progress import step
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import Findings
 from loadstone.prepare.recipe import Recipe
-from loadstone.prepare.variables import Variable
 from loadstone.studies.drift import Baseline, compare, require_baselines
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.preparation import Prepared, prepare_new, texts
 from loadstone.studies.scored import scored_findings
 from loadstone.studies.spec import ApplyOptions
-from loadstone.tables.columns import as_text
 from loadstone.tables.table import Column, Table
-
-
-def _spelt_as_given(variable: Variable, table: Table) -> list[str]:
-    if not variable.is_yes_no:
-        return list(variable.levels)
-    codes, cells = variable.encode(table), table.cells[table.find(variable.name) or variable.name]
-    return [
-        as_text(cells.alias(""))[int((codes == code).argmax())] or "" if code in codes else level
-        for code, level in enumerate(variable.levels)
-    ]
 
 
 class ComponentModel(msgspec.Struct, frozen=True):
@@ -87,7 +75,7 @@ class ComponentModel(msgspec.Struct, frozen=True):
         for category in self.recipe.categories:
             name, factors = category.variable.name, np.array(category.factors)
             shares = rebuilt[:, places[name]] / np.where(factors > 0, factors, np.inf) + category.shares
-            columns.append(texts(_spelt_as_given(category.variable, table), shares.argmax(axis=1), name))
+            columns.append(texts(category.variable.spelt_in(table), shares.argmax(axis=1), name))
         placed = {table.find(c.name): c for c in prepared.records.in_table_order(pl.DataFrame(columns))}
         return pl.DataFrame(
             [placed[cells.name].alias(cells.name) if cells.name in placed else cells for cells in table.cells]

@@ -14,10 +14,10 @@ from loadstone.findings.model import Block, Card, Cards, Chart, Grid, Section, T
 from loadstone.numerics.summaries import group_means
 from loadstone.prepare.recipe import Recipe
 from loadstone.studies.preparation import Prepared, texts
+from loadstone.studies.reduction import Reduction
 from loadstone.studies.segment import charts
 from loadstone.studies.segment.naming import ranked_features
 from loadstone.studies.segment.profiles import Feature, Profiles
-from loadstone.studies.segment.space import Reduction
 
 MAP_ROWS = 2_000
 _CARD_TRAITS = 6

@@ -17,6 +17,7 @@ from loadstone.prepare.variables import Variable
 from loadstone.studies.drift import baselines_of
 from loadstone.studies.model_file import read_model
 from loadstone.studies.preparation import Prepared, carried_variables, prepare_training, roles_of
+from loadstone.studies.reduction import Reduction, all_components
 from loadstone.studies.segment import numbering
 from loadstone.studies.segment.choice import MOST_SEGMENTS, Choice, choose
 from loadstone.studies.segment.describe import Segmentation
@@ -25,7 +26,6 @@ from loadstone.studies.segment.model import SegmentModel
 from loadstone.studies.segment.naming import name_segments
 from loadstone.studies.segment.numbering import Earlier
 from loadstone.studies.segment.profiles import profile
-from loadstone.studies.segment.space import Reduction, all_components
 from loadstone.studies.segment.spec import SegmentOptions
 from loadstone.studies.segment.unusual import fit_norms, unusual_rows
 from loadstone.studies.segment.verdict import Verdict, look_for_groups
@@ -56,6 +56,7 @@ def _require_consistent(options: SegmentOptions) -> None:
         "--height cuts a tree, so it goes with --method ward, average, complete or single": options.height is not None
         and options.method not in TREES,
         "--height and --k both set the number of segments": options.height is not None and options.k != "auto",
+        "--names has the same name twice": len(set(options.names)) < len(options.names),
         "--like and --order-by both set the segments' numbers": options.like and options.order_by,
         "--pca leaves no columns for Gower's distance to weigh, so it needs --metric manhattan or cosine": (
             options.pca and options.method == "medoids" and options.metric in (None, "gower")

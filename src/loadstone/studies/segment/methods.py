@@ -15,7 +15,7 @@ from loadstone.numerics.silhouette import silhouettes, silhouettes_of_distances
 from loadstone.numerics.summaries import group_means
 from loadstone.numerics.trees.build import build_tree
 from loadstone.numerics.trees.cut import cut
-from loadstone.studies.segment.space import Prototypes
+from loadstone.studies.segment.prototypes import Prototypes
 
 TREES = ("ward", "average", "complete", "single")
 MOST_TREE_ROWS = 500_000

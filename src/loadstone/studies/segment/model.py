@@ -3,6 +3,7 @@
 import msgspec
 import numpy as np
 
+from loadstone.base.errors import DataError
 from loadstone.base.figures import percent
 from loadstone.base.progress import step
 from loadstone.base.words import count, listing
@@ -10,13 +11,14 @@ from loadstone.blocks.rows import Array
 from loadstone.findings.model import Check, CheckList, Findings, Grid, Section, grid, judged
 from loadstone.prepare.recipe import Recipe
 from loadstone.studies.account import data_checks, data_section, new_row_checks
-from loadstone.studies.drift import Baseline, compare, require_baselines
+from loadstone.studies.drift import Baseline, changed_units, compare, require_baselines
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.preparation import Prepared, prepare_new
+from loadstone.studies.reduction import Reduction
 from loadstone.studies.segment.describe import Segmentation, cards_section, differences_section, map_section
 from loadstone.studies.segment.numbering import Earlier
 from loadstone.studies.segment.profiles import profile
-from loadstone.studies.segment.space import Prototypes, Reduction
+from loadstone.studies.segment.prototypes import Prototypes
 from loadstone.studies.segment.spec import SegmentOptions
 from loadstone.studies.segment.unusual import Norms, unusual_rows
 from loadstone.studies.segment.use import unusual_section
@@ -59,6 +61,8 @@ class SegmentModel(msgspec.Struct, frozen=True):
         prepared = prepare_new(
             refit.table, self.recipe.variables, None, ApplyOptions(as_of=options.as_of), complete_only=False
         )
+        if suspects := changed_units(prepared, self.baselines):
+            raise DataError(f"{suspects} Convert to the earlier model's units, or leave out --like.")
         by_row = np.zeros(len(refit.table), np.int64)
         by_row[prepared.records.positions] = self.locate(self.recipe.matrix(prepared.records))[0]
         return Earlier(self.names, self.shares, by_row[refit.records.positions])

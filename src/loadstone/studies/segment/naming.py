@@ -88,4 +88,9 @@ def name_segments(profiles: Profiles) -> list[str]:
         uses = Counter(frozenset(own[:n]) for own, n in zip(phrases, lengths, strict=True))
         lengths = [n + (uses[frozenset(own[:n])] > 1) for own, n in zip(phrases, lengths, strict=True)]
     names = [sentence_case(", ".join(own[:n]) or "close to average") for own, n in zip(phrases, lengths, strict=True)]
+    for name in {name for name in names if names.count(name) == 2 and name.startswith(("High ", "Low "))}:
+        pair = [segment for segment, own in enumerate(names) if own == name]
+        names[max(pair, key=lambda s: abs(ranked_features(profiles, s)[0].effects[s]))] = (
+            f"Very {name[0].lower()}{name[1:]}"
+        )
     return [f"{name} ({i + 1})" if names.count(name) > 1 else name for i, name in enumerate(names)]

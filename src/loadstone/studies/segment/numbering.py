@@ -45,4 +45,6 @@ def like_earlier(labels: Array, k: int, earlier: Earlier) -> tuple[Array, dict[i
     places = len(earlier.names) + by_size(labels, k, None)
     places[clusters] = partners
     numbers = _ranks(places)
-    return numbers, dict(zip(numbers[clusters].tolist(), partners.tolist(), strict=True))
+    # A cluster may take the free number of a segment that has vanished, but it does not continue it.
+    is_heir = shared[clusters, partners] >= 0.25 * shared.sum(axis=1)[clusters]
+    return numbers, dict(zip(numbers[clusters[is_heir]].tolist(), partners[is_heir].tolist(), strict=True))

@@ -34,7 +34,7 @@ def _card_lines(fitted: Fit, rules: list[Rule]) -> list[list[Text]]:
     totals = use.value_totals(found, fitted.value)[1] if fitted.value else np.zeros(found.k)
     for i, (rule, jaccard) in enumerate(zip(rules, fitted.verdict.stability, strict=True)):
         lines = [Text(f"{ratio(jaccard)}, {stability_word(jaccard)}.", "Stability")]
-        if fitted.value and totals.sum():
+        if fitted.value and totals.min() >= 0 < totals.max():
             lines.append(
                 Text(
                     f"{percent(found.profiles.shares[i])} of the rows bring {percent(totals[i] / totals.sum())} "
@@ -113,6 +113,9 @@ def _findings(fitted: Fit) -> Findings:
     checks = [
         *verdict.checks(),
         *(moves[1:] if moves else ()),
+        *use.patchy_column_checks(
+            found, prepared.table.require(filter(None, [fitted.options.value, fitted.options.order_by]), "value")
+        ),
         *evidence.segment_checks(fitted),
         *use.column_checks(found, ranked, fitted.space),
         *data_checks(prepared),

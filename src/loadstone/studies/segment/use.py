@@ -10,10 +10,10 @@ from loadstone.findings.model import Block, Chart, Check, Grid, Section, Text, g
 from loadstone.numerics.groups.stability import overlaps
 from loadstone.numerics.summaries import group_means, group_sums
 from loadstone.prepare.variables import Variable
+from loadstone.studies.reduction import Reduction
 from loadstone.studies.segment.describe import Segmentation
 from loadstone.studies.segment.numbering import Earlier
 from loadstone.studies.segment.rules import RULE_ROWS, Rule, best_single_column
-from loadstone.studies.segment.space import Reduction
 
 DRIVES, NOISE = 0.25, 0.05  # shares of a column's variance that lie between the segments
 _ONE_COLUMN = 0.9
@@ -105,6 +105,19 @@ def column_checks(found: Segmentation, ranked: list[tuple[Variable, float]], spa
     return checks
 
 
+def patchy_column_checks(found: Segmentation, names: list[str]) -> list[Check]:
+    """For the columns that value or order the segments."""
+    checks = []
+    for name in dict.fromkeys(names):
+        blank = np.bincount(found.labels, np.isnan(found.prepared.records.values[name]), found.k) / found.profiles.sizes
+        if blank.max() > 0.2:
+            text = f"{name!r} is blank for {percent(blank.max())} of segment {blank.argmax() + 1}."
+            checks.append(
+                Check("patchy_value", "warning", text, "Totals and order that rest on it may be wrong. Fill it in.")
+            )
+    return checks
+
+
 def rules_table(found: Segmentation, rules: list[Rule]) -> Grid:
     rows = ((i + 1, rule.text, rule.catches, rule.right, rule.agreement) for i, rule in enumerate(rules))
     headings = [
@@ -129,7 +142,7 @@ def value_totals(found: Segmentation, variable: Variable) -> Array:
 
 def value_blocks(found: Segmentation, variable: Variable) -> list[Block]:
     counted, totals = value_totals(found, variable)
-    shares = totals / (totals.sum() or np.nan)
+    shares = totals / (totals.sum() if totals.min() >= 0 < totals.max() else np.nan)  # a loss has no share
     rows = zip(
         range(1, found.k + 1),
         found.names,
@@ -202,6 +215,7 @@ def moves(found: Segmentation, earlier: Earlier, continued: dict[int, int]) -> t
         for new, old in sorted(continued.items())
         if shared[old, new] < 0.6 * max(shared[old].sum(), shared[:, new].sum())
     ]
+    changed = sorted([*changed, *(new + 1 for new in range(found.k) if new not in continued)])
     about = (
         f"Many members have changed in segment{'s' * (len(changed) > 1)} {listing(changed)}."
         if changed

@@ -47,19 +47,23 @@ def stability_word(jaccard: float) -> str:
 class Verdict:
     test: GroupTest
     stability: Array  # of each segment
+    n_rows: int
     agreement: float  # of the segments with the groups, whichever are the finer
 
     @classmethod
     def of(cls, test: GroupTest, labels: Array, stability: Array) -> "Verdict":
         if test.groups is None or test.count < 2:
-            return cls(test, stability, 1.0)
+            return cls(test, stability, len(labels), 1.0)
         rows = np.flatnonzero(test.groups.labels >= 0)
         shared = overlaps(test.groups.labels[rows], labels[rows], (test.count, len(stability)))
-        return cls(test, stability, float(shared.max(axis=int(test.count > len(stability))).sum() / len(rows)))
+        return cls(
+            test, stability, len(labels), float(shared.max(axis=int(test.count > len(stability))).sum() / len(rows))
+        )
 
     @property
     def kind(self) -> str:
-        return "distinct" if self.test.count > 1 else "reproducible" if self.stability.min() >= STABLE else "arbitrary"
+        is_stable = self.stability.min() >= STABLE and self.n_rows >= FEWEST_ROWS  # resamples of a handful say little
+        return "distinct" if self.test.count > 1 else "reproducible" if is_stable else "arbitrary"
 
     @property
     def headline(self) -> str:
@@ -67,7 +71,9 @@ class Verdict:
         return {
             "distinct": f"There are {self.test.count} distinct groups"
             + f", shown here as {k} segments" * (k != self.test.count),
-            "reproducible": f"There is no clear gap, but this cut into {k} segments is reproducible and useful",
+            "reproducible": f"{'There is no clear gap' if self.test.groups else 'No gap can be tested for'}, but "
+            "this cut into "
+            f"{k} segments is reproducible and useful",
             "arbitrary": f"This cut into {k} segments is arbitrary",
         }[self.kind]
 
@@ -78,14 +84,14 @@ class Verdict:
         tested = (
             "The rows form one continuous cloud"
             if self.test.groups
-            else "There is too little here to test for natural groups"
+            else f"The test for natural groups needs number columns and {FEWEST_ROWS} rows"
         )
         if self.kind == "reproducible":
             return (
                 f"{tested}. Other samples give much the same segments, so they are a sound way to divide it, like "
                 "sizes of clothing."
             )
-        return f"{tested}, and other samples give other segments. Use them only as a convenience."
+        return f"{tested}, and another sample could well give other segments. Use them only as a convenience."
 
     def checks(self) -> list[Check]:
         weak = [f"{i + 1} ({ratio(jaccard)})" for i, jaccard in enumerate(self.stability) if jaccard < STABLE]

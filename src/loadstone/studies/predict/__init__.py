@@ -1,0 +1,1 @@
+"""What will this row do, judging by similar ones?"""

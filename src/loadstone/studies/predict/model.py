@@ -1,0 +1,117 @@
+"""Saved neighbours. Unlike other models, this one holds the training rows themselves."""
+
+from typing import Literal
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from loadstone.base.figures import figure, percent
+from loadstone.base.progress import step
+from loadstone.base.words import count
+from loadstone.blocks.rows import Array
+from loadstone.findings.model import CheckList, Findings, Grid, Section, grid
+from loadstone.numerics.neighbours.index import Index
+from loadstone.numerics.neighbours.votes import Voter
+from loadstone.studies.account import data_checks, data_section, new_row_checks
+from loadstone.studies.drift import Baseline, compare, require_baselines
+from loadstone.studies.outcome import Outcome
+from loadstone.studies.predict.pipeline import Decision, Space
+from loadstone.studies.predict.target import Target
+from loadstone.studies.preparation import prepare_new
+from loadstone.studies.spec import ApplyOptions
+from loadstone.tables.table import Column, Table
+
+
+class PredictModel(msgspec.Struct, frozen=True):
+    target: Target
+    id: str | None
+    space: Space
+    k: int
+    weighting: Literal["uniform", "distance"]
+    decision: Decision
+    points: np.ndarray
+    outcomes: np.ndarray
+    row_names: tuple[str, ...]
+    baselines: dict[str, Baseline]
+
+    def __post_init__(self) -> None:
+        n, m = len(self.row_names), len(self.target.classes)
+        width = self.space.project(np.zeros((1, self.space.recipe.width))).shape[1]
+        if (self.points.shape, self.outcomes.shape) != ((n, width), (n,)) or not 1 <= self.k <= n:
+            raise ValueError("its rows do not match its columns")
+        are_codes = self.outcomes.dtype.kind == "i" and 0 <= self.outcomes.min() <= self.outcomes.max() < m
+        if (
+            (m and not are_codes)
+            or len(self.decision.priors) not in (0, m)
+            or (self.decision.threshold is not None and m != 2)
+        ):
+            raise ValueError("its outcomes do not match its classes")
+        require_baselines(self.baselines, self.space.recipe.variables)
+
+    @property
+    def columns(self) -> list[Column]:
+        return [variable.column for variable in self.space.recipe.variables]
+
+    def _table(self, means: Array, called: Array | None) -> Grid:
+        if called is None:
+            rows = [
+                (name, *np.quantile(values, [0.1, 0.5, 0.9]), values.mean())
+                for name, values in (("Predicted now", means[:, 0]), ("Training rows", self.outcomes))
+            ]
+            figures = (
+                (name, self.target.variable.show) for name in ("10th percentile", "Median", "90th percentile", "Mean")
+            )
+            return grid("predictions", self.target.name, [("Of", str), *figures], rows)
+        m = len(self.target.classes)
+        counts, then = np.bincount(called, minlength=m), np.bincount(self.outcomes, minlength=m) / len(self.outcomes)
+        headings = [
+            ("Class", str),
+            ("Rows predicted", figure),
+            ("Mean probability", percent),
+            ("Share in training", percent),
+        ]
+        return grid(
+            "predictions",
+            self.target.name,
+            headings,
+            zip(self.target.classes, counts, means.mean(axis=0), then, strict=True),
+        )
+
+    def apply(self, table: Table, options: ApplyOptions) -> Outcome:
+        step("Finding each row's neighbours")
+        recipe = self.space.recipe
+        prepared = prepare_new(table, recipe.variables, self.id, options, complete_only=recipe.complete_only)
+        shifts, checks = compare(prepared, self.baselines, options.confirm_units)
+        index, points = Index(self.points, self.space.metric), self.space.place(prepared.records)
+        votes = Voter(index, self.outcomes, len(self.target.classes) or None).votes(points, [self.k], (self.weighting,))
+        means = votes.means[0, 0]
+        called = self.decision.call(means, None if votes.winners is None else votes.winners[0, 0], self.target.positive)
+        results = self.target.results(means, called)
+        if options.neighbours:
+            names = pl.Series(self.row_names).gather(index.query(points, self.k)[1].ravel())
+            results = results.with_columns(neighbours=names.reshape((len(points), self.k)).arr.join("; "))
+        checks = [*checks, *new_row_checks(prepared), *data_checks(prepared)]
+        predicted = self._table(means, called)
+        findings = Findings(
+            study="predict",
+            title="Scored rows",
+            source=table.origin.name,
+            headline=f"{self.target.name} predicted for {count(len(points), 'row')}",
+            lead=[
+                f"Each prediction comes from the {self.k} most similar of the model's {len(self.points):,} rows. "
+                "The report made with the model says how far to trust them."
+            ],
+            highlights=[],
+            summary=prepared.summary(checks, k=self.k),
+            checks=checks,
+            sections=[
+                Section("predictions", "The predictions", [predicted, shifts]),
+                Section("checks", "Checks", [CheckList()]),
+                data_section(prepared, recipe, ["Caps, logs, scales and the filling of gaps are the saved model's."]),
+            ],
+            digest=[f"{row[0]}: {predicted.columns[1].lower()} {row[1]}" for row in predicted.shown[:10]]
+            if called is not None
+            else [],
+        )
+        return Outcome(findings, prepared.records.on_their_rows(results), self)

@@ -1,0 +1,48 @@
+"""Principal components as a step that a model stores."""
+
+import msgspec
+import numpy as np
+
+from loadstone.base.errors import OptionError
+from loadstone.blocks.rows import Array, Rows
+from loadstone.numerics.axes import principal_axes
+from loadstone.numerics.pca.counts import components_for_share
+from loadstone.numerics.pca.moments import Moments
+
+
+class Reduction(msgspec.Struct, frozen=True):
+    """Principal components of the prepared columns."""
+
+    mean: np.ndarray
+    axes: np.ndarray
+    shares: tuple[float, ...]  # of the variance
+
+    def __post_init__(self) -> None:
+        if self.mean.ndim != 1 or self.axes.shape != (len(self.mean), len(self.shares)):
+            raise ValueError("its components do not match its columns")
+
+    def place(self, matrix: Array) -> Array:
+        return (matrix - self.mean) @ self.axes
+
+    def restore(self, points: Array) -> Array:
+        return points @ self.axes.T + self.mean
+
+    def first(self, n: int) -> "Reduction":
+        """Padded with zeros if there are fewer."""
+        spare = max(n - len(self.shares), 0)
+        return Reduction(self.mean, np.pad(self.axes[:, :n], ((0, 0), (0, spare))), self.shares[:n] + (0.0,) * spare)
+
+    def enough_for(self, asked: float) -> "Reduction":
+        if asked <= 0 or (asked > 1 and asked % 1) or asked > len(self.shares):
+            raise OptionError(
+                f"--pca cannot be {asked:g}. Give a share of the variance such as 0.8, or a count up to "
+                f"{len(self.shares)}.",
+                "pca",
+            )
+        return self.first(int(asked) if asked >= 1 else components_for_share(np.array(self.shares), asked))
+
+
+def all_components(sample: Rows) -> Reduction:
+    moments = Moments.of(sample)
+    variances, axes = principal_axes(moments.scatter)
+    return Reduction(moments.mean, axes, tuple((variances / (variances.sum() or 1)).tolist()))
