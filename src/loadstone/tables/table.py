@@ -68,6 +68,7 @@ class Table:
     notes: tuple[Note, ...] = ()
     # Columns left as text because they can be read in two ways, each with the message to raise on use.
     problems: dict[str, str] = field(default_factory=dict)
+    excluded: pl.Series | None = None  # for each row, whether a filter leaves it out
 
     def __len__(self) -> int:
         return self.data.height
