@@ -8,7 +8,7 @@ import polars as pl
 from loadstone.base.errors import OptionError
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.plain import cast_moments, cast_numbers, is_identifier
-from loadstone.tables.raw import LARGEST_EXACT, Raw
+from loadstone.tables.raw import LARGEST_EXACT, Raw, is_within
 from loadstone.tables.spelt import SpeltReader, Typed
 from loadstone.tables.table import Column, Kind, Note, Table, find_name, require_names
 
@@ -18,7 +18,8 @@ def type_columns(raw: Raw, options: ReadOptions, expected: Mapping[str, Column])
     forced = _forced_kinds(names, options)
     wanted = _expected_kinds(names, expected) | forced
     texts = []
-    for cells in raw.cells:
+    for given in raw.cells:
+        cells = raw.values.get(given.name, given)
         kind = _own_kind(cells)
         if kind and wanted.get(cells.name, Column("", kind)).kind == kind:
             typed.data[cells.name], typed.columns[cells.name] = _widened(cells), Column(cells.name, kind)
@@ -47,6 +48,8 @@ def type_columns(raw: Raw, options: ReadOptions, expected: Mapping[str, Column])
     if rest := unread():
         SpeltReader(raw, options, wanted, frozenset(forced), typed).read(rest, marks_seen)
 
+    for name in raw.described.keys() | wanted.keys():
+        _describe(typed, name, raw.described.get(name), wanted.get(name), name in forced)
     columns = {name: typed.columns[name] for name in names}
     data = pl.DataFrame([typed.data[name].alias(name) for name in names])
     data = _settled(data, _gap_numbers(options))
@@ -55,6 +58,21 @@ def type_columns(raw: Raw, options: ReadOptions, expected: Mapping[str, Column])
     if any(column.decimal == "," for column in columns.values()):
         notes.append(Note("decimal_comma", "Numbers were read with a decimal comma: 1,5 is one and a half."))
     return Table(data, raw.cells, columns, raw.row_numbers, origin, tuple(notes), typed.problems)
+
+
+def _describe(typed: Typed, name: str, own: Column | None, known: Column | None, is_forced: bool) -> None:
+    """Adds what the file says of a column, and applies the missing codes that a saved model knows."""
+    column, values = typed.columns[name], typed.data[name]
+    if own:
+        column = replace(column, label=own.label)
+    if own and own.kind == "number" and not column.value_labels:
+        if column.kind in ("number", "empty"):
+            column = replace(own, name=name, kind=column.kind, is_nominal=own.is_nominal and not is_forced)
+        elif column.kind == "text" and own.value_labels:  # codes that were asked for as categories
+            values = values.replace({f"{code:.15g}": word for code, word in own.value_labels})
+    if known and known.missing_ranges and column.kind == "number":
+        values = values.set(is_within(values, known.missing_ranges), None)
+    typed.columns[name], typed.data[name] = column, values
 
 
 def _forced_kinds(names: list[str], options: ReadOptions) -> dict[str, Column]:

@@ -1,33 +1,33 @@
 """Sources whose columns already have names and types: Parquet, Polars and pandas."""
 
+import io
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from loadstone.base.errors import DataError
 from loadstone.tables import limits
-from loadstone.tables.raw import Raw, numbered_from, spell, unique_names
+from loadstone.tables.raw import Document, Raw, numbered_from, spell, unique_names
 from loadstone.tables.table import Origin
 
 FRAME_NAME = "the data frame"
 
 
-def read_parquet(path: Path) -> Raw:
+def read_parquet(document: Document) -> Raw:
     try:
-        scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-        limits.check_width(len(scan.collect_schema()), path.name)
+        scan = pl.scan_parquet(io.BytesIO(document.content))
+        limits.check_width(len(scan.collect_schema()), document.name)
         frame = scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0]
-        raise DataError(f"{path.name} is damaged, or is not Parquet ({reason}). Export it again.") from error
-    return _named(frame.get_columns(), frame.columns, Origin(path.name, "parquet", path))
+        raise DataError(f"{document.name} is damaged, or is not Parquet ({reason}). Export it again.") from error
+    return named_cells(frame.get_columns(), frame.columns, document.origin("parquet"))
 
 
 def read_polars(frame: pl.DataFrame | pl.LazyFrame) -> Raw:
     frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
-    return _named(frame.get_columns(), frame.columns, Origin(FRAME_NAME, "polars"))
+    return named_cells(frame.get_columns(), frame.columns, Origin(FRAME_NAME, "polars"))
 
 
 def read_pandas(frame: Any) -> Raw:
@@ -41,7 +41,7 @@ def read_pandas(frame: Any) -> Raw:
     exact = [set[str]() for _ in labelled]
     columns = [_from_pandas(values, found) for (_, values), found in zip(labelled, exact, strict=True)]
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name, _ in labelled]
-    return _named(columns, names, Origin(FRAME_NAME, "pandas", frame=frame), exact)
+    return named_cells(columns, names, Origin(FRAME_NAME, "pandas", frame=frame), exact)
 
 
 def _from_pandas(values: Any, exact: set[str]) -> pl.Series:
@@ -59,7 +59,7 @@ def _from_pandas(values: Any, exact: set[str]) -> pl.Series:
     return pl.Series([spell(value, exact) for value in objects], dtype=pl.String)
 
 
-def _named(columns: list[pl.Series], given: list[str], origin: Origin, exact: Sequence[set[str]] = ()) -> Raw:
+def named_cells(columns: list[pl.Series], given: list[str], origin: Origin, exact: Sequence[set[str]] = ()) -> Raw:
     limits.check_width(len(columns), origin.name)
     names, notes = unique_names(given)
     cells = pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)])

@@ -8,15 +8,14 @@ from itertools import pairwise
 import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.base.words import count, quoted
+from loadstone.base.words import count, quoted, shortened
 from loadstone.tables.footer import Row, filled, is_figure, trim_footer
-from loadstone.tables.levels import GAPS, GAPS_AMONG_VALUES
 from loadstone.tables.raw import Raw, name_rows, unique_names
-from loadstone.tables.table import Note
+from loadstone.tables.subheader import find_subheader, is_surveymonkey
+from loadstone.tables.table import Column, Note
 
 HEAD_ROWS = 60
 _YEAR = re.compile(r"(19|20)\d\d")
-_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|eur|usd|gbp|kg|[ck]?m|years|days|count|number|date")
 _HEADER_ADVICE = "If that is wrong, give the row of column names with --header-row (0 for none)."
 
 
@@ -40,10 +39,13 @@ def find_table(sheet: Raw, header_row: int | None) -> Raw:
     if in_words and len(repeats := _rows_like(cells, header)):
         notes.append(Note("repeated_header", f"Skipped the repeated header in {name_rows(rows[repeats])}."))
         cells, rows = _without(cells, rows, repeats)
-    if has_header and _starts_with_units(cells):
-        text = f"Skipped row {rows[0]}, which describes the columns: {quoted(filled(cells.row(0)), most=3)}."
-        notes.append(Note("units_row", text, warning=True, advice="If it is data, correct its values."))
-        cells, rows = cells[1:], rows[1:]
+    labels = [""] * len(header)
+    if has_header and (below := find_subheader(header, cells)):
+        examples = quoted((shortened(cell, 40) for cell in filled(cells.row(0))), most=3)
+        text = f"The text in {name_rows(rows[: below.height])} describes the columns, and is not data: {examples}."
+        code = "label_rows" if below.is_sure else "units_row"
+        notes.append(Note(code, text, warning=not below.is_sure, advice="If it is data, correct its values."))
+        header, labels, cells, rows = below.names, below.labels, cells[below.height :], rows[below.height :]
     if cells.is_empty():
         raise DataError(f"{name} has column names but no rows of data. Check the export, or --header-row.")
     height, footer_notes = trim_footer(cells, rows)
@@ -56,7 +58,10 @@ def find_table(sheet: Raw, header_row: int | None) -> Raw:
     cells.columns = names
     if has_header:
         notes += [*name_notes, *_overflow_notes(cells, header, rows)]
-    return replace(sheet, cells=cells, row_numbers=rows, notes=(*notes, *footer_notes), exact=exact)
+    described = {new: Column(new, "text", label=labels[i]) for new, i in zip(names, kept, strict=True) if labels[i]}
+    return replace(
+        sheet, cells=cells, row_numbers=rows, notes=(*notes, *footer_notes), exact=exact, described=described
+    )
 
 
 def _has_text(column: pl.Series) -> pl.Series:
@@ -115,6 +120,8 @@ def _is_title(head: Sequence[Row], numbers: Sequence[int], width: int) -> bool:
     """Whether the first of these rows stands above the table."""
     cells, following = filled(head[0]), filled(head[1])
     set_apart = numbers[1] > numbers[0] + 1
+    if is_surveymonkey(head[0], head[1]):
+        return False
     if cells[0].startswith("# ") and len(cells) != width:
         return True
     if len(cells) >= width:
@@ -147,23 +154,6 @@ def _is_data(first: Row, below: Sequence[Row]) -> bool:
         return False  # years or dates as column names
     counts_up = all(a.isdecimal() and b.isdecimal() and int(b) == int(a) + 1 for a, b in pairwise(figures))
     return not (counts_up and len(figures) > 1)
-
-
-def _starts_with_units(cells: pl.DataFrame) -> bool:
-    """Whether the first row has no figure, and units above columns that hold only figures."""
-    if cells.height < 4 or any(map(is_figure, filled(cells.row(0)))):
-        return False
-    if set("".join(filled(cells.row(0)))) == {"-"}:  # no units, or a rule under the names
-        return True
-    words = set()
-    for first, *below in zip(*cells.head(20).rows(), strict=True):
-        values = filled(tuple(below))
-        if first and len(values) > 2 and all(map(is_figure, values)):
-            words.add(first.strip().lower())
-    words -= {*GAPS, *GAPS_AMONG_VALUES}
-    # One word could be a respondent's "refused", unless the row has no label either.
-    unlabelled = not filled(cells.row(0)[:1]) and cells.to_series().null_count() <= 1
-    return bool(words) and (unlabelled or all(map(_UNIT.fullmatch, words)))
 
 
 def _overflow_notes(cells: pl.DataFrame, header: Sequence[str], rows: pl.Series) -> list[Note]:

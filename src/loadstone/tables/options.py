@@ -23,3 +23,6 @@ class ReadOptions(Options):
     missing_values: Names = option((), "Further values that mean a gap, such as 99,-1.", group=GROUP)
     numeric: Names = option((), "Columns to read as numbers, whatever they look like.", group=GROUP)
     categorical: Names = option((), "Columns to read as categories, such as numeric codes.", group=GROUP)
+    rating_scale: Names = option(
+        (), "The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.", group=GROUP
+    )

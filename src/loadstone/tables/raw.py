@@ -3,13 +3,26 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, time
+from pathlib import Path
 
 import polars as pl
 
 from loadstone.base.words import count, fold, listing, quoted
-from loadstone.tables.table import Note, Origin
+from loadstone.tables.table import Column, Format, Note, Origin
 
 LARGEST_EXACT = 10**15  # a float holds any whole number of up to 15 digits
+
+
+@dataclass(frozen=True)
+class Document:
+    """The bytes of a file, or of standard input."""
+
+    name: str
+    content: bytes
+    path: Path | None = None
+
+    def origin(self, format: Format, separator: str = ",") -> Origin:
+        return Origin(self.name, format, self.path, separator)
 
 
 @dataclass(frozen=True)
@@ -22,6 +35,8 @@ class Raw:
     notes: tuple[Note, ...] = ()
     # By column, the spellings that we gave to true numbers: their point is always a decimal point.
     exact: Mapping[str, set[str]] = field(default_factory=dict)
+    described: Mapping[str, Column] = field(default_factory=dict)  # what the file itself says of a column
+    values: Mapping[str, pl.Series] = field(default_factory=dict)  # to be typed in place of a column's cells
 
     @property
     def is_comma_separated(self) -> bool:
@@ -30,6 +45,11 @@ class Raw:
 
 def numbered_from(first: int, height: int) -> pl.Series:
     return pl.int_range(first, first + height, dtype=pl.UInt32, eager=True).alias("row")
+
+
+def is_within(numbers: pl.Series, ranges: Iterable[tuple[float, float]]) -> pl.Series:
+    inside = (pl.first().is_between(low, high) for low, high in ranges)
+    return numbers.to_frame("number").select(pl.any_horizontal(inside).fill_null(False)).to_series()
 
 
 def name_rows(numbers: pl.Series | list[int]) -> str:

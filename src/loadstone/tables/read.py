@@ -1,6 +1,7 @@
 """Reads a table from a file or a data frame: cells first, then layout, then types."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,18 +11,18 @@ import polars as pl
 from loadstone.base.errors import DataError
 from loadstone.tables import frames
 from loadstone.tables.columns import type_columns
+from loadstone.tables.labelled_file import read_labelled
 from loadstone.tables.layout import find_table
 from loadstone.tables.options import ReadOptions
-from loadstone.tables.raw import Raw
+from loadstone.tables.raw import Document, Raw
 from loadstone.tables.table import Column, Table
 from loadstone.tables.text_file import read_text
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods")  # not .xls, which many systems put on plain text
+_SPSS_START = re.compile(rb"\$FL[23]")
+_STATA_START = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
 _OTHER_FORMATS = {
-    b"$FL2": "an SPSS file",
-    b"$FL3": "an SPSS file",
-    b"<stata_dta>": "a Stata file",
     b"%PDF": "a PDF",
     b"<?xml": "XML",
     b"<!DOCTYPE": "a web page",
@@ -34,7 +35,7 @@ _OTHER_FORMATS = {
 def read_table(
     source: object, options: ReadOptions | None = None, expected: Mapping[str, Column] | None = None
 ) -> Table:
-    """Read a path (CSV, Excel, ODS, Parquet), or a Polars or pandas frame.
+    """Read a path (CSV, Excel, ODS, Parquet, SPSS, Stata; "-" is standard input), or a Polars or pandas frame.
 
     `expected` holds how a saved model read its columns, so that new rows are read the same way.
     """
@@ -52,9 +53,23 @@ def _read_cells(source: object, options: ReadOptions) -> Raw:
             f"Cannot read a table from a value of type {type(source).__name__}. "
             "Give the path of a file, or a pandas or Polars data frame."
         )
+    return _read_document(_from_standard_input() if str(source) == "-" else _from_file(source), options)
+
+
+def _from_standard_input() -> Document:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise DataError("Nothing is piped to standard input. Pipe a table in, or give the path of a file.")
+    return Document("standard input", sys.stdin.buffer.read())
+
+
+def _from_file(source: str | os.PathLike[str]) -> Document:
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on ~$book.xlsx)
     try:
-        return _read_file(path, options)
+        if path.is_dir():
+            raise DataError(f"{path} is a folder. Give the path of one file in it.")
+        if path.exists() and not path.is_file():
+            raise DataError(f"{path} is not an ordinary file. Save the table to a file, or pipe it in and give -.")
+        return Document(path.name, path.read_bytes(), path)
     except FileNotFoundError as error:
         raise DataError(f"There is no file {path}. Check its name and folder.") from error
     except OSError as error:
@@ -64,22 +79,21 @@ def _read_cells(source: object, options: ReadOptions) -> Raw:
         ) from error
 
 
-def _read_file(path: Path, options: ReadOptions) -> Raw:
-    if path.is_dir():
-        raise DataError(f"{path} is a folder. Give the path of one file in it.")
-    if path.exists() and not path.is_file():
-        raise DataError(f"{path} is not an ordinary file. Save the table to a file, and give its path.")
-    with path.open("rb") as file:
-        start = file.read(16)
+def _read_document(document: Document, options: ReadOptions) -> Raw:
+    start, suffix = document.content[:16], Path(document.name).suffix.lower()
     if not start:
-        raise DataError(f"{path.name} is empty. Check that the export finished, and save it again.")
+        raise DataError(f"{document.name} is empty. Check that the export finished, and save it again.")
     for signature, what in _OTHER_FORMATS.items():
         if start.startswith(signature):
-            raise DataError(f"{path.name} is {what}, which cannot be read. Save it as CSV or Excel.")
-    if start.startswith(_WORKBOOK_STARTS) or path.suffix.lower() in _WORKBOOK_SUFFIXES:
+            raise DataError(f"{document.name} is {what}, which cannot be read. Save it as CSV or Excel.")
+    if _SPSS_START.match(start) or suffix in (".sav", ".zsav"):
+        return read_labelled(document, "spss", options.encoding)
+    if _STATA_START.match(start) or suffix == ".dta":
+        return read_labelled(document, "stata", options.encoding)
+    if start.startswith(_WORKBOOK_STARTS) or suffix in _WORKBOOK_SUFFIXES:
         from loadstone.tables.workbook import read_workbook
 
-        return find_table(read_workbook(path, options.sheet), options.header_row)
-    if start.startswith(b"PAR1\x15") or path.suffix.lower() in (".parquet", ".pq"):
-        return frames.read_parquet(path)
-    return find_table(read_text(path, options), options.header_row)
+        return find_table(read_workbook(document, options.sheet), options.header_row)
+    if start.startswith(b"PAR1\x15") or suffix in (".parquet", ".pq"):
+        return frames.read_parquet(document)
+    return find_table(read_text(document, options), options.header_row)

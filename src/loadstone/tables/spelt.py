@@ -11,6 +11,7 @@ from loadstone.tables.dates import ORDERS
 from loadstone.tables.decide import Tally, agreed, is_either_mark, is_either_order, tally
 from loadstone.tables.levels import WHOLE, describe_levels
 from loadstone.tables.options import ReadOptions
+from loadstone.tables.ratings import code_ratings, rating_notes
 from loadstone.tables.raw import Raw, name_rows
 from loadstone.tables.table import Column, Kind, Note
 
@@ -47,8 +48,11 @@ class SpeltReader:
 
     def read(self, columns: Sequence[pl.Series], marks_seen: Sequence[str]) -> None:
         levels = describe_levels(columns, self.options.missing_values, self.raw.exact)
+        names = [cells.name for cells in columns]
+        levels, ratings = code_ratings(levels, names, self.wanted, self.options.rating_scale)
+        self.typed.notes += rating_notes(ratings)
         tallies = tally(levels, len(columns))
-        kinds = [self._kind(column.name, counts) for column, counts in zip(columns, tallies, strict=True)]
+        kinds = ["number" if n in ratings else self._kind(n, counts) for n, counts in zip(names, tallies, strict=True)]
         numbers = [counts for counts, kind in zip(tallies, kinds, strict=True) if kind == "number"]
         dates = [t.possible_orders() for t, kind in zip(tallies, kinds, strict=True) if kind == "date"]
         file_mark = agreed([*marks_seen, *(counts.shown_mark() for counts in numbers)])
@@ -59,6 +63,7 @@ class SpeltReader:
             own, column = levels.lazy().filter(pl.col("column") == position), Column(cells.name, kind)
             if kind == "number":
                 column = self._settle_number(cells, counts, own, file_mark)
+                column = replace(column, value_labels=ratings.get(cells.name, ()))
             elif kind == "date":
                 column = self._settle_date(cells, counts, own, file_order)
             if column.kind == "text":
@@ -95,7 +100,7 @@ class SpeltReader:
             found = quoted(units) if len(units) > 1 else "percentages and plain numbers"
             advice = "Nothing was converted, except that 45% is 0.45. Put the column in one unit."
             self.typed.notes.append(Note("mixed_units", f"{name!r} mixes {found}.", True, advice, name))
-        return Column(name, "number", agreed(units), mark)
+        return Column(name, "number", unit=agreed(units), decimal=mark)
 
     def _settle_date(self, cells: pl.Series, counts: Tally, own: pl.LazyFrame, file_order: str) -> Column:
         name, possible = cells.name, counts.possible_orders()

@@ -12,6 +12,7 @@ from loadstone.base.options import flag_of
 from loadstone.base.words import fold, suggestion
 
 Kind = Literal["number", "date", "boolean", "text", "empty"]
+Format = Literal["text", "workbook", "parquet", "spss", "stata", "pandas", "polars"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Column:
     decimal: str = ""  # the decimal mark, where the text showed one
     date_order: str = ""  # "dmy", "mdy" or "ymd", where the text needed one
     na_is_gap: bool = False  # in text: "NA" is a gap among words, but a level among codes such as "US"
+    missing_ranges: tuple[tuple[float, float], ...] = ()  # declared codes for a gap; a single one is (99, 99)
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Origin:
     """Where a table came from, and what is needed to hand rows back in the same form."""
 
     name: str
-    format: Literal["text", "workbook", "parquet", "pandas", "polars"]
+    format: Format
     path: Path | None = None
     separator: str = ","
     decimal: str = "."
@@ -68,10 +70,14 @@ class Table:
     notes: tuple[Note, ...] = ()
     # Columns left as text because they can be read in two ways, each with the message to raise on use.
     problems: dict[str, str] = field(default_factory=dict)
-    excluded: pl.Series | None = None  # for each row, whether a filter leaves it out
+    excluded: pl.Series | None = None  # for each row that was read, whether a filter has taken it out
 
     def __len__(self) -> int:
         return self.data.height
+
+    @property
+    def rows_read(self) -> int:
+        return len(self if self.excluded is None else self.excluded)
 
     def find(self, name: str) -> str | None:
         """The column that `name` means, whatever its letter case and spacing."""

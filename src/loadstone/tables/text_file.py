@@ -4,15 +4,14 @@ import csv
 import io
 import re
 from itertools import islice
-from pathlib import Path
 
 import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.tables import limits
 from loadstone.tables.options import ReadOptions
-from loadstone.tables.raw import Raw, numbered_from
-from loadstone.tables.table import Note, Origin
+from loadstone.tables.raw import Document, Raw, numbered_from
+from loadstone.tables.table import Note
 
 SAMPLE_BYTES = 64 * 1024
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
@@ -21,14 +20,14 @@ _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _LONE_NUMBERS = re.compile(r"\d*[^,\n\d][^,\n]*\n(?:(?:-?\d+(?:,\d+)?)?\r?\n)+[-\d,\r]*")
 
 
-def read_text(path: Path, options: ReadOptions) -> Raw:
-    data, notes = _as_utf8(_load(path), options.encoding, path.name)
+def read_text(document: Document, options: ReadOptions) -> Raw:
+    data, notes = _as_utf8(_unpacked(document), options.encoding, document.name)
     if not data or data.isspace():
-        raise DataError(f"{path.name} is empty. Check that the export finished, and save it again.")
+        raise DataError(f"{document.name} is empty. Check that the export finished, and save it again.")
     head = data[:SAMPLE_BYTES]
     if len(_CONTROL_BYTES.findall(head)) > len(head) / 100:
         raise DataError(
-            f"{path.name} does not look like a table of text. Save it as CSV, Excel or Parquet, "
+            f"{document.name} does not look like a table of text. Save it as CSV, Excel or Parquet, "
             "or if it is text, name its encoding with --encoding (such as utf-16)."
         )
     if b"\n" not in head:
@@ -44,13 +43,13 @@ def read_text(path: Path, options: ReadOptions) -> Raw:
     lone_numbers = not options.separator and not declared and _LONE_NUMBERS.fullmatch(sample) is not None
     if lone_numbers and "," in sample:  # one name above 1,5 and 2,25: a single column with decimal commas
         separator = ";"
-    cells = _parse(data, sample, separator, path.name)
-    origin = Origin(path.name, "text", path, separator)
+    cells = _parse(data, sample, separator, document.name)
+    origin = document.origin("text", separator)
     return Raw(cells, origin, numbered_from(1, cells.height), tuple(notes))
 
 
-def _load(path: Path) -> bytes:
-    data = path.read_bytes()
+def _unpacked(document: Document) -> bytes:
+    data = document.content
     if not data.startswith(b"\x1f\x8b"):
         return data
     import gzip
@@ -61,10 +60,10 @@ def _load(path: Path) -> bytes:
         with gzip.open(io.BytesIO(data)) as packed:
             while piece := packed.read(1 << 24):
                 size += len(piece)
-                limits.check_unpacked_size(size, path.name)
+                limits.check_unpacked_size(size, document.name)
                 pieces.append(piece)
     except (OSError, EOFError, zlib.error) as error:
-        raise DataError(f"{path.name} is a damaged gzip file ({error}). Get a fresh copy.") from error
+        raise DataError(f"{document.name} is a damaged gzip file ({error}). Get a fresh copy.") from error
     return b"".join(pieces)
 
 

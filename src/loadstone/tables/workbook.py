@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-from pathlib import Path
 
 import polars as pl
 import python_calamine as calamine
@@ -10,30 +9,30 @@ import python_calamine as calamine
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.words import quoted, suggestion
 from loadstone.tables import limits
-from loadstone.tables.raw import Raw, numbered_from, spell
-from loadstone.tables.table import Note, Origin, find_name
+from loadstone.tables.raw import Document, Raw, numbered_from, spell
+from loadstone.tables.table import Note, find_name
 
 
-def read_workbook(path: Path, wanted: str | None) -> Raw:
-    content = io.BytesIO(path.read_bytes())
+def read_workbook(document: Document, wanted: str | None) -> Raw:
+    content = io.BytesIO(document.content)
     try:
         if zipfile.is_zipfile(content):
             with zipfile.ZipFile(content) as archive:
-                limits.check_unpacked_size(sum(part.file_size for part in archive.infolist()), path.name)
+                limits.check_unpacked_size(sum(part.file_size for part in archive.infolist()), document.name)
         content.seek(0)
         with calamine.CalamineWorkbook.from_filelike(content) as book:
-            sheet = _first_table(book) if wanted is None else _named_sheet(book, wanted, path.name)
+            sheet = _first_table(book) if wanted is None else _named_sheet(book, wanted, document.name)
             if sheet is None or sheet.start is None:
-                where = path.name if wanted is None else f"Sheet {wanted!r} of {path.name}"
+                where = document.name if wanted is None else f"Sheet {wanted!r} of {document.name}"
                 raise DataError(f"{where} is empty. Choose a file or sheet that holds a table.")
-            limits.check_width(sheet.width, path.name)
+            limits.check_width(sheet.width, document.name)
             rows, first_row = sheet.to_python(), sheet.start[0] + 1
             others = [name for name in book.sheet_names if name != sheet.name]
     except calamine.PasswordError as error:
-        raise DataError(f"{path.name} is protected by a password. Save a copy without one.") from error
+        raise DataError(f"{document.name} is protected by a password. Save a copy without one.") from error
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise DataError(
-            f"{path.name} is damaged, or is not a workbook ({error}). "
+            f"{document.name} is damaged, or is not a workbook ({error}). "
             "Open it in a spreadsheet and save it again. If it is a zip archive, unpack it first."
         ) from error
     exact = {str(position): set[str]() for position in range(len(rows[0]))}
@@ -43,7 +42,7 @@ def read_workbook(path: Path, wanted: str | None) -> Raw:
     )
     text = f"Sheet {sheet.name!r} was read. The workbook also has {quoted(others)}."
     notes = (Note("sheet", text, advice="Choose another with --sheet."),) if others else ()
-    origin = Origin(path.name, "workbook", path)
+    origin = document.origin("workbook")
     return Raw(cells, origin, numbered_from(first_row, cells.height), notes, exact)
 
 

@@ -1,0 +1,119 @@
+"""The rating scales that are recognised by their words."""
+
+import re
+from functools import cache
+from itertools import product
+
+from loadstone.base.words import fold
+
+Scale = tuple[str, ...]  # the `point_key` of each point, lowest first
+
+_OPPOSITES = (
+    ("disagree", "agree", "strongly"),
+    ("dissatisfied", "satisfied", "very"),
+    ("unsatisfied", "satisfied", "very"),
+    ("unlikely", "likely", "very"),
+    ("unimportant", "important", "very"),
+    ("inaccurate", "accurate", "very"),
+    ("poor", "good", "very"),
+    ("bad", "good", "very"),
+)
+_STRONG = ("strongly", "very", "extremely", "completely", "totally", "highly")
+_MILD = ("", "somewhat", "slightly", "fairly", "moderately", "quite", "mostly", "tend to")
+_RISING = (
+    "not at all {}|slightly {}|moderately {}|very {}|extremely {}",
+    "not at all {}|not so {}|somewhat {}|very {}|extremely {}",
+    "not at all {}|not very {}|somewhat {}|very {}|extremely {}",
+    "not at all {}|slightly {}|somewhat {}|very {}|extremely {}",
+    "not at all {}|slightly {}|{}|very {}|extremely {}",
+    "not at all {}|not very {}|somewhat {}|very {}",
+    "not at all {}|not too {}|somewhat {}|very {}",
+    "not at all {}|not very {}|fairly {}|very {}",
+    "not at all {}|not {}|neutral|{}|very {}",
+    "not {}|slightly {}|moderately {}|{}|very {}",
+    "not {}|slightly {}|moderately {}|very {}|extremely {}",
+    "not {}|somewhat {}|{}|very {}",
+)
+_LISTED = (
+    *(
+        f"{never}|{rarely}|{sometimes}|{top}"
+        for never, rarely, sometimes, top in product(
+            ("never", "almost never"),
+            ("rarely", "seldom"),
+            ("sometimes", "occasionally"),
+            ("often|always", "often|very often", "often|almost always", "frequently|always", "usually|always",
+             "very often|always", "most of the time|always", "frequently|very frequently", "often", "always",
+             "often|very often|always"),
+        )
+    ),
+    "never|sometimes|often|always",
+    "never|sometimes|usually|always",
+    "never|sometimes|about half the time|most of the time|always",
+    "never|almost never|sometimes|fairly often|very often",
+    "never|very rarely|rarely|occasionally|frequently|very frequently",
+    "never|rarely|occasionally|sometimes|frequently|usually|always",
+    "poor|fair|good|very good|excellent",
+    "poor|fair|good|excellent",
+    "poor|fair|average|good|excellent",
+    "poor|average|good|very good|excellent",
+    "poor|below average|average|above average|excellent",
+    "poor|below average|average|good|excellent",
+    "very poor|poor|fair|good|very good|excellent",
+    *(
+        f"{worst}|poor|{middle}|good|{best}"
+        for worst, middle, best in product(
+            ("very poor", "terrible"), ("fair", "average", "acceptable"), ("very good", "excellent")
+        )
+    ),
+)  # fmt: skip
+_MIDDLE = re.compile(r"neither \w+,? n?or \w+|neither|undecided|neutral( ?/.*)?")
+_DEGREE_LAST = re.compile(rf"((?:dis)?agree) ({'|'.join(filter(None, _STRONG + _MILD))})")
+_NO_ANSWER = re.compile(
+    r"((i )?(don'?t|do not) know|not sure|unsure|no opinion|can'?t say|(i )?(prefer|rather) not to (say|answer)"
+    r"|not applicable|does not apply|no answer|refused|skipped|dk|n/a)( ?/.*)?"
+)
+
+
+def point_key(text: str) -> str:
+    """The form in which two wordings of one point are equal."""
+    key = fold(text).replace("’", "'").removesuffix(".")
+    key = re.sub(r"^not (\w+) at all$", r"not at all \1", key)
+    if turned := _DEGREE_LAST.fullmatch(key):
+        return f"{turned[2]} {turned[1]}"
+    return "neutral" if _MIDDLE.fullmatch(key) else key
+
+
+def is_no_answer(key: str) -> bool:
+    return _NO_ANSWER.fullmatch(key) is not None
+
+
+def is_rating_word(key: str) -> bool:
+    return key in scales_by_point()
+
+
+@cache
+def scales_by_point() -> dict[str, list[Scale]]:
+    """The scales that have each point, the usual wordings first."""
+    listed = [*_LISTED, *(form.replace("{}", w) for w in ("important", "likely", "satisfied") for form in _RISING)]
+    found: dict[str, list[Scale]] = {}
+    for scale in dict.fromkeys([*_two_sided(), *(tuple(points.split("|")) for points in listed)]):
+        for point in scale:
+            found.setdefault(point, []).append(scale)
+    return found
+
+
+def _two_sided() -> list[Scale]:
+    scales = []
+    for against, towards, usual in _OPPOSITES:
+        strong, weak = (usual, *_STRONG), ("somewhat", "slightly")
+        sides = [
+            *product(strong, _MILD),
+            *product(("",), weak),
+            *product(strong, ("", "moderately", "mostly"), weak),
+            *product(("extremely", "completely"), ("very",), ("somewhat", "")),
+        ]
+        for degrees, middle in product(sides, (("neutral",), ())):
+            low = (f"{degree} {against}".strip() for degree in degrees)
+            high = (f"{degree} {towards}".strip() for degree in reversed(degrees))
+            scales.append((*low, *middle, *high))
+    return scales
