@@ -41,3 +41,13 @@ def test_parquet_keeps_its_types(tmp_path):
 def test_a_missing_folder_is_an_output_error(read, tmp_path):
     with pytest.raises(OutputError):
         write_rows(read("a\nx\ny\n"), SCORES, tmp_path / "gone")
+
+
+def test_a_windows_export_goes_back_in_its_own_dialect(tmp_path):
+    (tmp_path / "in.csv").write_bytes("Straße;Größe\r\nMüller; 1.234,5\r\nKöln;-2,5\r\n".encode("cp1252"))
+    path = write_rows(read_table(tmp_path / "in.csv"), SCORES, tmp_path)
+    assert path.read_text("utf-8") == "\ufeffStraße;Größe;score\nMüller; 1.234,5;-0,5\nKöln;-2,5;\n"
+
+
+def test_a_first_column_named_id_is_not_taken_for_sylk(read, tmp_path):
+    assert write_rows(read("ID,b\nx,1\ny,2\n"), SCORES, tmp_path).read_bytes().startswith("\ufeffID,".encode())

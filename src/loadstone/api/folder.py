@@ -4,12 +4,15 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from loadstone.api.format_record import RECORD, files_under, recorded_files, write_record
+from loadstone.api.formats import CHARTS, is_format_file
+from loadstone.api.scratch import scratch_folder
 from loadstone.base.errors import OutputError
 
-# What an earlier run may have left. These are replaced together, and nothing else is touched.
+# What an earlier run may have left. These and the recorded formats are replaced together, and nothing else.
 RESULT_FILES = (
     "report.html",
     "rows.csv",
@@ -23,43 +26,52 @@ RESULT_FILES = (
 
 
 def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path], names: Iterable[str] = ()) -> list[Path]:
-    """The files that saving would replace, if that is allowed."""
+    """The files that saving would replace, if that is allowed. `names` are files that are to be written."""
+    inputs, names = [given for given in inputs if given.exists()], list(names)
     try:
-        nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+        nearest = _nearest(folder)
         if not nearest.is_dir():
             raise OutputError(f"{nearest} is a file, so results cannot go in {folder}. Give another --out.")
         if not os.access(nearest, os.W_OK):
             raise OutputError(f"You may not write in {nearest}. Give another --out.")
-        in_the_way = [folder / name for name in dict.fromkeys([*RESULT_FILES, *names]) if (folder / name).exists()]
+        recorded = recorded_files(folder)
+        # One that has been edited since, or is being analysed now, has become the user's own.
+        stale = [name for name, unchanged in recorded.items() if unchanged and not _is_among(folder / name, inputs)]
+        wanted = dict.fromkeys([*RESULT_FILES, *(name for name in names if name != RECORD), *stale, RECORD])
+        in_the_way = [name for name in wanted if (folder / name).exists()]
     except OSError as error:
         raise _cannot_write(folder, error) from error
-    for path in in_the_way:
-        if any(given.exists() and path.samefile(given) for given in inputs):
-            raise OutputError(f"Saving in {folder} would replace {path.name}, which is an input. Give another --out.")
+    for name in in_the_way:
+        path = folder / name
+        if _is_among(path, inputs):
+            raise OutputError(f"Saving in {folder} would replace {name}, which is an input. Give another --out.")
         if path.is_dir():
             raise OutputError(f"{path} is a folder, and a result needs that name. Give another --out.")
+        if is_format_file(name) and name not in recorded:
+            raise OutputError(
+                f"{path} is not one of the last run's results, so it will not be replaced. "
+                "Move it, or give another --out."
+            )
     if in_the_way and not overwrite:
         raise OutputError(
-            f"{folder} already holds results ({in_the_way[0].name}). Add --overwrite to replace them, or give "
-            "another --out."
+            f"{folder} already holds results ({in_the_way[0]}). Add --overwrite to replace them, or give another --out."
         )
-    return in_the_way
+    return [folder / name for name in in_the_way]
 
 
 @contextmanager
-def staged(folder: Path, overwrite: bool, inputs: list[Path]) -> Iterator[Path]:
+def staged(folder: Path, overwrite: bool, inputs: list[Path], names: Iterable[str] = ()) -> Iterator[Path]:
     """A place to write results. They move to `folder` only when all are written."""
-    check_destination(folder, overwrite, inputs)
+    check_destination(folder, overwrite, inputs, names)
     try:
         # On the same file system, so that every move is a rename.
-        nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
-        with tempfile.TemporaryDirectory(prefix=".loadstone-", dir=nearest) as scratch:
+        with scratch_folder(_nearest(folder)) as scratch:
             new = Path(scratch, "new")
             new.mkdir()
             yield new
+            write_record(new)
             if folder.exists():
-                earlier = check_destination(folder, overwrite, inputs, [path.name for path in new.iterdir()])
-                _swap(earlier, sorted(new.iterdir()), folder)
+                _swap(check_destination(folder, overwrite, inputs, files_under(new)), new, folder)
             else:
                 folder.parent.mkdir(parents=True, exist_ok=True)
                 new.rename(folder)
@@ -67,24 +79,62 @@ def staged(folder: Path, overwrite: bool, inputs: list[Path]) -> Iterator[Path]:
         raise _cannot_write(folder, error) from error
 
 
-def _swap(earlier: list[Path], new: list[Path], folder: Path) -> None:
-    """Move the earlier results aside and the new ones in. If any move fails, all are undone."""
+def add_without_replacing(content: bytes, name: str, place: Path, folder: Path) -> None:
+    """Stage a file, under a numbered name if `folder` has a different one by its own."""
+    path, number = folder / name, 1
+    while path.exists():
+        if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
+            return
+        number += 1
+        path = path.with_stem(f"{Path(name).stem}-{number}")
+    (place / path.name).write_bytes(content)
+
+
+def _nearest(folder: Path) -> Path:
+    return next(place for place in (folder, *folder.absolute().parents) if place.exists())
+
+
+def _is_among(path: Path, inputs: list[Path]) -> bool:
+    return any(path.samefile(given) for given in inputs)
+
+
+def _swap(earlier: list[Path], new: Path, folder: Path) -> None:
+    """Move the earlier results aside and the new ones in. If any move fails, all are undone.
+
+    The record leaves last and arrives first, so that a kill never parts it from the files that it lists.
+    """
     aside = Path(tempfile.mkdtemp(prefix="earlier-results-", dir=folder))
-    done: list[tuple[Path, Path]] = []
+    moves = [(old, aside / old.relative_to(folder)) for old in earlier]
+    moves += [(new / name, folder / name) for name in files_under(new)]
+    begun: list[tuple[Path, Path]] = []
     try:
-        for source, target in [(old, aside / old.name) for old in earlier] + [(p, folder / p.name) for p in new]:
+        for source, target in moves:
+            begun.append((source, target))  # first, since Ctrl-C may come just after the move
+            target.parent.mkdir(exist_ok=True)
             source.rename(target)
-            done.append((source, target))
     except BaseException:
-        for source, target in reversed(done):
-            target.rename(source)
-        aside.rmdir()
+        _undo(begun, aside)
         raise
-    shutil.rmtree(aside)
+    finally:
+        with suppress(OSError):  # it goes only if it is empty
+            (folder / CHARTS).rmdir()
+    shutil.rmtree(aside, ignore_errors=True)
+
+
+def _undo(moves: list[tuple[Path, Path]], aside: Path) -> None:
+    try:
+        for source, target in reversed(moves):
+            if not os.path.lexists(source):
+                target.rename(source)
+    except OSError as error:
+        message = f"Saving failed ({error.strerror or error}), and some earlier results are now in {aside}."
+        raise OutputError(f"{message} Move them back, or run again with --overwrite.") from error
+    shutil.rmtree(aside, ignore_errors=True)
 
 
 def _cannot_write(folder: Path, error: OSError) -> OutputError:
+    file = f" ({Path(os.fsdecode(error.filename)).name})" if isinstance(error.filename, str | bytes | Path) else ""
     return OutputError(
-        f"Could not write the results to {folder}: {error.strerror or error}. Nothing there was changed. "
+        f"Could not write the results to {folder}: {error.strerror or error}{file}. Nothing there was changed. "
         "Free some space, close any result that is open in another program, or give another --out."
     )

@@ -3,12 +3,15 @@
 import functools
 import html
 import os
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from loadstone.api.folder import staged
+from loadstone.api.folder import add_without_replacing, staged
+from loadstone.api.formats import files_of, parse_formats, requested_formats, write_formats
 from loadstone.api.request import APPLY, Request, make_request, to_toml
 from loadstone.base.progress import step
 from loadstone.findings.model import Check, Findings
@@ -16,6 +19,7 @@ from loadstone.render.html import render_html
 from loadstone.render.terminal import render_text
 from loadstone.studies.model_file import write_model
 from loadstone.studies.outcome import FittedModel, Outcome
+from loadstone.studies.shaping import apply_model
 from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.read import read_table
 from loadstone.tables.table import Table
@@ -38,7 +42,7 @@ class Model:
         assert isinstance(request.options, ApplyOptions)
         step("Reading the table")
         table = read_table(request.source, request.options, {column.name: column for column in self._fitted.columns})
-        return Result(request, self.study, table, self._fitted.apply(table, request.options))
+        return Result(request, self.study, *apply_model(self._fitted, table, request.options))
 
     def __repr__(self) -> str:
         return f"<loadstone {self.study} model of {len(self._fitted.columns)} columns>"
@@ -49,6 +53,7 @@ class Result:
 
     def __init__(self, request: Request, study: str, table: Table, outcome: Outcome) -> None:
         self._request, self._table, self._outcome = request, table, outcome
+        self._formats = requested_formats(request)
         # Resolved now, in case the working folder changes before saving.
         self._file = request.file and request.file.resolve()
         self._inputs = [path.resolve() for path in request.inputs]
@@ -87,20 +92,29 @@ class Result:
     def to_html(self) -> str:
         return render_html(self.findings)
 
-    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write the report, rows, findings, model and spec. Earlier results need `overwrite`."""
+    def save(
+        self, folder: str | os.PathLike[str], *, overwrite: bool = False, format: str | Iterable[str] | None = None
+    ) -> Path:
+        """Write the report, rows, findings, model and spec. Earlier results need `overwrite`.
+
+        `format` adds any of docx, xlsx, sav, svg and png, in place of those that the study was given.
+        """
+        formats = self._formats if format is None else parse_formats(format)
+        changed: dict[str, Any] = {"format": formats}
+        request = replace(self._request, options=replace(self._request.options, **changed))
         folder = Path(folder).expanduser()
         step("Writing the results")
-        with staged(folder, overwrite, self._inputs) as place:
+        with staged(folder, overwrite, self._inputs, files_of(formats)) as place:
             (place / "report.html").write_text(self.to_html(), "utf-8")
             (place / "findings.json").write_bytes(self.findings.to_json())
-            (place / "study.toml").write_text(to_toml(self._request, folder, self._file), "utf-8")
+            (place / "study.toml").write_text(to_toml(request, folder, self._file), "utf-8")
             write_model(place / "model.loadstone", self.model.study, self._outcome.model)
             write_rows(self._table, self._outcome.results, place)
             if self._outcome.denoised is not None:
                 write_frame(self._outcome.denoised, self._table.origin, place, "denoised")
             if self._request.source is None:
-                self._table.cells.write_csv(place / self._table.origin.name)
+                add_without_replacing(self._table.cells.write_csv().encode(), self._table.origin.name, place, folder)
+            write_formats(formats, self._table, self._outcome, place)
         return folder
 
     def __repr__(self) -> str:

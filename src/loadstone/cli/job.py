@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loadstone.api.folder import check_destination
+from loadstone.api.formats import files_of, requested_formats
 from loadstone.api.request import Request
 from loadstone.base.errors import LoadstoneError
 from loadstone.base.progress import Watcher, watched_by
@@ -63,7 +64,7 @@ def run_job(make_request: Callable[[], Request], out: Path | None, overwrite: bo
     try:
         request = make_request()
         folder = (out or request.default_folder).expanduser()
-        check_destination(folder, overwrite, request.inputs)
+        check_destination(folder, overwrite, request.inputs, files_of(requested_formats(request)))
         result = _compute(request, narrator)
         with watched_by(narrator):
             result.save(folder, overwrite=overwrite)

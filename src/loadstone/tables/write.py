@@ -72,7 +72,8 @@ def write_frame(rows: pl.DataFrame, origin: Origin, folder: Path, stem: str) -> 
             accented = any(text.str.contains(r"[^\x00-\x7f]").any() for text in texts)
             names, _ = unique_names(header)  # an apostrophe can make one name equal to another
             sheet = pl.DataFrame([c.alias(name) for c, name in zip(columns, names, strict=True)])
-            sheet.write_csv(file, separator=origin.separator, include_bom=accented)
+            looks_like_sylk = names[0].startswith("ID")  # without the mark, Excel takes it for that format
+            sheet.write_csv(file, separator=origin.separator, include_bom=accented or looks_like_sylk)
     except OSError as error:
         message = f"Cannot write {path} ({error.strerror or error}). Choose another folder, or free up space."
         raise OutputError(message) from error

@@ -1,0 +1,129 @@
+"""Findings as an editable Word report, with tables and figures numbered in APA style."""
+
+import io
+from collections import Counter
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+
+from docx.shared import Pt
+from docx.text.paragraph import Paragraph
+
+from loadstone.base.version import __version__
+from loadstone.base.words import printable, shortened
+from loadstone.findings.model import Block, Bullets, Card, Cards, Chart, Check, CheckList, Findings, Grid, Text
+from loadstone.render.office import STATUS_WORDS, xml_safe
+from loadstone.render.pictures import Picture, still_caption
+from loadstone.render.word_styles import TEXT_WIDTH, add_field, blank_report
+from loadstone.render.word_tables import add_panel, panels
+
+_TALLEST_FIGURE = 560  # points, which leaves room on the page for its title and note
+_FIGURE_SCALE = 0.65  # points to a chart's pixel, where the page has room
+
+
+def write_word(findings: Findings, pictures: Mapping[str, Picture], path: Path) -> None:
+    report = _Report(findings, pictures)
+    report.answer()
+    for section in findings.sections:
+        report.paragraph(section.title, "Heading 1")
+        for block in section.blocks:
+            report.block(block)
+    about = report.document.core_properties
+    about.title = shortened(printable(f"{findings.title}: {findings.source}"), 255)
+    about.author, about.comments = "", f"Made with loadstone {__version__}"
+    about.created = about.modified = datetime.now(UTC)
+    # Through memory, so that a full disk leaves no half-closed archive behind.
+    content = io.BytesIO()
+    report.document.save(content)
+    path.write_bytes(content.getvalue())
+
+
+class _Report:
+    def __init__(self, findings: Findings, pictures: Mapping[str, Picture]) -> None:
+        self.document = blank_report()
+        self._findings, self._pictures = findings, pictures
+        self._numbers = Counter[str]()
+
+    def paragraph(self, text: str, style: str | None = None, opening: str = "") -> Paragraph:
+        paragraph = self.document.add_paragraph(style=style)
+        if opening:
+            paragraph.add_run(xml_safe(opening) + " ", "Emphasis" if opening == "Note." else "Strong")
+        paragraph.add_run(xml_safe(text))
+        return paragraph
+
+    def answer(self) -> None:
+        findings = self._findings
+        self.paragraph(f"{findings.title}: {findings.source}", "Subtitle")
+        self.paragraph(findings.headline, "Title")
+        for text in findings.lead:
+            self.paragraph(text)
+        for value, meaning in findings.highlights:
+            self.paragraph(meaning, "List Bullet", value)
+        self._checks(findings.warnings[:3])
+
+    def block(self, block: Block) -> None:
+        if isinstance(block, Text | Bullets) and block.heading:
+            self.paragraph(block.heading, "Heading 2")
+        match block:
+            case Text():
+                self.paragraph(block.text)
+            case Bullets():
+                for item in block.items:
+                    self.paragraph(item, "List Bullet")
+            case Cards():
+                for card in block.cards:
+                    self._card(card, block)
+                self._note(block.note)
+            case CheckList():
+                self._checks(self._findings.checks)
+            case Grid():
+                self._table(block)
+            case Chart():
+                self._figure(block)
+
+    def _checks(self, checks: list[Check]) -> None:
+        for check in checks:
+            self.paragraph(f"{check.text} {check.advice}".rstrip(), opening=f"{STATUS_WORDS[check.status]}.")
+
+    def _note(self, text: str) -> None:
+        if text:
+            self.paragraph(text, "Note", "Note.")
+
+    def _label(self, kind: str, title: str) -> None:
+        self._numbers[kind] += 1
+        add_field(self.paragraph(f"{kind} ", "Caption"), f"SEQ {kind} \\* ARABIC", str(self._numbers[kind]))
+        self.paragraph(title, "Caption Title")
+
+    def _table(self, table: Grid) -> None:
+        self._label("Table", table.title)
+        parts = panels(table)
+        for panel in parts:
+            if panel is not parts[0]:
+                self.paragraph(f"Table {self._numbers['Table']} (continued)", "Caption")
+            add_panel(self.document, panel, has_note=bool(table.note) and panel is parts[-1])
+        self._note(table.note)
+
+    def _card(self, card: Card, cards: Cards) -> None:
+        self.paragraph(f"{card.badge}. {card.title}", "Heading 2")
+        self.paragraph(card.subtitle, "Card Subtitle").paragraph_format.keep_with_next = bool(card.traits)
+        if card.traits:
+            headings = ["", cards.value_heading, cards.reference_heading][: 3 if cards.reference_heading else 2]
+            shown = [[trait.label, trait.value, trait.reference][: len(headings)] for trait in card.traits]
+            # Zeros stand in for the values, which a card has only as text, so that they line up as figures.
+            table = Grid("", "", headings, [[0] * len(headings) for _ in shown], shown)
+            # The same widths on every card, so that they can be compared down the page.
+            points = [TEXT_WIDTH - 100.0 * (len(headings) - 1)] + [100.0] * (len(headings) - 1)
+            for panel in panels(table):
+                add_panel(self.document, panel, bool(card.lines), points if len(panel.columns) == len(points) else None)
+        for line in card.lines:
+            self.paragraph(line.text, "Note", f"{line.heading}:").paragraph_format.space_after = Pt(0)
+
+    def _figure(self, chart: Chart) -> None:
+        self._label("Figure", chart.title)
+        caption = still_caption(chart)
+        shape = self.paragraph("", "Figure").add_run().add_picture(io.BytesIO(self._pictures[chart.key].png))
+        width, height = shape.width.pt, shape.height.pt
+        scale = min(_FIGURE_SCALE, TEXT_WIDTH / width, _TALLEST_FIGURE / height)
+        shape.width, shape.height = Pt(width * scale), Pt(height * scale)
+        shape._inline.docPr.set("descr", xml_safe(f"{chart.title}. {caption}"))
+        self._note(caption)

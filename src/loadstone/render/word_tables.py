@@ -1,0 +1,140 @@
+"""Word tables in APA style: horizontal rules only, and never wider than the page."""
+
+from dataclasses import dataclass
+from xml.sax.saxutils import escape
+
+from docx.document import Document
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+
+from loadstone.findings.model import Grid
+from loadstone.render.office import figure_columns, xml_safe
+from loadstone.render.word_styles import TEXT_WIDTH
+
+_PADDING = 3  # points, on each side of a cell
+_WIDEST_WORD = 170  # points; a longer one is broken
+_PROSE_WIDTH = 95  # points that a column of sentences gets at least, and half as much in a crowded table
+_GUTTER = 8  # points between figures and the words to their right
+_MOST_ROWS_KEPT_TOGETHER = 14
+_RULE = 'w:val="single" w:sz="6" w:space="0" w:color="000000"'
+
+
+@dataclass(frozen=True)
+class _Column:
+    cells: list[str]  # the heading comes first
+    is_figure: bool
+    stressed: set[int]
+    indent: int
+
+    def widths(self, is_small: bool) -> tuple[float, float]:
+        """In points: the least that breaks no word or figure, and the most that it could use."""
+        size, prose = (8.5, _PROSE_WIDTH / 2) if is_small else (10, _PROSE_WIDTH)
+        longest = size * max(_ems(cell) for cell in self.cells[1:] or [""])
+        word = size * max((_ems(word) for cell in self.cells for word in cell.split()), default=1)
+        least = min(_WIDEST_WORD, max(word, longest if self.is_figure else min(longest, prose)))
+        most = max(least, longest, min(size * _ems(self.cells[0]), _PROSE_WIDTH))
+        margins = 2 * _PADDING + self.indent + 1
+        return least + margins, min(most, TEXT_WIDTH) + margins
+
+
+@dataclass(frozen=True)
+class Panel:
+    """As many of a table's columns as fit across the page."""
+
+    columns: list[_Column]
+    is_small: bool
+
+    @property
+    def widths(self) -> list[tuple[float, float]]:
+        return [column.widths(self.is_small) for column in self.columns]
+
+    @property
+    def fits(self) -> bool:
+        return sum(least for least, _ in self.widths) <= TEXT_WIDTH
+
+
+def panels(table: Grid) -> list[Panel]:
+    """A table too wide even in small type is cut into panels, each of which repeats the first column."""
+    stub, *others = columns = _columns(table)
+    for is_small in (False, True):
+        if (whole := Panel(columns, is_small)).fits:
+            return [whole]
+    (stub_width, _), *widths = whole.widths
+    groups, used = [[stub]], stub_width
+    for column, (least, _) in zip(others, widths, strict=True):
+        if used + least > TEXT_WIDTH:
+            groups.append([stub])
+            used = stub_width
+        groups[-1].append(column)
+        used += least
+    return [Panel(group, True) for group in groups]
+
+
+def add_panel(document: Document, panel: Panel, has_note: bool, points: list[float] | None = None) -> None:
+    """Written as XML, since python-docx takes seconds over a large table cell by cell."""
+    twips = [round(20 * width) for width in points or _shared_out(panel.widths)]
+    height = len(panel.columns[0].cells)
+    rows = []
+    for row in range(height):
+        is_last = row == height - 1
+        is_kept = has_note if is_last else height <= _MOST_ROWS_KEPT_TOGETHER or row < 3 or row > height - 4
+        cells = (_cell(panel, c, row, width, is_kept) for c, width in zip(panel.columns, twips, strict=True))
+        rows.append(f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * (row == 0)}</w:trPr>{''.join(cells)}</w:tr>")
+    margins = "".join(f'<w:{side} w:w="{20 * _PADDING}" w:type="dxa"/>' for side in ("left", "right"))
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in twips)
+    table = (
+        f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(twips)}" w:type="dxa"/>'
+        f'<w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tblBorders><w:tblLayout w:type="fixed"/>'
+        f"<w:tblCellMar>{margins}</w:tblCellMar></w:tblPr><w:tblGrid>{grid}</w:tblGrid>{''.join(rows)}</w:tbl>"
+    )
+    document.element.body.sectPr.addprevious(parse_xml(table))
+
+
+def _columns(table: Grid) -> list[_Column]:
+    cells = [list(column) for column in zip(table.columns, *table.shown, strict=True)]
+    names = cells[0][1:]
+    if names == table.columns[1:] and any(len(name) > 5 for name in names):
+        # Journals number the variables of a square matrix, and head its columns with the numbers.
+        for number, name in enumerate(names, 1):
+            cells[0][number], cells[number][0] = f"{number}. {name}", str(number)
+    figures = [False, *figure_columns(table)[1:]]
+    return [
+        _Column(
+            cells[i],
+            is_figure,
+            {row + 1 for row, column in table.stressed if column == i},
+            _GUTTER * (i > 0 and figures[i - 1] and not is_figure),
+        )
+        for i, is_figure in enumerate(figures)
+    ]
+
+
+def _ems(text: str) -> float:
+    """A generous guess at the width of text in Times."""
+    return sum(
+        0.3 if char in " .,:;'ijltfr()" else 1 if char in "%MW" or char > "\u2e7f" else 0.8 if char in "mw"
+        else 0.72 if char.isupper() else 0.52
+        for char in text[:200]
+    )  # fmt: skip
+
+
+def _shared_out(widths: list[tuple[float, float]]) -> list[float]:
+    """Spare room goes first to the columns that would wrap, and then evenly."""
+    spare = TEXT_WIDTH - sum(least for least, _ in widths)
+    wanted = sum(most - least for least, most in widths)
+    if wanted > spare:
+        return [least + spare * (most - least) / wanted for least, most in widths]
+    return [most + (spare - wanted) / len(widths) for _, most in widths]
+
+
+def _cell(panel: Panel, column: _Column, row: int, twips: int, is_kept: bool) -> str:
+    heading = f'<w:tcBorders><w:bottom {_RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>' * (row == 0)
+    style = "TableTextSmall" if panel.is_small else "TableText"
+    indent = f'<w:ind w:left="{20 * column.indent}"/>' * bool(column.indent)
+    layout = "<w:keepNext/>" * is_kept + indent + '<w:jc w:val="right"/>' * column.is_figure
+    bold = "<w:rPr><w:b/></w:rPr>" * (row in column.stressed)
+    return (
+        f'<w:tc><w:tcPr><w:tcW w:w="{twips}" w:type="dxa"/>{heading}</w:tcPr>'
+        f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{layout}</w:pPr>'
+        f"<w:r>{bold}<w:t>{escape(xml_safe(column.cells[row]))}</w:t></w:r></w:p></w:tc>"
+    )
