@@ -12,6 +12,7 @@ from loadstone.base.version import __version__
 if TYPE_CHECKING:
     from loadstone.api.functions import components as components
     from loadstone.api.functions import factors as factors
+    from loadstone.api.functions import inspect as inspect
     from loadstone.api.functions import load as load
     from loadstone.api.functions import predict as predict
     from loadstone.api.functions import read_table as read_table
@@ -28,17 +29,24 @@ if TYPE_CHECKING:
     from loadstone.estimators.kmeans import KMeans as KMeans
     from loadstone.estimators.medoids import KMedoids as KMedoids
     from loadstone.estimators.medoids import gower as gower
+    from loadstone.estimators.neighbours import KNeighborsClassifier as KNeighborsClassifier
+    from loadstone.estimators.neighbours import KNeighborsRegressor as KNeighborsRegressor
+    from loadstone.estimators.neighbours import NearestNeighbors as NearestNeighbors
+    from loadstone.estimators.neighbours_cv import KNeighborsClassifierCV as KNeighborsClassifierCV
+    from loadstone.estimators.neighbours_cv import KNeighborsRegressorCV as KNeighborsRegressorCV
     from loadstone.estimators.pca import PCA as PCA
     from loadstone.estimators.silhouette import silhouette_samples as silhouette_samples
     from loadstone.estimators.silhouette import silhouette_score as silhouette_score
 
 _MODULES = {
-    "api.functions": ("components", "factors", "load", "predict", "read_table", "run", "segment"),
+    "api.functions": ("components", "factors", "inspect", "load", "predict", "read_table", "run", "segment"),
     "estimators.agglomerative": ("AgglomerativeClustering", "linkage"),
     "estimators.factor_analysis": ("FactorAnalysis",),
     "estimators.factor_functions": ("adequacy", "correlation", "parallel_analysis", "reliability", "rotate"),
     "estimators.kmeans": ("KMeans",),
     "estimators.medoids": ("KMedoids", "gower"),
+    "estimators.neighbours": ("KNeighborsClassifier", "KNeighborsRegressor", "NearestNeighbors"),
+    "estimators.neighbours_cv": ("KNeighborsClassifierCV", "KNeighborsRegressorCV"),
     "estimators.pca": ("PCA",),
     "estimators.silhouette": ("silhouette_samples", "silhouette_score"),
 }

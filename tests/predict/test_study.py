@@ -56,7 +56,7 @@ def test_rare_responders_are_tuned_on_auc_and_still_predicted(rare):
     assert (
         summary["interval"][0]
         < summary["score"]
-        == pytest.approx(metrics.roc_auc_score(rows["bought"] == "Yes", rows["p_Yes"]))
+        == pytest.approx(metrics.roc_auc_score(rows["bought"].to_numpy() == "Yes", rows["p_Yes"]))
     )
     assert metrics.recall_score(rows["bought"], rows["prediction"], pos_label="Yes") > 0.75
     assert set(rare.tables["importance"]["Column"][:2]) == {"a", "b"}
@@ -65,7 +65,7 @@ def test_rare_responders_are_tuned_on_auc_and_still_predicted(rare):
 def test_the_score_holds_on_fresh_rows_and_neighbours_are_named(rare, tmp_path):
     fresh = campaign(3000, rate=0.13, seed=1)
     rows = ls.load(rare.save(tmp_path) / "model.loadstone").apply(fresh.drop("bought"), neighbours=True).rows
-    assert metrics.roc_auc_score(fresh["bought"] == "Yes", rows["p_Yes"]) == pytest.approx(
+    assert metrics.roc_auc_score(fresh["bought"].to_numpy() == "Yes", rows["p_Yes"]) == pytest.approx(
         rare.summary["score"], abs=0.04
     )
     if rare.summary["weighting"] == "uniform":

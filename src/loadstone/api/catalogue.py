@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from loadstone.api.request import APPLY
 from loadstone.base.options import Declaration
 from loadstone.studies.registry import STUDIES
-from loadstone.studies.spec import ApplyOptions
+from loadstone.studies.spec import ApplyOptions, InspectOptions
 from loadstone.tables.options import GROUP as READING
 
 
@@ -24,3 +24,6 @@ STUDY_COMMANDS = {
     name: Command(name, study.question, _own_first(study.options.declarations())) for name, study in STUDIES.items()
 }
 APPLY_COMMAND = Command(APPLY, "Score new rows with a saved model.", _own_first(ApplyOptions.declarations()))
+INSPECT_COMMAND = Command(
+    "inspect", "Show how a file is read, and what looks suspicious.", _own_first(InspectOptions.declarations())
+)

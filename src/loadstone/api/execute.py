@@ -5,11 +5,15 @@ from pathlib import Path
 
 from loadstone.api.request import Request
 from loadstone.api.result import Model, Result
+from loadstone.base.memory import require_memory
 from loadstone.base.progress import step
 from loadstone.studies.model_file import read_model
 from loadstone.studies.registry import STUDIES
-from loadstone.tables.options import ReadOptions
+from loadstone.studies.shaping import run_study
+from loadstone.studies.spec import StudyOptions
 from loadstone.tables.read import read_table
+
+_TABLE_GROWTH = 3  # a table in memory is at least this many times the size of its file
 
 
 def load_model(path: Path) -> Model:
@@ -20,12 +24,14 @@ def execute(request: Request) -> Result:
     if request.model is not None:
         return load_model(request.model).answer(request)
     study, options = STUDIES[request.command], request.options
-    assert isinstance(options, ReadOptions)
+    assert isinstance(options, StudyOptions)
     step("Reading the table")
     if request.source is None:
         example = study.part("example")
         table = read_table(example.table(), options)
         table = replace(table, origin=replace(table.origin, name=f"{example.NAME}.csv"))
     else:
+        if request.file and request.file.is_file():
+            require_memory(_TABLE_GROWTH * request.file.stat().st_size, "Keep fewer rows or columns in the file.")
         table = read_table(request.source, options)
-    return Result(request, study.name, table, study.part("study").run(table, options))
+    return Result(request, study.name, *run_study(study, table, options))

@@ -1,12 +1,13 @@
 """The functions that `import loadstone` offers."""
 
-import inspect
 import os
+from inspect import Parameter, signature
 from pathlib import Path
 from typing import Any, Protocol
 
 from loadstone.api.catalogue import STUDY_COMMANDS
 from loadstone.api.execute import execute, load_model
+from loadstone.api.inspection import Inspected
 from loadstone.api.request import from_toml, make_request
 from loadstone.api.result import Model, Result
 from loadstone.tables import read
@@ -23,8 +24,8 @@ def _study_function(name: str) -> StudyFunction:
         return execute(make_request(name, data, options, example=example))
 
     command = STUDY_COMMANDS[name]
-    keywords = [inspect.Parameter(o.name, inspect.Parameter.KEYWORD_ONLY, default=o.default) for o in command.options]
-    plain = inspect.signature(function)
+    keywords = [Parameter(o.name, Parameter.KEYWORD_ONLY, default=o.default) for o in command.options]
+    plain = signature(function)
     function.__signature__ = plain.replace(parameters=[*plain.parameters.values()][:-1] + keywords)  # type: ignore[attr-defined]
     function.__name__ = function.__qualname__ = name
     function.__doc__ = "\n".join(
@@ -51,6 +52,11 @@ def load(path: str | os.PathLike[str]) -> Model:
 def run(spec: str | os.PathLike[str], data: Any = None) -> Result:
     """Repeat the run that a `study.toml` describes, on its own file or on `data`."""
     return execute(from_toml(Path(spec).expanduser(), data))
+
+
+def inspect(data: Any, **options: Any) -> Inspected:
+    """How a file or frame is read: each column's type, role, gaps and range, and anything suspicious."""
+    return Inspected(data, options)
 
 
 def read_table(data: Any, **options: Any) -> Table:

@@ -37,6 +37,7 @@ class Request:
     @property
     def default_folder(self) -> Path:
         stem = self.file.name.removesuffix(".gz").rsplit(".", 1)[0] if self.file else "example"
+        stem = "input" if stem == "-" else stem
         return Path(f"{stem}-{self.command}")
 
 
@@ -59,7 +60,7 @@ def to_toml(request: Request, folder: Path, file: Path | None) -> str:
     document: dict[str, Any] = {"format_version": FORMAT_VERSION, "study": request.command}
     if request.source is None:
         document["example"] = True
-    elif file:
+    elif file and str(request.source) != "-":
         document["file"] = _seen_from(folder, file)
     if request.command == APPLY:
         document["model"] = "model.loadstone"

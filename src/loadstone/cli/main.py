@@ -1,21 +1,25 @@
 """The commands, built from the studies' own declarations."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from loadstone.api.catalogue import APPLY_COMMAND, STUDY_COMMANDS, Command
+from loadstone.api.catalogue import APPLY_COMMAND, INSPECT_COMMAND, STUDY_COMMANDS, Command
 from loadstone.api.request import from_toml, make_request
+from loadstone.base.errors import LoadstoneError
 from loadstone.base.options import Declaration, Names, flag_of
 from loadstone.base.version import __version__
-from loadstone.cli.job import run_job
+from loadstone.base.words import printable
+from loadstone.cli.job import BAD_INPUT, run_job
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-File = Annotated[Path | None, typer.Argument(metavar="FILE", help="A CSV, TSV, Excel or Parquet file.")]
+FILE_HELP = "A CSV, Excel, Parquet, SPSS or Stata file, or - for standard input."
+File = Annotated[Path | None, typer.Argument(metavar="FILE", help=FILE_HELP)]
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The folder for the results.", show_default="FILE-COMMAND")
 ]
@@ -80,9 +84,22 @@ def _apply(
     run_job(lambda: make_request(APPLY_COMMAND.name, file, _joined(options), model=model), out, overwrite)
 
 
+def _inspect(file: Annotated[Path, typer.Argument(metavar="FILE", help=FILE_HELP)], **options: Any) -> None:
+    from loadstone.api.inspection import Inspected
+
+    try:
+        print(
+            repr(Inspected(file, _joined(options))).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding)
+        )
+    except LoadstoneError as error:
+        print(printable(f"Error: {error}"), file=sys.stderr)
+        raise SystemExit(BAD_INPUT) from None
+
+
 for _command in STUDY_COMMANDS.values():
     _register(_command, _study(_command.name))
 _register(APPLY_COMMAND, _apply)
+_register(INSPECT_COMMAND, _inspect)
 
 
 @app.command()

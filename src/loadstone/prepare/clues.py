@@ -38,6 +38,7 @@ class Clues:
     rows: int
     known: int
     distinct: int
+    is_nominal: bool = False
     is_whole: bool = False
     low: float = 0
     high: float = 0
@@ -122,6 +123,7 @@ def gather_clues(table: Table) -> dict[str, Clues]:
             " ".join(name_words(column.name.replace("#", " no"))).casefold(),
             column.kind,
             len(table),
+            is_nominal=column.is_nominal,
             **{name: value for name, value in values.items() if value is not None},
         )
         for column, values in zip(columns, measured, strict=True)

@@ -1,11 +1,10 @@
 """A recipe turns records into a matrix. It is plain data, stored in the model and replayed on new rows."""
 
-from collections.abc import Sequence
-
 import msgspec
 import numpy as np
 
 from loadstone.base.errors import DataError
+from loadstone.base.memory import require_memory
 from loadstone.base.words import quoted, suggestion
 from loadstone.blocks.pool import run_each
 from loadstone.blocks.rows import Array, runs
@@ -13,6 +12,8 @@ from loadstone.numerics.gaps import complete
 from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
 from loadstone.tables.table import Table
+
+_WORKING_COPIES = 3
 
 
 class NumberStep(msgspec.Struct, frozen=True, tag="number"):
@@ -122,6 +123,10 @@ class Recipe(msgspec.Struct, frozen=True):
         return complete(centred, self.precision, weights).uncertainty
 
     def matrix(self, records: Records) -> Array:
+        require_memory(
+            _WORKING_COPIES * 8 * len(records) * self.width,
+            "Use fewer rows or columns; a category takes one per level.",
+        )
         matrix, places = np.empty((len(records), self.width)), self.places()
 
         def fill_block(span: slice) -> None:
@@ -133,14 +138,13 @@ class Recipe(msgspec.Struct, frozen=True):
         return matrix
 
 
-def require_columns(table: Table, variables: Sequence[Variable]) -> None:
+def require_named(table: Table, names: list[str]) -> None:
     """New rows must have every column that a model was built on."""
-    absent = [variable.name for variable in variables if table.find(variable.name) is None]
-    if absent:
-        taken = {table.find(variable.name) for variable in variables}
+    if absent := [name for name in names if table.find(name) is None]:
+        taken = set(map(table.find, names))
         spare = [name for name in table.columns if name not in taken]
         hint = f" For {absent[0]!r}: {suggestion(absent[0], spare)}" if spare else ""
         raise DataError(f"The model needs {quoted(absent)}, which {table.origin.name} lacks. Add or rename.{hint}")
-    for variable in variables:
-        if problem := table.problems.get(table.find(variable.name) or ""):
+    for name in names if table.problems else ():
+        if problem := table.problems.get(table.find(name) or ""):
             raise DataError(problem)

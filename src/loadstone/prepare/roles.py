@@ -66,7 +66,7 @@ def _unhelpful(clues: Clues) -> str | None:
 def role_of(clues: Clues, is_declared_number: bool = False) -> Role:
     if clues.kind == "date":
         return "date"
-    is_label = clues.is_tick_box or (clues.is_code and clues.repeats and not is_declared_number)
+    is_label = clues.is_tick_box or ((clues.is_nominal or (clues.is_code and clues.repeats)) and not is_declared_number)
     return "number" if clues.kind == "number" and not is_label else "category"
 
 
@@ -77,6 +77,7 @@ def assign_roles(
     numeric: tuple[str, ...] = (),
     categorical: tuple[str, ...] = (),
     reserved: dict[str, str] | None = None,
+    may_be_empty: bool = False,
 ) -> Roles:
     """`reserved` names columns that the study has another use for, with the phrase that says so."""
     chosen, excluded = table.require(options.columns, "columns"), table.require(options.exclude, "exclude")
@@ -105,7 +106,7 @@ def assign_roles(
             left_out[name] = reason
         else:
             used[name] = role_of(about, name in numbers)
-    if not used:
+    if not used and not may_be_empty:
         reasons = listing(f"{name!r} ({why})" for name, why in left_out.items() if not chosen or name in chosen)
         raise DataError(
             f"{table.origin.name} has no column that can be analysed: {reasons}. It needs numbers, dates or "

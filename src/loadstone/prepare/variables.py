@@ -15,6 +15,7 @@ from loadstone.prepare.roles import Role
 from loadstone.tables.table import Column, Table
 
 UNSEEN = -1  # the code of a level that a variable does not list
+_SHORTEST_LABEL = 8  # a shorter one, such as "years", is a unit
 LARGEST_NUMBER = 1e100
 _EPOCH = datetime.date(1970, 1, 1)
 
@@ -40,9 +41,14 @@ class Variable(msgspec.Struct, frozen=True):
     def label(self) -> str:
         """The variable as it stands in a sentence."""
         if self.role != "date":
-            return readable(self.name)
+            return self.column.label if len(self.column.label) > _SHORTEST_LABEL else readable(self.name)
         words = [word for word in readable(self.name).split() if fold(word) not in ("date", "of", "at", "on")]
         return f"days since {' '.join(words) or 'the date'}"
+
+    @property
+    def title(self) -> str:
+        """Its name, with the file's label for it."""
+        return f"{self.name}: {self.column.label}" if self.column.label else self.name
 
     @property
     def is_yes_no(self) -> bool:
@@ -77,7 +83,7 @@ class Variable(msgspec.Struct, frozen=True):
         if self.is_tick_box:
             return level_text(values).str.to_lowercase().is_in(TICKS).fill_null(False).cast(pl.Float64).to_numpy()
         if self.role == "category":
-            text = level_text(values)
+            text = labelled_text(values, self.column)
             codes = {fold(level): float(code) for code, level in enumerate(self.levels)}
             seen = text.drop_nulls().unique().to_list()
             coded = text.replace_strict(seen, [codes.get(fold(level), float(UNSEEN)) for level in seen], default=None)
@@ -101,6 +107,12 @@ def level_text(values: pl.Series) -> pl.Series:
     return text.str.strip_suffix(".0") if values.dtype.is_float() else text
 
 
+def labelled_text(values: pl.Series, column: Column) -> pl.Series:
+    """Codes become the words that the file gives for them."""
+    labels = {f"{code:.15g}": label for code, label in column.value_labels}
+    return level_text(values).replace(labels) if labels else level_text(values)
+
+
 def parse_as_of(text: str | None) -> datetime.date | None:
     try:
         return datetime.date.fromisoformat(text) if text else None
@@ -108,7 +120,7 @@ def parse_as_of(text: str | None) -> datetime.date | None:
         raise OptionError(f"--as-of cannot be {text!r}. Give a date such as 2026-12-31.", "as_of") from None
 
 
-def _latest(dates: pl.Series) -> datetime.date:
+def latest_date(dates: pl.Series) -> datetime.date:
     """The latest date, not counting any so far past the rest that they must be mistyped."""
     days = dates.cast(pl.Date).drop_nulls().cast(pl.Int32).to_numpy()
     early, late = np.quantile(days, [0.05, 0.95], method="nearest")
@@ -125,11 +137,11 @@ def variable_of(
 ) -> Variable:
     values, column = table.values(name), table.columns[name]
     if role == "date":
-        return Variable(column, role, reference=as_of or _latest(values))
+        return Variable(column, role, reference=as_of or latest_date(values))
     if clues.is_tick_box:
         return Variable(column, role, levels=("no", "yes"), is_tick_box=True)
     if role == "category":
-        counts = level_text(values).drop_nulls().rename("level").value_counts()
+        counts = labelled_text(values, column).drop_nulls().rename("level").value_counts()
         commonest = counts.sort("count", pl.col("level").str.to_lowercase(), descending=[True, False])
         return Variable(column, role, levels=tuple(sorted(commonest["level"].head(MOST_LEVELS), key=fold)))
     return Variable(column, role, gap_codes=gap_codes)

@@ -1,9 +1,29 @@
 """Findings in a few lines of plain text."""
 
 from loadstone.base.words import printable
-from loadstone.findings.model import Findings
+from loadstone.findings.model import Check, Findings, Grid
+
+_WIDEST = 48
+
+
+def _caution(check: Check) -> str:
+    return f"Caution: {check.text} {check.advice}".rstrip()
 
 
 def render_text(findings: Findings) -> str:
-    cautions = [f"Caution: {check.text} {check.advice}".rstrip() for check in findings.warnings]
-    return "\n".join(printable(line) for line in [findings.headline, *findings.digest, *cautions])
+    return "\n".join(
+        printable(line) for line in [findings.headline, *findings.digest, *map(_caution, findings.warnings)]
+    )
+
+
+def render_inspection(headline: str, table: Grid, notes: list[str], checks: list[Check]) -> str:
+    """Lines are not wrapped, so that they can be searched and piped."""
+    rows = [[printable(cell) for cell in row] for row in (table.columns, *table.shown)]
+    widths = [min(max(map(len, column)), _WIDEST) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+    overrides = (
+        "To override a guess: --numeric, --categorical, --id, --missing-values, or the reading options in --help."
+    )
+    return "\n".join(
+        [printable(headline), "", *lines, "", *map(printable, [*notes, *map(_caution, checks), overrides])]
+    )

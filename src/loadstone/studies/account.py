@@ -45,7 +45,9 @@ def _treatment(step: NumberStep | CategoryStep, values: np.ndarray) -> str:
 def data_section(prepared: Prepared, recipe: Recipe | None, general: list[str]) -> Section:
     """`general` holds the study's own sentences on scaling and gaps."""
     table, records, roles = prepared.table, prepared.records, prepared.roles
-    facts = [f"Read {count(len(table), 'row')} and {count(len(table.columns), 'column')} from {table.origin.name}."]
+    facts = [
+        f"Read {count(table.rows_read, 'row')} and {count(len(table.columns), 'column')} from {table.origin.name}."
+    ]
     facts += [note.text for note in _reading_notes(prepared) if not note.warning]
     facts += [f"Rows are named by {roles.id!r}."] if roles.id else []
     facts += [f"Rows are weighted by {roles.weight!r}."] if roles.weight else []
@@ -55,7 +57,7 @@ def data_section(prepared: Prepared, recipe: Recipe | None, general: list[str]) 
     for variable in prepared.variables:
         values = records.values[variable.name]
         done = _treatment(steps[variable.name], values) if steps else ""
-        rows.append((variable.name, variable.role, np.isnan(values).sum(), sentence_case(done)))
+        rows.append((variable.title, variable.role, np.isnan(values).sum(), sentence_case(done)))
     headings = [("Column", str), ("Kind", str), ("Gaps", "{:,}".format), ("Treatment", str)]
     if not any(row[-1] for row in rows):
         headings, rows = headings[:-1], [row[:-1] for row in rows]
@@ -107,10 +109,10 @@ def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions,
 
 def data_checks(prepared: Prepared) -> list[Check]:
     checks = [Check(note.code, "warning", note.text, note.advice) for note in _reading_notes(prepared) if note.warning]
-    return [*checks, *_code_checks(prepared), _rows_check(prepared), *_gap_checks(prepared)]
+    return [*checks, *code_checks(prepared), _rows_check(prepared), *_gap_checks(prepared)]
 
 
-def _code_checks(prepared: Prepared) -> list[Check]:
+def code_checks(prepared: Prepared) -> list[Check]:
     found: dict[str, pl.Series] = {}
     for variable in prepared.variables:
         if variable.gap_codes or variable.scale:
@@ -131,7 +133,12 @@ def _code_checks(prepared: Prepared) -> list[Check]:
 def _rows_check(prepared: Prepared) -> Check:
     reasons = prepared.records.left_out.drop_nulls().value_counts().sort("left_out").rows()
     if not reasons:
-        return Check("rows_left_out", "passed", f"All {count(len(prepared.table), 'row')} were used.")
+        return Check(
+            "rows_left_out",
+            "passed",
+            f"All {count(len(prepared.table), 'row')} "
+            f"{'that meet --where ' * (prepared.table.excluded is not None)}were used.",
+        )
     left_out = len(prepared.table) - len(prepared.records)
     return Check(
         "rows_left_out",

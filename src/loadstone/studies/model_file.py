@@ -12,6 +12,8 @@ from loadstone.base.errors import ModelError
 from loadstone.base.version import __version__
 from loadstone.studies.outcome import FittedModel
 from loadstone.studies.registry import STUDIES
+from loadstone.studies.shaping import PerCustomer
+from loadstone.tables.orders import Orders
 
 FORMAT_VERSION = 1
 MOST_UNPACKED_BYTES = 4 * 2**30
@@ -23,6 +25,7 @@ class _Header(msgspec.Struct):
     written_by: str = ""
     study: str = ""
     model: Any = None
+    orders: Orders | None = None  # if the rows are customers, summed up from orders
 
 
 def write_model(path: Path, study: str, model: FittedModel) -> None:
@@ -38,7 +41,8 @@ def write_model(path: Path, study: str, model: FittedModel) -> None:
             np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
             return add(f"arrays/{len(archive.filelist)}.npy", buffer.getvalue())
 
-        header = _Header(FORMAT_VERSION, f"loadstone {__version__}", study, model)
+        parts = (model.model, model.orders) if isinstance(model, PerCustomer) else (model, None)
+        header = _Header(FORMAT_VERSION, f"loadstone {__version__}", study, *parts)
         add("model.json", msgspec.json.format(msgspec.json.encode(header, enc_hook=add_array)))
 
 
@@ -58,7 +62,8 @@ def read_model(path: Path) -> tuple[str, FittedModel]:
                     f"{header.format_version}), and this is loadstone {__version__}. Upgrade loadstone to use it."
                 )
             kind = STUDIES[header.study].part("study").Model
-            return header.study, msgspec.convert(header.model, kind, dec_hook=lambda _, name: _array(archive, name))
+            model = msgspec.convert(header.model, kind, dec_hook=lambda _, name: _array(archive, name))
+            return header.study, PerCustomer(header.orders, model) if header.orders else model
     except ModelError:
         raise
     except Exception as error:  # zip, zlib, JSON and NumPy each have their own ways to fail

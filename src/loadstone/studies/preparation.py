@@ -1,6 +1,7 @@
 """The first steps of most studies: from a table to its roles, records and recipe."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,7 +15,7 @@ from loadstone.base.words import count
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import Check
 from loadstone.prepare.codes import Scale, missing_codes
-from loadstone.prepare.recipe import require_columns
+from loadstone.prepare.recipe import require_named
 from loadstone.prepare.records import Records, select_records
 from loadstone.prepare.roles import Roles, assign_roles, role_of
 from loadstone.prepare.variables import Variable, level_text, parse_as_of, variable_of
@@ -22,6 +23,8 @@ from loadstone.studies.spec import ApplyOptions, StudyOptions
 from loadstone.tables.table import Table
 
 FEWEST_ROWS = 3
+_CUSTOMER = re.compile("cust|client|user|member|account|buyer|shopper|kunde")
+_AMOUNT = re.compile("amount|total|revenue|sales|spend|value|price")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Prepared:
         return [name or f"row {number}" for name, number in zip(ids, numbers, strict=True)]
 
     def summary(self, checks: list[Check], **own: Any) -> dict[str, Any]:
-        return summary_of(checks, len(self.table), len(self.records), [v.name for v in self.variables], own)
+        return summary_of(checks, self.table.rows_read, len(self.records), [v.name for v in self.variables], own)
 
 
 def summary_of(checks: list[Check], read: int, used: int, columns: list[str], own: dict[str, Any]) -> dict[str, Any]:
@@ -59,6 +62,21 @@ def roles_of(table: Table, options: StudyOptions, results: str = "", reserved: d
     return assign_roles(
         table, options, numeric=options.numeric, categorical=options.categorical, reserved=stale | (reserved or {})
     )
+
+
+def repeating_customer(table: Table, roles: Roles) -> str | None:
+    """If the rows look like orders, a sentence that says so and how to get customers from them."""
+    for name, clues in roles.clues.items():
+        if clues.is_named_as_id and _CUSTOMER.search(clues.words) and 3 < clues.distinct < clues.known / 1.2:
+            dates = [column.name for column in table.columns.values() if column.kind == "date"]
+            amounts = [n for n, c in roles.clues.items() if c.kind == "number" and _AMOUNT.search(c.words)]
+            flags = shlex.join(["--per", name, "--date", [*dates, "DATE"][0], "--amount", [*amounts, "AMOUNT"][0]])
+            return (
+                f"{name!r} has {clues.distinct:,} values in {clues.known:,} rows, so the rows look like orders "
+                "and not customers. "
+                f"For one row per customer, with recency, frequency and spend, add {flags}."
+            )
+    return None
 
 
 def variables_of(table: Table, roles: Roles, options: StudyOptions) -> list[Variable]:
@@ -106,7 +124,7 @@ def prepare_new(
     table: Table, variables: Sequence[Variable], id_column: str | None, options: ApplyOptions, *, complete_only: bool
 ) -> Prepared:
     """New rows, encoded as the training rows were."""
-    require_columns(table, variables)
+    require_named(table, [variable.name for variable in variables])
     as_of = parse_as_of(options.as_of)
     dated = [msgspec.structs.replace(v, reference=as_of) if as_of and v.reference else v for v in variables]
     id_column = table.require([options.id], "id")[0] if options.id else table.find(id_column or "")

@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 
 from loadstone.base.errors import OptionError
+from loadstone.base.memory import require_memory
 from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.axes import principal_axes
 from loadstone.numerics.pca.counts import components_for_share
@@ -43,6 +44,7 @@ class Reduction(msgspec.Struct, frozen=True):
 
 
 def all_components(sample: Rows) -> Reduction:
+    require_memory(48 * sample.n_columns**2, "Use fewer columns.")
     moments = Moments.of(sample)
     variances, axes = principal_axes(moments.scatter)
     return Reduction(moments.mean, axes, tuple((variances / (variances.sum() or 1)).tolist()))

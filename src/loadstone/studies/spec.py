@@ -20,7 +20,17 @@ class RunOptions(ReadOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class InspectOptions(ReadOptions, ColumnOptions):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class StudyOptions(RunOptions, ColumnOptions):
+    per: str | None = option(
+        None, "For a file of orders: make one row per value of this ID.", group="Rows", metavar="ID"
+    )
+    date: str | None = option(None, "With --per, the date of each order.", group="Rows", metavar="COLUMN")
+    amount: str | None = option(None, "With --per, the amount of each order.", group="Rows", metavar="COLUMN")
     seed: int = option(0, "Fixes every random choice.", group=PREPARING, low=0)
 
 

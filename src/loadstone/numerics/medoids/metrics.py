@@ -15,7 +15,7 @@ MetricName = Literal["euclidean", "manhattan", "cosine", "gower"]
 METRICS: tuple[MetricName, ...] = ("euclidean", "manhattan", "cosine", "gower")
 _EUCLIDEAN, _MANHATTAN, _COSINE, _GOWER = range(len(METRICS))
 # Parallel rows, once scaled to length 1, differ by rounding alone.
-_SAME_DIRECTION = 1e-29
+SAME_DIRECTION = 1e-29
 # This many rows use a panel while it is in the cache.
 _ROWS_PER_PANEL = 16
 
@@ -42,7 +42,7 @@ def distances(a: Array, b: Array, metric: Metric) -> Array:
         return result
     a, b = frozen(a, np.float64), frozen(b, np.float64)
     if metric.name == "cosine":
-        a, b = _directions(a), _directions(b)
+        a, b = directions(a), directions(b)
     panels, code = frozen(as_panels(b)), METRICS.index(metric.name)
     categorical = frozen(np.array(metric.categorical or [False] * a.shape[1], bool))
     run_each(
@@ -52,7 +52,7 @@ def distances(a: Array, b: Array, metric: Metric) -> Array:
     return result
 
 
-def _directions(values: Array) -> Array:
+def directions(values: Array) -> Array:
     """Rows of length 1. Rows of zeros point along an extra axis, at right angles to all the others."""
     largest = np.abs(values).max(axis=1, keepdims=True)
     scaled = np.hstack([values / np.where(largest > 0, largest, 1), largest == 0])
@@ -128,7 +128,7 @@ def _fill(rows: Array, panels: Array, code: int, categorical: Array, incomparabl
                 else:
                     squares = _squares(panels, panel, row)
                     if code == _COSINE:
-                        store(found, 0, if_less(squares, _SAME_DIRECTION, 0.0, squares * 0.5))
+                        store(found, 0, if_less(squares, SAME_DIRECTION, 0.0, squares * 0.5))
                     else:
                         store(found, 0, root(squares))
                 for lane in range(len(out)):

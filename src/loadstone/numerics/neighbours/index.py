@@ -12,7 +12,7 @@ from loadstone.blocks.rows import BLOCK_OPERATIONS, COPIED_CELLS, Array, Rows, f
 from loadstone.numerics.jit.boxes import whole_panels
 from loadstone.numerics.jit.kernel import kernel
 from loadstone.numerics.jit.masks import NOBODY
-from loadstone.numerics.medoids.metrics import _SAME_DIRECTION, Metric, _directions, distances
+from loadstone.numerics.medoids.metrics import SAME_DIRECTION, Metric, directions, distances
 from loadstone.numerics.neighbours.distinct import Distinct, distinct_rows
 from loadstone.numerics.neighbours.recall import EXACT, Effort, effort_for
 from loadstone.numerics.neighbours.shortlist import Found, Reach, keep_least, new_found, new_lists
@@ -146,7 +146,7 @@ class Index:
     def _prepared(self, values: Array) -> Array:
         values = frozen(values, np.float64)
         if self.name == "cosine":
-            return _directions(values)
+            return directions(values)
         return values if self._scale == 1 else frozen(values * self._scale)
 
     def _find(self, block: Array, reach: Reach, probes: int | None) -> Found:
@@ -158,7 +158,7 @@ class Index:
         measured = found.distances
         if self.name == "cosine":
             measured *= measured / 2
-            measured[measured < _SAME_DIRECTION / 2] = 0.0
+            measured[measured < SAME_DIRECTION / 2] = 0.0
         elif self._scale != 1:
             measured /= self._scale
         return found
@@ -166,7 +166,7 @@ class Index:
     def _reach(self, k: int) -> Reach:
         # For squared keys, (d + slack)^2 <= d^2 (1 + t) + slack^2 (1 + 1/t), here with t = 1e-6.
         slack = self.slack * self._scale
-        extra = _SAME_DIRECTION if self.name == "cosine" else slack if self.power == 1 else 2e6 * slack**2
+        extra = SAME_DIRECTION if self.name == "cosine" else slack if self.power == 1 else 2e6 * slack**2
         k = min(int(k), len(self.distinct))
         return Reach(k, 1 + 2e-6, extra, whole_panels(k + k // 8 + 5))
 

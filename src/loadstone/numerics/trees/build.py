@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.memory import require_memory
 from loadstone.base.progress import stop_if_cancelled
 from loadstone.base.words import quoted
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.kernel import kernel
 from loadstone.numerics.trees.forest import Merges
-from loadstone.numerics.trees.memory import require_memory
 from loadstone.numerics.trees.pairwise import ADVICE, METHODS, line_bytes, merges_of_distances, merges_of_rows
 from loadstone.numerics.trees.single import single_merges
 from loadstone.numerics.trees.ward import ward_merges

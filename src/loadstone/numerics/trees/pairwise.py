@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from loadstone.base.memory import require_memory
 from loadstone.base.progress import stop_if_cancelled
 from loadstone.blocks.rows import Array, frozen
 from loadstone.numerics.jit.boxes import LANES, to_rows, whole_panels
@@ -17,7 +18,6 @@ from loadstone.numerics.jit.lanes import load, root, store
 from loadstone.numerics.jit.masks import FAR, NOBODY, at_most, nearer
 from loadstone.numerics.jit.panels import aligned, as_panels
 from loadstone.numerics.trees.forest import MERGES, Forest, Merges, merges_left, new_forest, next_step, record_merge
-from loadstone.numerics.trees.memory import require_memory
 from loadstone.numerics.trees.search import searches_per_call
 
 METHODS = ("ward", "average", "complete", "single")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.memory import require_memory
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.axes import principal_axes
@@ -62,6 +63,7 @@ def _decompose(prepared: Prepared, recipe: Recipe, matrix: Array) -> tuple[Array
     if p > n and not gaps and records.weights is None:
         found = solve(Rows(matrix), n - 1).components
         return matrix.mean(axis=0), matrix.var(axis=0, ddof=1), found.variances, found.axes
+    require_memory(48 * p**2, "Use fewer columns.")
     moments = Moments.of(Rows(matrix, records.weights))
     covariance, numbers = moments.covariance.copy(), slice(len(recipe.numbers))
     if gaps:  # filled values are too regular, and would overstate the correlations
@@ -109,7 +111,7 @@ def _count(eigenvalues: Array, parallel: ParallelAnalysis, options: ComponentOpt
 
 def analyse(prepared: Prepared, recipe: Recipe, options: ComponentOptions) -> Analysis:
     matrix = recipe.matrix(prepared.records)
-    names = [step.variable.name for step in recipe.numbers]
+    names = [step.variable.title for step in recipe.numbers]
     names += [f"{step.variable.name}: {level}" for step in recipe.categories for level in step.variable.levels]
     mean, variances, eigenvalues, axes = _decompose(prepared, recipe, matrix)
     # An axis is judged by the columns that it draws on, since unscaled ones may differ hugely in size.

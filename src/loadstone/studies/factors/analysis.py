@@ -121,7 +121,7 @@ def analyse(source: Source, options: FactorOptions) -> Analysis:
     nearby = [
         k for k in (number.k - 1, number.k + 1, number.k + 2) if fits_badly and 1 <= k <= most_factors(len(matrix))
     ]
-    scales = scales_of(solution.factors.pattern, source.covariance, source.names, options.names)
+    scales = scales_of(solution.factors.pattern, source.covariance, source.labels, options.names)
     weights = score_weights(matrix, solution.factors, options.scores)
     intervals = None
     if number.k and (resamples := resamples_wanted(source, options)):

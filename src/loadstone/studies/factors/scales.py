@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadstone.base.errors import OptionError
-from loadstone.base.words import count, readable, sentence_case, shortened
+from loadstone.base.words import count, sentence_case, shortened
 from loadstone.blocks.rows import Array
 from loadstone.numerics.factors.reliability import Reliability, reliability
 
 SALIENT = 0.3
+_FILLER = re.compile(r"(?i:(i|am|my|the|this|it|is|are|do|don|t|have|get|how|to|often) ?)+")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ def _common_start(own: list[str], others: list[str]) -> str:
 
     inside, outside = (Counter(start for label in labels for start in starts(label)) for labels in (own, others))
     shared = [start for start, n in inside.items() if n >= max(2, 0.6 * len(own)) and outside[start] <= n / 2]
+    shared = [start for start in shared if not _FILLER.fullmatch(start)]
     return max(shared, key=len, default="")
 
 
@@ -52,14 +54,14 @@ def suggested_name(items: Array, labels: list[str]) -> str:
     return sentence_case(name) if len(own[0]) > 3 else name
 
 
-def scales_of(pattern: Array, covariance: Array, names: list[str], given: tuple[str, ...]) -> list[Scale]:
+def scales_of(pattern: Array, covariance: Array, labels: list[str], given: tuple[str, ...]) -> list[Scale]:
     if len(given) > pattern.shape[1]:
         raise OptionError(
             f"--names has {count(len(given), 'name')}, but the solution has {count(pattern.shape[1], 'factor')}. "
             "Give fewer names, or set --factors.",
             "names",
         )
-    labels, scales = [readable(name) for name in names], []
+    scales = []
     for f, items in enumerate(members(pattern)):
         signs = np.where(pattern[items, f] < 0, -1, 1)
         consistency = reliability(covariance[np.ix_(items, items)], signs) if len(items) > 1 else None

@@ -32,7 +32,7 @@ def item_table(
 
 
 def factors_section(found: Analysis) -> Section:
-    names, cards = found.source.names, []
+    names, cards = found.source.titles, []
     for f, scale in enumerate(found.scales):
         facts = [
             count(len(scale.items), "item"),
@@ -79,7 +79,7 @@ def _intervals_table(found: Analysis) -> list[Block]:
 
 
 def loadings_section(found: Analysis) -> Section:
-    names, factors, extraction = found.source.names, found.solution.factors, found.solution.extraction
+    names, factors, extraction = found.source.titles, found.solution.factors, found.solution.extraction
     codes, is_oblique = [scale.code for scale in found.scales], found.solution.rotation.is_oblique and found.k > 1
     headings = [
         "\n".join([s.code, *textwrap.wrap(s.name, max(11, 90 // found.k), max_lines=3, placeholder="…")])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.base.words import fold
+from loadstone.base.words import fold, readable
 from loadstone.blocks.rows import Array
 from loadstone.numerics.correlations.estimate import Correlations, correlate, require_no_dependency, reweigher
 from loadstone.numerics.correlations.validity import require_factorable, smoothed, to_correlations
@@ -42,6 +42,19 @@ class Source:
     noise: Array | None
     answers: Answers | None
     listed: tuple[str, ...] = ()  # for a matrix, the variable on each of its rows
+
+    def _each(self, attribute: str) -> list[str]:
+        by_name = {v.name: getattr(v, attribute) for v in self.answers.prepared.variables} if self.answers else {}
+        return [by_name.get(name) or name for name in self.names]
+
+    @property
+    def titles(self) -> list[str]:
+        """The items' names, with their questions where the file has them."""
+        return self._each("title")
+
+    @property
+    def labels(self) -> list[str]:
+        return self._each("label") if self.answers else [readable(name) for name in self.names]
 
     @property
     def pearson(self) -> Array:

@@ -11,7 +11,7 @@ from loadstone.base.words import count
 from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import CheckList, Findings, Section, Text
-from loadstone.prepare.recipe import require_columns
+from loadstone.prepare.recipe import require_named
 from loadstone.prepare.records import Records, select_records
 from loadstone.studies.account import data_checks, data_section, recipe_sentences
 from loadstone.studies.drift import baselines_of
@@ -35,7 +35,7 @@ def _test_rows(problem: Problem) -> tuple[Records, Array] | None:
         return None
     variables, outcome = problem.prepared.variables, problem.target.variable
     table = read_table(problem.options.test, problem.options, {v.name: v.column for v in (*variables, outcome)})
-    require_columns(table, [*variables, outcome])
+    require_named(table, [variable.name for variable in (*variables, outcome)])
     records = select_records(table, variables, ordering=[outcome], complete_only=problem.options.fill == "drop")
     truth = records.values[outcome.name]
     if problem.target.classes and (truth < 0).any():

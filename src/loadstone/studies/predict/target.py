@@ -49,7 +49,6 @@ class Target(msgspec.Struct, frozen=True):
             return pl.DataFrame({"prediction": means[:, 0]}, nan_to_null=True)
         names = pl.Series("prediction", self.classes)
         if self.written_as == "number":
-            names = pl.Series("prediction", self.variable.levels)
             names = names.cast(pl.Float64 if names.str.contains(r"[.e]").any() else pl.Int64)
         elif self.written_as == "boolean":
             names = pl.Series("prediction", [False, True])
@@ -64,7 +63,7 @@ def _are_classes(clues: Clues, task: str) -> bool:
     is_coded = clues.is_whole and (
         clues.distinct <= 3 or (clues.distinct <= 20 and bool(_CLASS_NAME.search(clues.words)))
     )
-    return clues.kind != "number" or clues.distinct == 2 or is_coded
+    return clues.kind != "number" or clues.distinct == 2 or clues.is_nominal or is_coded
 
 
 def _require_predictable(name: str, clues: Clues, are_classes: bool) -> None:
@@ -105,5 +104,11 @@ def target_of(table: Table, name: str, clues: Clues, options: PredictOptions) ->
     # Of two equally common classes the later one, as with Down and Up.
     rarer = int((codes_of_rows == 1).sum() <= 1.1 * (codes_of_rows == 0).sum())
     positive = next((spellings[text] for text in (fold(options.positive or ""), *_YES) if text in spellings), rarer)
-    kind = "number" if clues.kind == "number" else "boolean" if table.cells[name].dtype == pl.Boolean else "text"
+    kind = (
+        "number"
+        if clues.kind == "number" and not variable.column.value_labels
+        else "boolean"
+        if table.cells[name].dtype == pl.Boolean
+        else "text"
+    )
     return Target(variable, tuple(classes), positive, kind)  # type: ignore[arg-type]

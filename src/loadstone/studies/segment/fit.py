@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from loadstone.base.errors import OptionError
+from loadstone.base.errors import DataError, OptionError
 from loadstone.base.progress import step
 from loadstone.base.words import count
 from loadstone.blocks.rows import Rows
@@ -16,7 +16,7 @@ from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.variables import Variable
 from loadstone.studies.drift import baselines_of
 from loadstone.studies.model_file import read_model
-from loadstone.studies.preparation import Prepared, carried_variables, prepare_training, roles_of
+from loadstone.studies.preparation import Prepared, carried_variables, prepare_training, repeating_customer, roles_of
 from loadstone.studies.reduction import Reduction, all_components
 from loadstone.studies.segment import numbering
 from loadstone.studies.segment.choice import MOST_SEGMENTS, Choice, choose
@@ -29,6 +29,7 @@ from loadstone.studies.segment.profiles import profile
 from loadstone.studies.segment.spec import SegmentOptions
 from loadstone.studies.segment.unusual import fit_norms, unusual_rows
 from loadstone.studies.segment.verdict import Verdict, look_for_groups
+from loadstone.studies.shaping import PerCustomer
 from loadstone.tables.table import Table
 
 RESULT_COLUMNS = "segment|segment_name|firmness|unusual|unusual_reason|previous_segment"
@@ -71,6 +72,7 @@ def _earlier_model(options: SegmentOptions) -> SegmentModel | None:
     if options.like is None:
         return None
     study, model = read_model(options.like)
+    model = model.model if isinstance(model, PerCustomer) else model
     if not isinstance(model, SegmentModel):
         raise OptionError(f"--like needs a model of segments, and {options.like} is one of {study}.", "like")
     return model
@@ -84,6 +86,8 @@ def _prepare(table: Table, options: SegmentOptions) -> tuple[Prepared, Recipe, d
     """The last holds every variable that the report shows, by name."""
     described = table.require(options.describe, "describe")
     roles = roles_of(table, options, RESULT_COLUMNS, dict.fromkeys(described, "it only describes the segments"))
+    if not options.id and (orders := repeating_customer(table, roles)):
+        raise DataError(f"{orders} To segment the rows as they are, add --id none.")
     numbers = {
         option: table.require([name], option)[0]
         for option in ("value", "order_by")

@@ -2,7 +2,7 @@
 
 from loadstone.base.errors import DataError
 
-_ALWAYS_FITS = 2**20  # too little to be worth asking the system about
+_ALWAYS_FITS = 2**26  # too little to be worth asking the system about
 
 
 def require_memory(n_bytes: float, advice: str) -> None:

@@ -1,0 +1,80 @@
+"""What happens between reading a table and studying it: `--where`, and one row per customer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from loadstone.base.errors import DataError, OptionError
+from loadstone.prepare.recipe import require_named
+from loadstone.prepare.variables import latest_date, parse_as_of
+from loadstone.studies.outcome import FittedModel, Outcome
+from loadstone.studies.spec import ApplyOptions, RunOptions, Study, StudyOptions
+from loadstone.tables.orders import MEASURES, Orders
+from loadstone.tables.table import Column, Table
+from loadstone.tables.where import REASON, put_back, rows_where
+
+
+@dataclass(frozen=True)
+class PerCustomer:
+    """A model of customers, which takes orders and sums them up first."""
+
+    orders: Orders
+    model: FittedModel
+
+    @property
+    def columns(self) -> list[Column]:
+        return [*self.model.columns, *self.orders.columns]
+
+    def apply(self, table: Table, options: ApplyOptions) -> Outcome:
+        return replace(self.model.apply(table, options), model=self)
+
+    def customers(self, table: Table, as_of: str | None) -> Table:
+        if all(map(table.find, MEASURES)) and not table.find(self.orders.date.name):
+            return table  # it has been summed up already
+        require_named(table, [column.name for column in self.orders.columns])
+        return _customers(table, self.orders, as_of, [column.name for column in self.model.columns])
+
+
+def _customers(table: Table, orders: Orders, as_of: str | None, also: list[str] | None = None) -> Table:
+    dates = table.values(orders.date.name)
+    if not dates.count():
+        raise DataError(f"{orders.date.name!r} is blank in every order, so there is no recency. Fill it in.")
+    return orders.per_customer(table, parse_as_of(as_of) or latest_date(dates), also)
+
+
+def _shaped(
+    table: Table, options: RunOptions, summarise: Callable[[Table], Table] | None, work: Callable[[Table], Outcome]
+) -> tuple[Table, Outcome]:
+    """The table whose rows the results belong to, and the outcome."""
+    used = rows_where(table, options.where) if options.where else table
+    if summarise and (customers := summarise(used)) is not used:
+        return customers, work(customers)
+    outcome = work(used)
+    if used.excluded is None:
+        return table, outcome
+    results = put_back(outcome.results, used.excluded)
+    reasons = results.get_column("left_out", default=pl.Series("left_out", [None] * len(table), pl.String))
+    denoised = None if outcome.denoised is None else put_back(outcome.denoised, used.excluded)
+    return table, replace(outcome, results=results.with_columns(reasons.set(used.excluded, REASON)), denoised=denoised)
+
+
+def run_study(study: Study, table: Table, options: StudyOptions) -> tuple[Table, Outcome]:
+    run = study.part("study").run
+    if not (options.per or options.date or options.amount):
+        return _shaped(table, options, None, lambda used: run(used, options))
+    if not (options.per and options.date and options.amount):
+        raise OptionError(
+            "--per, --date and --amount go together: who ordered, when, and for how much. Give all three.", "per"
+        )
+    orders = Orders.of(table, options.per, options.date, options.amount)
+    named, as_of = replace(options, id=options.id or orders.customer.name), getattr(options, "as_of", None)
+    customers, outcome = _shaped(
+        table, options, lambda used: _customers(used, orders, as_of), lambda used: run(used, named)
+    )
+    return customers, replace(outcome, model=PerCustomer(orders, outcome.model))
+
+
+def apply_model(model: FittedModel, table: Table, options: ApplyOptions) -> tuple[Table, Outcome]:
+    summarise = (lambda used: model.customers(used, options.as_of)) if isinstance(model, PerCustomer) else None
+    return _shaped(table, options, summarise, lambda used: model.apply(used, options))
