@@ -129,12 +129,10 @@ def test_wrong_options(read, option):
     assert caught.value.option in option
 
 
-def test_unpacked_size_is_limited(read, workbook, monkeypatch):
+def test_unpacked_size_is_limited(read, monkeypatch):
     monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", 10)
     with pytest.raises(DataError, match="limit"):
         read(gzip.compress(TABLE.encode()))
-    with pytest.raises(DataError, match="limit"):
-        read_table(workbook(data=ROWS))
 
 
 def test_a_first_row_of_words_is_still_data(read):

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pandas as pd
 import polars as pl
+import pyreadstat
 import pytest
 
 from loadstone.base.errors import OptionError
@@ -37,7 +38,10 @@ def test_every_format_gives_the_same_data(seed, tmp_path, workbook):
     frame.write_parquet(tmp_path / "t.parquet")
     book = workbook(data=[frame.columns, *frame.rows()])
     as_pandas = pd.DataFrame(frame.to_dict(as_series=False))
-    for source in (tmp_path / "t.csv", tmp_path / "t.parquet", book, frame.lazy(), as_pandas):
+    # Neither program has a type for yes and no.
+    worded = frame.with_columns(pl.col(pl.Boolean).cast(pl.String))
+    (pyreadstat.write_sav if seed % 2 else pyreadstat.write_dta)(worded, tmp_path / "labelled")
+    for source in (tmp_path / "t.csv", tmp_path / "t.parquet", tmp_path / "labelled", book, frame.lazy(), as_pandas):
         data = read_table(source).data
         assert (data.schema, data.rows()) == (frame.schema, frame.rows())
 

@@ -91,6 +91,11 @@ def test_scales_can_be_declared_or_declined(read):
         read(text, rating_scale=("Low",))
 
 
+def test_an_unknown_scale_is_reported(read):
+    table = read(as_csv(id=range(10), q=[*AGREEMENT[:4], "Hell yes"] * 2))
+    assert (table.columns["q"].kind, [note.code for note in table.notes]) == ("text", ["unknown_scale"])
+
+
 def test_other_categories_stay_words(read):
     table = read(as_csv(a=["1 - North", "2 - South", "3 - East"], b=["Good", "Bad", "Good"], c=["Good", "Fair", "New"]))
     assert {column.kind for column in table.columns.values()} == {"text"}

@@ -136,3 +136,18 @@ def test_long_columns_are_decided_from_all_rows(read):
     table = read("\n".join(["id,a,b,c,at", *rows, 'C,007,"1,000.5",0.5,2026-04-03 10:00:00']))
     assert table.data.row(-1) == ("C", "007", 1000.5, 0.5, datetime(2026, 4, 3, 10))
     assert read("\n".join(["id,a,b,c,at", *rows])).data.row(7)[:2] == ("C7", 8)
+
+
+@pytest.mark.parametrize("cells", [["46115", "NA"], ["20260403", ""], ["46115", "3 Apr 2026"]])
+def test_numbers_are_dates_under_the_name_of_one(cells, read):
+    text = column_file(cells).replace(";x", ";OrderDate")
+    table = read(text)
+    assert table.data["OrderDate"][0] == APRIL
+    assert read("id;OrderDate\nr;46115\n", table.columns).data["OrderDate"][0] == APRIL
+    assert read(text, numeric=("OrderDate",)).data["OrderDate"][0] == int(cells[0])
+    assert read(text.replace("OrderDate", "spend_to_date")).columns["spend_to_date"].kind != "date"
+
+
+def test_months_are_dates_but_seasons_are_not(read):
+    assert read(column_file(["2026-04", "2026-05"])).data["x"].to_list() == [date(2026, 4, 1), date(2026, 5, 1)]
+    assert read(column_file(["2009-10", "2010-11"])).columns["x"].kind == "text"

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any, cast
 
 import polars as pl
 
 from loadstone.base.errors import OptionError
+from loadstone.tables.date_numbers import holds_date_numbers
 from loadstone.tables.options import ReadOptions
-from loadstone.tables.plain import cast_moments, cast_numbers, is_identifier
+from loadstone.tables.plain import PROBE_ROWS, cast_moments, cast_numbers, is_identifier
 from loadstone.tables.raw import LARGEST_EXACT, Raw, is_within
 from loadstone.tables.spelt import SpeltReader, Typed
 from loadstone.tables.table import Column, Kind, Note, Table, find_name, require_names
@@ -16,21 +18,24 @@ from loadstone.tables.table import Column, Kind, Note, Table, find_name, require
 def type_columns(raw: Raw, options: ReadOptions, expected: Mapping[str, Column]) -> Table:
     names, typed = raw.cells.columns, Typed()
     forced = _forced_kinds(names, options)
-    wanted = _expected_kinds(names, expected) | forced
-    texts = []
+    wanted = wanted_kinds(names, options, expected)
+    texts, dated = [], set()
     for given in raw.cells:
         cells = raw.values.get(given.name, given)
         kind = _own_kind(cells)
-        if kind and wanted.get(cells.name, Column("", kind)).kind == kind:
-            typed.data[cells.name], typed.columns[cells.name] = _widened(cells), Column(cells.name, kind)
+        if holds_date_numbers(cells, wanted.get(cells.name)):
+            dated.add(cells.name)
+        if kind and cells.name not in dated and wanted.get(cells.name, Column("", kind)).kind == kind:
+            typed.data[cells.name] = _widened(cells)
+            typed.columns[cells.name] = Column(cells.name, kind, decimal=raw.marks.get(cells.name, ""))
         else:
             texts.append(as_text(cells))
 
     def unread(kind: Kind | None = None) -> list[pl.Series]:
-        left = (cells for cells in texts if cells.name not in typed.data)
+        left = (cells for cells in texts if cells.name not in typed.data and (kind is None or cells.name not in dated))
         return [c for c in left if kind is None or c.name not in wanted or wanted[c.name].kind == kind]
 
-    marks_seen = []
+    marks_seen = list(raw.marks.values())
     for mark in _marks_to_try(raw, options):
         sure = options.decimal == mark or (raw.is_comma_separated and mark == ".")
         for name, (values, shown) in cast_numbers(unread("number"), mark, sure).items():
@@ -46,7 +51,7 @@ def type_columns(raw: Raw, options: ReadOptions, expected: Mapping[str, Column])
                 Column(cells.name, "text", na_is_gap=True),
             )
     if rest := unread():
-        SpeltReader(raw, options, wanted, frozenset(forced), typed).read(rest, marks_seen)
+        SpeltReader(raw, options, wanted, frozenset(forced), typed, frozenset(dated)).read(rest, marks_seen)
 
     for name in raw.described.keys() | wanted.keys():
         _describe(typed, name, raw.described.get(name), wanted.get(name), name in forced)
@@ -57,7 +62,8 @@ def type_columns(raw: Raw, options: ReadOptions, expected: Mapping[str, Column])
     notes = [*raw.notes, *typed.notes]
     if any(column.decimal == "," for column in columns.values()):
         notes.append(Note("decimal_comma", "Numbers were read with a decimal comma: 1,5 is one and a half."))
-    return Table(data, raw.cells, columns, raw.row_numbers, origin, tuple(notes), typed.problems)
+    as_given = cast(pl.DataFrame, raw.spelt or raw.cells)
+    return Table(data, as_given, columns, raw.row_numbers, origin, tuple(notes), typed.problems)
 
 
 def _describe(typed: Typed, name: str, own: Column | None, known: Column | None, is_forced: bool) -> None:
@@ -73,6 +79,11 @@ def _describe(typed: Typed, name: str, own: Column | None, known: Column | None,
     if known and known.missing_ranges and column.kind == "number":
         values = values.set(is_within(values, known.missing_ranges), None)
     typed.columns[name], typed.data[name] = column, values
+
+
+def wanted_kinds(names: list[str], options: ReadOptions, expected: Mapping[str, Column]) -> dict[str, Column]:
+    """The columns that a saved model or an option says how to read."""
+    return _expected_kinds(names, expected) | _forced_kinds(names, options)
 
 
 def _forced_kinds(names: list[str], options: ReadOptions) -> dict[str, Column]:
@@ -101,7 +112,8 @@ def _own_kind(cells: pl.Series) -> Kind | None:
         return "number" if cells.is_finite().any() else None
     if dtype.is_numeric():
         is_whole = dtype.is_integer() or getattr(dtype, "scale", None) == 0
-        return None if is_whole and (cells.cast(pl.Float64).abs() >= LARGEST_EXACT).any() else "number"
+        extremes: list[Any] = [cells.min(), cells.max()]
+        return None if is_whole and max(map(abs, extremes)) >= LARGEST_EXACT else "number"
     return "boolean" if dtype == pl.Boolean else "date" if dtype in (pl.Date, pl.Datetime) else None
 
 
@@ -109,6 +121,8 @@ def _widened(cells: pl.Series) -> pl.Series:
     if isinstance(cells.dtype, pl.Datetime):
         in_utc = cells.dt.convert_time_zone("UTC") if cells.dtype.time_zone else cells
         return in_utc.dt.replace_time_zone(None).dt.cast_time_unit("us")
+    if cells.dtype.is_integer():
+        return cells.cast(pl.Int64)
     return cells.cast(pl.Float64) if cells.dtype.is_numeric() else cells
 
 
@@ -143,10 +157,17 @@ def _settled(data: pl.DataFrame, gap_numbers: list[float]) -> pl.DataFrame:
     numbers, moments = pl.col(pl.Float64), pl.col(pl.Datetime)
     names = data.columns
     data.columns = [str(position) for position in range(data.width)]  # Polars reads ^a$ and * as patterns
-    is_value = numbers.is_finite() & ~numbers.is_in(gap_numbers) if gap_numbers else numbers.is_finite()
-    data = data.with_columns(pl.when(is_value).then(numbers).name.keep())
+    if gap_numbers:
+        data = data.with_columns(pl.col(pl.Int64).cast(pl.Float64))
+        data = data.with_columns(pl.when(~numbers.is_in(gap_numbers)).then(numbers).name.keep())
+    # A sum is finite only if every value is, and is quicker to find.
+    unbounded = pl.col([flag.name for flag in data.select(~numbers.sum().is_finite()) if flag.item()])
+    data = data.with_columns(pl.when(unbounded.is_finite()).then(unbounded).name.keep())
     is_whole = (numbers == numbers.floor()) & (numbers.abs() < LARGEST_EXACT)
-    flags = data.select(is_whole.all() & (numbers.count() > 0), (moments == moments.dt.truncate("1d")).all())
+    fractional = [flag.name for flag in data.head(PROBE_ROWS).select(is_whole.all()) if not flag.item()]
+    flags = data.drop(fractional).select(
+        is_whole.all() & (numbers.count() > 0), (moments == moments.dt.truncate("1d")).all()
+    )
     narrower = {f.name: pl.Int64 if data[f.name].dtype == pl.Float64 else pl.Date for f in flags if f.item()}
     data = pl.DataFrame([c.cast(narrower[c.name]) if c.name in narrower else c for c in data])
     data.columns = names

@@ -34,7 +34,7 @@ def with_date_readings(levels: pl.DataFrame) -> pl.DataFrame:
     `plain` is the moment where the spelling itself shows the order, as in 2026-04-03 or 3 April 2026.
     """
     key = pl.col("key")
-    candidates = levels.select(key).with_row_index().filter(key.str.contains(DATE))
+    candidates = levels.select(_month_as_date(key)).with_row_index().filter(key.str.contains(DATE))
     # 1.2.10 is a version number.
     candidates = candidates.filter(~key.str.contains(r"^(?:[0-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{1,2}$"))
     empty = pl.repeat(None, levels.height, dtype=pl.Datetime("us"), eager=True)
@@ -55,6 +55,14 @@ def with_date_readings(levels: pl.DataFrame) -> pl.DataFrame:
         .collect()
     )
     return levels.hstack([empty.clone().scatter(candidates["index"], c).alias(c.name) for c in found])
+
+
+def _month_as_date(key: pl.Expr) -> pl.Expr:
+    """2026-04 is the first of April, except in a run of seasons such as 2009-10 and 2010-11."""
+    is_month = key.str.contains("^(?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2])$")
+    year, month = (key.str.slice(start, 2).cast(pl.Int64, strict=False) for start in (2, 5))
+    are_seasons = ((~is_month | (month == year + 1)).all() & (is_month.sum() > 1)).over("column")
+    return pl.when(is_month & ~are_seasons).then(key + "-01").otherwise(key)
 
 
 def _whole(part: str) -> pl.Expr:

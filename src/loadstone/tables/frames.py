@@ -1,6 +1,7 @@
 """Sources whose columns already have names and types: Parquet, Polars and pandas."""
 
 import io
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -56,6 +57,8 @@ def _from_pandas(values: Any, exact: set[str]) -> pl.Series:
         return pl.Series(naive.to_numpy().astype("datetime64[us]"))
     objects = values.to_numpy(dtype=object, copy=True)
     objects[gaps] = None
+    if sys.modules["pandas"].api.types.infer_dtype(objects) == "string":
+        return pl.Series(objects.tolist(), dtype=pl.String)
     return pl.Series([spell(value, exact) for value in objects], dtype=pl.String)
 
 
@@ -65,4 +68,6 @@ def named_cells(columns: list[pl.Series], given: list[str], origin: Origin, exac
     cells = pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)])
     if cells.is_empty():
         raise DataError(f"There are no rows of data in {origin.name}. Check the step that produced it.")
-    return Raw(cells, origin, numbered_from(1, cells.height), notes, dict(zip(names, exact, strict=False)))
+    rows = numbered_from(1, cells.height)
+    limits.check_cell_length(cells, rows, origin.name)
+    return Raw(cells, origin, rows, notes, dict(zip(names, exact, strict=False)))

@@ -5,12 +5,13 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import polars as pl
 
-from loadstone.base.errors import DataError
 from loadstone.base.words import count, name_words
+from loadstone.tables.apart import read_apart
 from loadstone.tables.frames import named_cells
 from loadstone.tables.raw import LARGEST_EXACT, Document, Raw, is_within
 from loadstone.tables.scales import is_no_answer, is_rating_word, point_key
@@ -27,7 +28,16 @@ _DEGREES = re.compile(r"\d|\b(very|not|low|high|less|more|small|large|little|som
 
 
 def read_labelled(document: Document, program: Program, encoding: str | None) -> Raw:
-    frame, about = _load(document, program, encoding)
+    trouble = f"is damaged, or is not {'an SPSS' if program == 'spss' else 'a Stata'} file"
+    advice = "Save it again, or if its text is the trouble, give --encoding."
+    return read_apart(partial(_read, program, encoding), document, trouble, advice)
+
+
+def _read(program: Program, encoding: str | None, document: Document) -> Raw:
+    import pyreadstat
+
+    read = pyreadstat.read_sav if program == "spss" else pyreadstat.read_dta
+    frame, about = read(io.BytesIO(document.content), output_format="polars", user_missing=True, encoding=encoding)
     cells, values, described, declared = [], [], [], 0
     for stored in frame:
         shown, value = _split_letters(stored)
@@ -51,20 +61,6 @@ def read_labelled(document: Document, program: Program, encoding: str | None) ->
         values={name: value.alias(name) for name, value in zip(raw.cells.columns, values, strict=True)},
         described=dict(zip(raw.cells.columns, described, strict=True)),
     )
-
-
-def _load(document: Document, program: Program, encoding: str | None) -> tuple[pl.DataFrame, Any]:
-    import pyreadstat
-
-    read = pyreadstat.read_sav if program == "spss" else pyreadstat.read_dta
-    settings: dict[str, Any] = {"output_format": "polars", "user_missing": True, "encoding": encoding}
-    try:
-        return read(io.BytesIO(document.content), **settings)
-    except Exception as error:  # bad bytes surface as almost any kind of error
-        raise DataError(
-            f"{document.name} is damaged, or is not {'an SPSS' if program == 'spss' else 'a Stata'} file ({error}). "
-            "Save it again, or if its text is the trouble, give --encoding."
-        ) from error
 
 
 def _split_letters(stored: pl.Series) -> tuple[pl.Series, pl.Series]:

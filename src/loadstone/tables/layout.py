@@ -9,6 +9,7 @@ import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.words import count, quoted, shortened
+from loadstone.tables import limits
 from loadstone.tables.footer import Row, filled, is_figure, trim_footer
 from loadstone.tables.raw import Raw, name_rows, unique_names
 from loadstone.tables.subheader import find_subheader, is_surveymonkey
@@ -22,6 +23,7 @@ _HEADER_ADVICE = "If that is wrong, give the row of column names with --header-r
 def find_table(sheet: Raw, header_row: int | None) -> Raw:
     """The data rows of `sheet`, under their column names."""
     name, notes = sheet.origin.name, list(sheet.notes)
+    limits.check_cell_length(sheet.cells, sheet.row_numbers, name)
     cells, rows = _without(sheet.cells, sheet.row_numbers, _rows_like(sheet.cells, [""] * sheet.cells.width))
     if cells.is_empty():
         raise DataError(f"{name} is empty. Check that the export finished, and save it again.")

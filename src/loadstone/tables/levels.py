@@ -73,7 +73,7 @@ def describe_levels(
 def _count_spellings(columns: Sequence[pl.Series]) -> pl.DataFrame:
     height = len(columns[0])
     if height > 10_000:
-        counts = (c.alias("raw").value_counts(name="rows") for c in columns)
+        counts = pl.collect_all(c.to_frame("raw").lazy().group_by("raw").len("rows") for c in columns)
         counted = pl.concat(frame.with_columns(column=position) for position, frame in enumerate(counts))
     else:  # each call has a fixed cost, so short columns go together
         stacked = pl.concat(columns).to_frame("raw").with_columns(column=pl.int_range(pl.len()) // height)

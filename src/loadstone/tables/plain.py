@@ -11,7 +11,7 @@ from loadstone.tables.raw import LARGEST_EXACT
 
 PROBE_ROWS = 100
 STACK_CELLS = 500_000  # short columns are cast together, since each call has a fixed cost
-_GAP_SPELLINGS = sorted({s for gap in GAPS + GAPS_AMONG_VALUES for s in (gap, gap.upper(), gap.title())})
+GAP_SPELLINGS = sorted({s for gap in GAPS + GAPS_AMONG_VALUES for s in (gap, gap.upper(), gap.title())})
 _THOUSANDS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 
 
@@ -45,7 +45,7 @@ def _cast(
     padded = text.str.starts_with("0") & (text >= "00") & (text < "0:")
     doubtful = padded | (value.is_finite() & (value.abs() >= LARGEST_EXACT))
     if cells["value"].null_count() > stacked.null_count():
-        doubtful |= value.is_null() & ~text.is_in(_GAP_SPELLINGS)
+        doubtful |= value.is_null() & ~text.is_in(GAP_SPELLINGS)
     refused = owners(cells, doubtful)
     proof = text.str.contains(mark, literal=True) & value.is_finite() & ~text.str.contains(_THOUSANDS)
     is_long = len(columns) == 1 and height > PROBE_ROWS
@@ -70,8 +70,9 @@ def is_identifier(column: pl.Series) -> bool:
     shape = r"^(?:[0-9][-0-9]*[A-Za-z][-0-9A-Za-z]*|[A-Za-z][-_A-Za-z]*[0-9][-_0-9A-Za-z]*|0[0-9]+)$"
     if not column.str.contains(shape).all():
         return False
-    values = column.str.contains(f"(?:{NUMBER})|(?i:{DATE})") & ~column.str.contains("^0[0-9]+$")
-    return values.sum() < column.count() / 2 and column.hash().n_unique() == len(column)
+    spread = column.gather_every(len(column) // (10 * PROBE_ROWS))
+    values = spread.str.contains(f"(?:{NUMBER})|(?i:{DATE})") & ~spread.str.contains("^0[0-9]+$")
+    return values.sum() < spread.count() / 2 and column.hash().n_unique() == len(column)
 
 
 def cast_moments(column: pl.Series) -> pl.Series | None:

@@ -46,8 +46,8 @@ class _Item:
 
 def code_ratings(
     levels: pl.DataFrame, names: Sequence[str], wanted: Mapping[str, Column], declared: Sequence[str]
-) -> tuple[pl.DataFrame, dict[str, Labels]]:
-    """`levels` with a number for each rating word, and the labels of the columns that have such words."""
+) -> tuple[pl.DataFrame, dict[str, Labels], list[Note]]:
+    """`levels` with a number for each rating word, the labels of the columns that have such words, and notes."""
     scales, found, unsettled = _declared_scales(declared), dict[int, Labels](), []
     items = _items(levels, [i for i, name in enumerate(names) if name in wanted and wanted[name].value_labels])
     for item in items:
@@ -72,10 +72,23 @@ def code_ratings(
             )
             .drop("code", "declined")
         )
-    return levels, {names[position]: found[position] for position in sorted({row[0] for row in coded})}
+    by_name = {names[position]: found[position] for position in sorted({row[0] for row in coded})}
+    left = (item for item in items if item.position not in found and names[item.position] not in wanted)
+    doubts = [note for item in left if (note := _unknown_scale(item, names[item.position]))]
+    return levels, by_name, [*_coding_notes(by_name), *doubts]
 
 
-def rating_notes(labels_by_name: Mapping[str, Labels]) -> list[Note]:
+def _unknown_scale(item: _Item, name: str) -> Note | None:
+    """A warning for a column that is mostly rating words, but fits no scale."""
+    keys = {item.keys[text] for text in item.answers}
+    if sum(map(is_rating_word, keys)) < max(FEWEST_POINTS, len(keys) / 2):
+        return None
+    text = f"{name!r} looks like a rating, but {quoted(item.answers)} fit no known scale. It was read as categories."
+    advice = "List its words from lowest to highest in --rating-scale, and any non-answers in --missing-values."
+    return Note("unknown_scale", text, True, advice, name)
+
+
+def _coding_notes(labels_by_name: Mapping[str, Labels]) -> list[Note]:
     notes = []
     for labels in dict.fromkeys(labels_by_name.values()):
         names = [name for name, own in labels_by_name.items() if own == labels]

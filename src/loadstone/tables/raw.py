@@ -1,6 +1,6 @@
 """What the reader of each format hands on: cells that have no meaning yet."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from pathlib import Path
@@ -37,6 +37,9 @@ class Raw:
     exact: Mapping[str, set[str]] = field(default_factory=dict)
     described: Mapping[str, Column] = field(default_factory=dict)  # what the file itself says of a column
     values: Mapping[str, pl.Series] = field(default_factory=dict)  # to be typed in place of a column's cells
+    # For a long file, some of whose `cells` are numbers already: their decimal marks, and all cells as text.
+    marks: Mapping[str, str] = field(default_factory=dict)
+    spelt: Callable[[], pl.DataFrame] | None = None
 
     @property
     def is_comma_separated(self) -> bool:

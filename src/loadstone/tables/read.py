@@ -13,6 +13,7 @@ from loadstone.tables import frames
 from loadstone.tables.columns import type_columns
 from loadstone.tables.labelled_file import read_labelled
 from loadstone.tables.layout import find_table
+from loadstone.tables.long_file import read_long
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.raw import Document, Raw
 from loadstone.tables.table import Column, Table
@@ -40,10 +41,10 @@ def read_table(
     `expected` holds how a saved model read its columns, so that new rows are read the same way.
     """
     options = options or ReadOptions()
-    return type_columns(_read_cells(source, options), options, expected or {})
+    return type_columns(_read_cells(source, options, expected or {}), options, expected or {})
 
 
-def _read_cells(source: object, options: ReadOptions) -> Raw:
+def _read_cells(source: object, options: ReadOptions, expected: Mapping[str, Column]) -> Raw:
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         return frames.read_polars(source)
     if "pandas" in sys.modules and isinstance(source, getattr(sys.modules["pandas"], "DataFrame", ())):
@@ -53,7 +54,7 @@ def _read_cells(source: object, options: ReadOptions) -> Raw:
             f"Cannot read a table from a value of type {type(source).__name__}. "
             "Give the path of a file, or a pandas or Polars data frame."
         )
-    return _read_document(_from_standard_input() if str(source) == "-" else _from_file(source), options)
+    return _read_document(_from_standard_input() if str(source) == "-" else _from_file(source), options, expected)
 
 
 def _from_standard_input() -> Document:
@@ -79,7 +80,7 @@ def _from_file(source: str | os.PathLike[str]) -> Document:
         ) from error
 
 
-def _read_document(document: Document, options: ReadOptions) -> Raw:
+def _read_document(document: Document, options: ReadOptions, expected: Mapping[str, Column]) -> Raw:
     start, suffix = document.content[:16], Path(document.name).suffix.lower()
     if not start:
         raise DataError(f"{document.name} is empty. Check that the export finished, and save it again.")
@@ -96,4 +97,5 @@ def _read_document(document: Document, options: ReadOptions) -> Raw:
         return find_table(read_workbook(document, options.sheet), options.header_row)
     if start.startswith(b"PAR1\x15") or suffix in (".parquet", ".pq"):
         return frames.read_parquet(document)
-    return find_table(read_text(document, options), options.header_row)
+    text = read_text(document, options)
+    return read_long(text, options, expected) or find_table(text.sheet(), options.header_row)

@@ -7,11 +7,12 @@ import polars as pl
 
 from loadstone.base.errors import DataError
 from loadstone.base.words import count, quoted
+from loadstone.tables.date_numbers import with_date_numbers
 from loadstone.tables.dates import ORDERS
 from loadstone.tables.decide import Tally, agreed, is_either_mark, is_either_order, tally
 from loadstone.tables.levels import WHOLE, describe_levels
 from loadstone.tables.options import ReadOptions
-from loadstone.tables.ratings import code_ratings, rating_notes
+from loadstone.tables.ratings import code_ratings
 from loadstone.tables.raw import Raw, name_rows
 from loadstone.tables.table import Column, Kind, Note
 
@@ -45,12 +46,14 @@ class SpeltReader:
     wanted: Mapping[str, Column]
     forced: frozenset[str]
     typed: Typed
+    date_numbers: frozenset[str]
 
     def read(self, columns: Sequence[pl.Series], marks_seen: Sequence[str]) -> None:
         levels = describe_levels(columns, self.options.missing_values, self.raw.exact)
         names = [cells.name for cells in columns]
-        levels, ratings = code_ratings(levels, names, self.wanted, self.options.rating_scale)
-        self.typed.notes += rating_notes(ratings)
+        levels, ratings, notes = code_ratings(levels, names, self.wanted, self.options.rating_scale)
+        levels = with_date_numbers(levels, [i for i, name in enumerate(names) if name in self.date_numbers])
+        self.typed.notes += notes
         tallies = tally(levels, len(columns))
         kinds = ["number" if n in ratings else self._kind(n, counts) for n, counts in zip(names, tallies, strict=True)]
         numbers = [counts for counts, kind in zip(tallies, kinds, strict=True) if kind == "number"]
@@ -104,6 +107,9 @@ class SpeltReader:
 
     def _settle_date(self, cells: pl.Series, counts: Tally, own: pl.LazyFrame, file_order: str) -> Column:
         name, possible = cells.name, counts.possible_orders()
+        if name in self.date_numbers:
+            text, advice = f"Numbers in {name!r} were read as dates.", "If they are not, name the column in --numeric."
+            self.typed.notes.append(Note("date_numbers", text, advice=advice, column=name))
         if not possible:
             return Column(name, "date")
         known = self.wanted.get(name, Column(name, "date"))

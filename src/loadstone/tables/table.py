@@ -1,6 +1,6 @@
 """A table as the rest of the package sees it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -89,6 +89,24 @@ class Table:
 
     def require(self, names: Iterable[str], option: str) -> list[str]:
         return require_names(names, list(self.columns), option)
+
+
+class _Deferred:
+    """A field that may be given as a function, which is called when the field is first read."""
+
+    def __set__(self, table: Table, cells: pl.DataFrame | Callable[[], pl.DataFrame]) -> None:
+        vars(table)["cells"] = cells
+
+    def __get__(self, table: Table | None, owner: type) -> Any:
+        if table is None:
+            return self
+        if callable(cells := vars(table)["cells"]):
+            cells = vars(table)["cells"] = cells()
+        return cells
+
+
+# A long file's cells take more time and memory than its values, and not every caller needs them.
+Table.cells = _Deferred()  # type: ignore[assignment]
 
 
 def find_name(name: str, known: Iterable[str]) -> str | None:

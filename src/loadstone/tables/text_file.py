@@ -1,9 +1,13 @@
 """Delimited text becomes a sheet of strings."""
 
+import codecs
 import csv
 import io
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import polars as pl
 
@@ -11,16 +15,46 @@ from loadstone.base.errors import DataError, OptionError
 from loadstone.tables import limits
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.raw import Document, Raw, numbered_from
-from loadstone.tables.table import Note
+from loadstone.tables.table import Note, Origin
 
 SAMPLE_BYTES = 64 * 1024
+SNIFFED_LINES = 60
+PIECE_BYTES = 256 * 1024  # decoded at a time, so that no copy of a long file is held as text
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r?\n', re.IGNORECASE)
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _LONE_NUMBERS = re.compile(r"\d*[^,\n\d][^,\n]*\n(?:(?:-?\d+(?:,\d+)?)?\r?\n)+[-\d,\r]*")
 
 
-def read_text(document: Document, options: ReadOptions) -> Raw:
+@dataclass(frozen=True)
+class Delimited:
+    """UTF-8 text whose dialect is known."""
+
+    data: bytes
+    origin: Origin
+    quoting: bool
+    notes: tuple[Note, ...]
+
+    def scan(self, dtypes: Sequence[type[pl.DataType]], **settings: Any) -> pl.LazyFrame:
+        """Columns are named by their position."""
+        limits.check_width(len(dtypes), self.origin.name)
+        return pl.scan_csv(
+            self.data,
+            has_header=False,
+            separator=self.origin.separator,
+            quote_char='"' if self.quoting else None,
+            schema={str(position): dtype for position, dtype in enumerate(dtypes)},
+            missing_columns="insert",
+            raise_if_empty=False,
+            **settings,
+        )
+
+    def sheet(self) -> Raw:
+        cells = _parse(self)
+        return Raw(cells, self.origin, numbered_from(1, cells.height), self.notes)
+
+
+def read_text(document: Document, options: ReadOptions) -> Delimited:
     data, notes = _as_utf8(_unpacked(document), options.encoding, document.name)
     if not data or data.isspace():
         raise DataError(f"{document.name} is empty. Check that the export finished, and save it again.")
@@ -43,9 +77,12 @@ def read_text(document: Document, options: ReadOptions) -> Raw:
     lone_numbers = not options.separator and not declared and _LONE_NUMBERS.fullmatch(sample) is not None
     if lone_numbers and "," in sample:  # one name above 1,5 and 2,25: a single column with decimal commas
         separator = ";"
-    cells = _parse(data, sample, separator, document.name)
-    origin = document.origin("text", separator)
-    return Raw(cells, origin, numbered_from(1, cells.height), tuple(notes))
+    mark = separator.encode()
+    if f'{separator} "' in sample and f'{separator}"' not in sample:
+        data = data.replace(mark + b' "', mark + b'"')
+    # Unless some cell opens with a quote, a quote is an inch mark.
+    quoting = b'"' in data and (data.startswith(b'"') or mark + b'"' in data or b'\n"' in data)
+    return Delimited(data, document.origin("text", separator), quoting, tuple(notes))
 
 
 def _unpacked(document: Document) -> bytes:
@@ -77,22 +114,34 @@ def _as_utf8(data: bytes, label: str | None, name: str) -> tuple[bytes, list[Not
         accented = islice((line for line in io.BytesIO(data) if not line.isascii()), 1000)
         # The extra line end shows the detector that a last accent is not half of a longer character.
         label = chardetng_py.detect(b"".join(accented) + b"\n", allow_utf8=True)
-    text, encoding = webencodings.decode(data, _look_up_encoding(label))
+
+    def decoded() -> Any:
+        pieces = (data[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
+        return webencodings.iter_decode(pieces, _look_up_encoding(label))
+
+    texts, encoding = decoded()
+    lost = 0
+    if encoding.name == "utf-8" and not any("\ufffd" in text for text in texts):
+        data = data.removeprefix(codecs.BOM_UTF8)
+    else:
+        recoded = io.BytesIO()
+        for text in decoded()[0]:
+            lost += text.count("\ufffd")
+            recoded.write(text.encode())
+        data = recoded.getvalue()
     advice = "If letters look wrong, name the right encoding with --encoding."
     notes = []
     if encoding.name != "utf-8":
         notes.append(Note("encoding", f"The text was read as {encoding.name}.", advice=advice))
-    if lost := text.count("\ufffd"):
-        line = text.count("\n", 0, text.index("\ufffd")) + 1
+    if lost:
+        line = data.count(b"\n", 0, data.index("\ufffd".encode())) + 1
         problem = f"{name} has characters that are not valid {encoding.name} ({lost:,}, from line {line:,})."
         notes.append(Note("unreadable_characters", problem, warning=True, advice=advice))
-    return text.encode(), notes
+    return data, notes
 
 
 def _look_up_encoding(label: str) -> object:
     """A web label such as windows-1252, or one of Python's such as cp850."""
-    import codecs
-
     import webencodings
 
     if known := webencodings.lookup(label):
@@ -126,35 +175,19 @@ def _sniff(sample: str) -> str:
         return present[0] if present else ","
     import clevercsv
 
-    dialect = clevercsv.Sniffer().sniff(sample[: sample.rfind("\n") + 1] or sample, delimiters=present)
+    lines = "".join(line + "\n" for line in sample.split("\n")[:-1][:SNIFFED_LINES])
+    dialect = clevercsv.Sniffer().sniff(lines or sample, delimiters=present)
     return dialect.delimiter if dialect and dialect.delimiter else max(present, key=sample.count)
 
 
-def _parse(data: bytes, sample: str, separator: str, name: str) -> pl.DataFrame:
-    mark = separator.encode()
-    if f'{separator} "' in sample and f'{separator}"' not in sample:
-        data = data.replace(mark + b' "', mark + b'"')
-    # Unless some cell opens with a quote, a quote is an inch mark.
-    quoting = b'"' in data and (data.startswith(b'"') or mark + b'"' in data or b'\n"' in data)
-
-    def as_strings(width: int) -> pl.DataFrame:
-        limits.check_width(width, name)
-        return pl.read_csv(
-            data,
-            has_header=False,
-            separator=separator,
-            quote_char='"' if quoting else None,
-            schema={str(position): pl.String for position in range(width)},
-            missing_columns="insert",
-            raise_if_empty=False,
-        )
-
+def _parse(text: Delimited) -> pl.DataFrame:
+    data, separator, name = text.data, text.origin.separator, text.origin.name
     try:
         try:
-            first_lines = islice(io.BytesIO(data), 20)
-            return as_strings(1 + max((line.count(mark) for line in first_lines), default=0))
+            width = 1 + max((line.count(separator.encode()) for line in islice(io.BytesIO(data), 20)), default=0)
+            return text.scan([pl.String] * width).collect()
         except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):  # a later row may be longer
-            return as_strings(_widest_row(data, separator, quoting, name))
+            return text.scan([pl.String] * _widest_row(data, separator, text.quoting, name)).collect()
     except pl.exceptions.PolarsError as error:
         odd = (number for number, line in enumerate(io.BytesIO(data), 1) if line.count(b'"') % 2)
         raise _quote_error(name, next(odd, None)) from error
