@@ -11,6 +11,7 @@ from loadstone.base.version import __version__
 
 if TYPE_CHECKING:
     from loadstone.api.functions import components as components
+    from loadstone.api.functions import confirm as confirm
     from loadstone.api.functions import factors as factors
     from loadstone.api.functions import inspect as inspect
     from loadstone.api.functions import load as load
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from loadstone.api.functions import segment as segment
     from loadstone.estimators.agglomerative import AgglomerativeClustering as AgglomerativeClustering
     from loadstone.estimators.agglomerative import linkage as linkage
+    from loadstone.estimators.confirmatory import ConfirmatoryFactorAnalysis as ConfirmatoryFactorAnalysis
     from loadstone.estimators.factor_analysis import FactorAnalysis as FactorAnalysis
     from loadstone.estimators.factor_functions import adequacy as adequacy
     from loadstone.estimators.factor_functions import correlation as correlation
@@ -39,8 +41,9 @@ if TYPE_CHECKING:
     from loadstone.estimators.silhouette import silhouette_score as silhouette_score
 
 _MODULES = {
-    "api.functions": ("components", "factors", "inspect", "load", "predict", "read_table", "run", "segment"),
+    "api.functions": ("components", "confirm", "factors", "inspect", "load", "predict", "read_table", "run", "segment"),
     "estimators.agglomerative": ("AgglomerativeClustering", "linkage"),
+    "estimators.confirmatory": ("ConfirmatoryFactorAnalysis",),
     "estimators.factor_analysis": ("FactorAnalysis",),
     "estimators.factor_functions": ("adequacy", "correlation", "parallel_analysis", "reliability", "rotate"),
     "estimators.kmeans": ("KMeans",),

@@ -176,3 +176,26 @@ def test_the_example_predicts_blanks_and_draws_the_bayes_rule(open_report):
 def test_bad_requests_are_refused(options, message):
     with pytest.raises(ls.LoadstoneError, match=message):
         ls.predict(campaign().with_columns(same=1), **options)
+
+
+def test_slips_and_codes_in_the_target_are_not_classes():
+    frame = campaign().with_columns((pl.col("bought") == "Yes").cast(pl.Int64))
+    result = ls.predict(frame.with_columns(frame["bought"].clone().scatter(range(10), -99)), target="bought")
+    assert (result.summary["score_name"], set(result.rows["prediction"])) == ("auc", {0, 1})
+    typed = campaign()
+    assert "'Yse'" in warning_text(
+        ls.predict(typed.with_columns(typed["bought"].clone().scatter(0, "Yse")), target="bought"), "ignored_classes"
+    )
+
+
+def test_other_ways_to_a_flattering_score_are_closed(tmp_path):
+    random = np.random.default_rng(0)
+    noise = pl.DataFrame(random.integers(1, 6, (150, 8))).with_columns(t=random.random(150) < 0.3)
+    assert ls.predict(pl.concat([noise, noise]), target="t").summary["score"] < 0.7
+    assert ls.predict(noise, target="t", score="f1").summary["skill"] == "none"
+    assert ls.predict(noise.with_columns(refund=pl.when("t").then(random.random(150))), target="t").summary[
+        "gives_away"
+    ] == ["refund"]
+    noise.write_csv(tmp_path / "same.csv")
+    with pytest.raises(ls.DataError, match="also training rows"):
+        ls.predict(noise, target="t", test=tmp_path / "same.csv")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from loadstone.api.formats import requested_formats
 from loadstone.api.request import Request
 from loadstone.api.result import Model, Result
 from loadstone.base.memory import require_memory
@@ -21,6 +22,7 @@ def load_model(path: Path) -> Model:
 
 
 def execute(request: Request) -> Result:
+    requested_formats(request)  # refuses an unknown one before the work
     if request.model is not None:
         return load_model(request.model).answer(request)
     study, options = STUDIES[request.command], request.options
@@ -28,6 +30,10 @@ def execute(request: Request) -> Result:
     step("Reading the table")
     if request.source is None:
         example = study.part("example")
+        unset = {
+            name: value for name, value in getattr(example, "DEFAULTS", {}).items() if getattr(options, name) is None
+        }
+        options = replace(options, **unset)
         table = read_table(example.table(), options)
         table = replace(table, origin=replace(table.origin, name=f"{example.NAME}.csv"))
     else:

@@ -18,6 +18,7 @@ RESULT_FILES = (
     "rows.csv",
     "rows.parquet",
     "findings.json",
+    "structure.txt",
     "model.loadstone",
     "study.toml",
     "denoised.csv",

@@ -41,6 +41,7 @@ def _study_function(name: str) -> StudyFunction:
 segment = _study_function("segment")
 components = _study_function("components")
 factors = _study_function("factors")
+confirm = _study_function("confirm")
 predict = _study_function("predict")
 
 

@@ -102,5 +102,7 @@ def from_toml(path: Path, source: Any = None) -> Request:
         raise OptionError(f"{path} names no file, as when a study is run on a data frame. Give the data after it.")
     model = path.parent / document.get("model", "model.loadstone") if command == APPLY else None
     request = make_request(command, source, document.get("options", {}), example=example, model=model)
-    paths = {name: path.parent / value for name, value in request.options.stated().items() if isinstance(value, Path)}
+    named = (option.name for option in request.options.declarations() if Path in option.alternatives)
+    beside = {name: path.parent / str(value) for name in named if (value := getattr(request.options, name))}
+    paths = {name: place for name, place in beside.items() if os.path.isfile(place)}  # noqa: PTH113 (never raises)
     return replace(request, options=replace(request.options, **paths))

@@ -58,6 +58,7 @@ class Result:
         self._file = request.file and request.file.resolve()
         self._inputs = [path.resolve() for path in request.inputs]
         self.findings: Findings = outcome.findings
+        self.structure = outcome.structure
         self.model = Model(study, outcome.model)
 
     @property
@@ -112,6 +113,8 @@ class Result:
             write_rows(self._table, self._outcome.results, place)
             if self._outcome.denoised is not None:
                 write_frame(self._outcome.denoised, self._table.origin, place, "denoised")
+            if self.structure:
+                (place / "structure.txt").write_text(self.structure, "utf-8")
             if self._request.source is None:
                 add_without_replacing(self._table.cells.write_csv().encode(), self._table.origin.name, place, folder)
             write_formats(formats, self._table, self._outcome, place)

@@ -58,6 +58,8 @@ class Declaration:
         if value is None:
             return self.default
         for kind in self.alternatives:
+            if kind is Path and str in self.alternatives and isinstance(value, str) and not os.path.isfile(value):  # noqa: PTH113 (never raises)
+                continue  # it is the text itself
             parsed = _convert(value, kind)
             too_low = self.low is not None and isinstance(parsed, int | float) and parsed < self.low
             if parsed is not _NO_MATCH and not too_low:

@@ -54,3 +54,8 @@ def group_means(values: Array, groups: Array, n_groups: int, weights: Array | No
     sizes = np.maximum(np.bincount(groups, weights, n_groups), 1e-300)
     sums = [np.bincount(groups, column if weights is None else column * weights, n_groups) for column in values.T]
     return np.transpose(sums) / sizes[:, None]
+
+
+def effective_size(weights: Array) -> float:
+    """Kish's sample size for tests. Even whole weights may stand for people who were never asked."""
+    return float(weights.sum() ** 2 / (weights**2).sum())

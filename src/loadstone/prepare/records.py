@@ -14,6 +14,7 @@ from loadstone.base.errors import DataError
 from loadstone.base.words import count, fold, listing
 from loadstone.blocks.pool import run_each
 from loadstone.blocks.rows import Array
+from loadstone.numerics.summaries import effective_size
 from loadstone.prepare.variables import Variable
 from loadstone.tables.table import Table
 
@@ -34,10 +35,7 @@ class Records:
 
     @property
     def effective_rows(self) -> float:
-        """The sample size for tests: Kish's. Even whole weights may stand for people who were never asked."""
-        if self.weights is None:
-            return len(self)
-        return float(self.weights.sum() ** 2 / (self.weights**2).sum())
+        return len(self) if self.weights is None else effective_size(self.weights)
 
     def stacked(self, variables: Sequence[Variable]) -> Array:
         return np.column_stack([self.values[variable.name] for variable in variables])
@@ -76,14 +74,18 @@ def select_records(
     carried: Sequence[Variable] = (),
     weight: str | None = None,
     complete_only: bool = False,
+    barred: dict[str, Array] | None = None,
     seed: int = 0,
 ) -> Records:
-    """Only `analysed` variables decide which rows are used. `ordering` ones also bear on their order."""
+    """Only `analysed` variables decide which rows are used. `ordering` ones also bear on their order.
+
+    `barred` marks further rows to leave out, by reason.
+    """
     variables = [*sorted(analysed, key=lambda variable: fold(variable.name)), *ordering, *carried]
     columns = run_each(lambda variable: variable.encode(table), variables)
     weights = _weights(table, weight) if weight else None
     n_gaps = sum(np.isnan(column).astype(np.int32) for column in columns[: len(analysed)])
-    reasons = {
+    reasons = (barred or {}) | {
         "no values in the analysed columns": np.equal(n_gaps, len(analysed)),
         "has a gap": np.greater(n_gaps, 0) & complete_only,
         "its weight is 0": np.zeros(len(table), bool) if weights is None else weights == 0,

@@ -136,10 +136,9 @@ def _rows_check(prepared: Prepared) -> Check:
         return Check(
             "rows_left_out",
             "passed",
-            f"All {count(len(prepared.table), 'row')} "
-            f"{'that meet --where ' * (prepared.table.excluded is not None)}were used.",
+            f"Every row {'that meets --where ' * (prepared.table.excluded is not None)}was used.",
         )
-    left_out = len(prepared.table) - len(prepared.records)
+    left_out = sum(n for reason, n in reasons if "other half" not in reason)
     return Check(
         "rows_left_out",
         "warning" if left_out > 0.05 * len(prepared.table) else "note",

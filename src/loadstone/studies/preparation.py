@@ -101,6 +101,8 @@ def prepare_training(
     *,
     complete_only: bool,
     carried: Sequence[Variable] = (),
+    ordering: Sequence[Variable] = (),
+    barred: dict[str, Array] | None = None,
     scales: dict[str, Scale] | None = None,
 ) -> Prepared:
     """An answer outside its column's entry in `scales` becomes a gap."""
@@ -109,7 +111,14 @@ def prepare_training(
         for v in variables_of(table, roles, options)
     ]
     records = select_records(
-        table, variables, carried=carried, weight=roles.weight, complete_only=complete_only, seed=options.seed
+        table,
+        variables,
+        ordering=ordering,
+        carried=carried,
+        barred=barred,
+        weight=roles.weight,
+        complete_only=complete_only,
+        seed=options.seed,
     )
     if len(records) < FEWEST_ROWS:
         advice = "Let gaps be filled, or exclude the columns that have most." if complete_only else "Add more rows."

@@ -31,7 +31,7 @@ def scored_findings(
         headline=f"{count(len(scores), 'row')} scored on {count(len(names), f'saved {noun}')}",
         lead=["Scores are on the model's own scale: 0 is the mean of the rows that it was built on."],
         highlights=[],
-        summary=prepared.summary(checks, **{study: len(names)}),
+        summary=prepared.summary(checks, **{f"{noun}s": len(names)}),
         checks=checks,
         sections=[
             Section("scores", "The scores", [table, shifts[0]]),

@@ -2,7 +2,7 @@
 
 import importlib
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from loadstone.base.options import Names, Options, option
 from loadstone.prepare.options import PREPARING, ColumnOptions
@@ -32,6 +32,19 @@ class StudyOptions(RunOptions, ColumnOptions):
     date: str | None = option(None, "With --per, the date of each order.", group="Rows", metavar="COLUMN")
     amount: str | None = option(None, "With --per, the amount of each order.", group="Rows", metavar="COLUMN")
     seed: int = option(0, "Fixes every random choice.", group=PREPARING, low=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SurveyOptions(StudyOptions):
+    group: str | None = option(
+        None, "Compare the groups in this column, such as countries.", group="Groups", metavar="COLUMN"
+    )
+    reference: str | None = option(
+        None, "The group that the others are compared with.", group="Groups", metavar="GROUP"
+    )
+    half: Literal["first", "second"] | None = option(
+        None, "Use a random half of the rows: explore one, and confirm on the other.", group="Rows"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

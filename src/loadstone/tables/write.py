@@ -97,7 +97,7 @@ def _beside(inputs: Sequence[pl.Series], results: pl.DataFrame) -> pl.DataFrame:
 
 def _for_python(table: Table, name: str) -> pl.Series:
     cells, values = table.cells[name], table.data[name]
-    if table.columns[name].kind == "text":
+    if table.columns[name].kind in ("text", "boolean"):
         return cells
     return values.cast(pl.Float64) if cells.dtype.is_float() and values.dtype == pl.Int64 else values
 

@@ -162,6 +162,12 @@ def factor_checks(found: Analysis, one_answer: Array, options: FactorOptions) ->
             "Under 100 rows, or 5 per item, loadings are unstable.",
         ),
     ]
+    if options.centre_respondents:
+        text = (
+            "Centring respondents also removes whatever all the items share. Without reversed items, that "
+            "costs one factor."
+        )
+        checks.append(Check("centred", "note", text, "Compare with a run without it."))
     if first_share > 0.5 and found.k > 1:
         text = f"A single factor carries {percent(first_share)} of the variance."
         checks.append(

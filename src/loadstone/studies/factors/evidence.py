@@ -6,7 +6,7 @@ from loadstone.base.figures import figure, fixed, p_value, percent, ratio
 from loadstone.base.words import count, listing, sentence_case
 from loadstone.findings.model import Block, Grid, Section, Text, grid
 from loadstone.numerics.factors.fit import residuals
-from loadstone.numerics.summaries import known, skewness
+from loadstone.numerics.summaries import known, mean_and_sd, skewness
 from loadstone.studies.factors.analysis import Analysis
 from loadstone.studies.factors.number import RULES, Number
 from loadstone.studies.factors.scales import members
@@ -189,8 +189,8 @@ def _descriptives(found: Analysis, answers: Answers | None) -> Grid:
         present = [known(values, answers.prepared.records.weights) for values in answers.values.T]
         columns = {
             "Answers": (np.array([len(values) for values, _ in present]), figure),
-            "Mean": (answers.found.means, fixed),
-            "SD": (answers.found.sds, fixed),
+            "Mean": (np.array([mean_and_sd(*each)[0] for each in present]), fixed),
+            "SD": (np.array([mean_and_sd(*each)[1] for each in present]), fixed),
             "Lowest": (np.array([values.min() for values, _ in present]), figure),
             "Highest": (np.array([values.max() for values, _ in present]), figure),
             "Skewness": (np.array([skewness(*each) for each in present]), fixed),

@@ -8,6 +8,7 @@ from loadstone.base.words import count, listing
 from loadstone.studies.factors.analysis import Analysis
 from loadstone.studies.factors.number import RULES
 from loadstone.studies.factors.settings import METHOD_NAMES, rotation_text
+from loadstone.studies.factors.spec import FactorOptions
 
 _GAPS = {
     "pairwise": "pairwise deletion",
@@ -34,6 +35,11 @@ def _data(found: Analysis) -> str:
         + f" with {_GAPS[settings.missing]} for missing answers" * bool(has_gaps)
         + "."
     )
+    if source.answers.groups:
+        text += (
+            f" Correlations were pooled within {source.answers.groups.column}, and the groups' own solutions "
+            "compared by Tucker's congruence."
+        )
     if abs(source.n - len(source.answers.values)) > 0.5:
         text += f" N is the effective size of {len(source.answers.values):,} rows, given their weights and gaps."
     return text
@@ -53,9 +59,9 @@ def _number(found: Analysis) -> str:
     return f"We retained {factors}{basis}; {parallel} suggested {number.parallel.n_factors}, {others}.{hollow}"
 
 
-def methods_paragraph(found: Analysis, scores: str) -> str:
+def methods_paragraph(found: Analysis, options: FactorOptions) -> str:
     source, suited, fit = found.source, found.adequacy, found.fit
-    said = [_data(found)]
+    said = [_data(found)] + ["Each respondent's answers were centred on their own mean."] * options.centre_respondents
     said += [
         f"The matrix was not positive definite and was smoothed (largest change {ratio(source.smoothing, 3)})."
     ] * bool(source.smoothing)
@@ -84,5 +90,5 @@ def methods_paragraph(found: Analysis, scores: str) -> str:
             "After reversing negatively loading items, " if any((s.signs < 0).any() for s in found.scales) else ""
         )
         said.append(f"{reversal}Cronbach's alpha was {listing(alphas, most=20)}.")
-    said += [f"Factor scores were computed by {_SCORES[scores]}."] * bool(source.answers)
+    said += [f"Factor scores were computed by {_SCORES[options.scores]}."] * bool(source.answers)
     return " ".join(said)

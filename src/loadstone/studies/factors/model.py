@@ -1,5 +1,7 @@
 """A saved factor solution, and the scoring of answers with it."""
 
+from typing import Literal
+
 import msgspec
 import numpy as np
 import polars as pl
@@ -21,10 +23,12 @@ _FEWEST_FOR_ONE_ANSWER = 6
 
 
 class FactorModel(msgspec.Struct, frozen=True):
+    study: Literal["factors", "confirm"]
     items: tuple[str, ...]
     variables: tuple[Variable, ...]  # empty if it was fitted to a correlation matrix
     id: str | None
     complete_only: bool
+    codes: tuple[str, ...]  # the names of the score columns
     names: tuple[str, ...]
     means: np.ndarray
     sds: np.ndarray
@@ -35,6 +39,7 @@ class FactorModel(msgspec.Struct, frozen=True):
     keys: np.ndarray  # items x factors: 1 in the scale, -1 in it reversed, 0 not in it
     ends: np.ndarray  # items x 2: the ends of its rating scale, or 0 and 0
     baselines: dict[str, Baseline]
+    centres_rows: bool = False
 
     def __post_init__(self) -> None:
         p, k = len(self.items), len(self.names)
@@ -46,7 +51,11 @@ class FactorModel(msgspec.Struct, frozen=True):
             (self.ends, (p, 2)),
         ]
         shapes += [(array, (p, k)) for array in (self.pattern, self.weights, self.keys)]
-        if any(array.shape != shape for array, shape in shapes) or len(self.variables) not in (0, p):
+        if (
+            any(array.shape != shape for array, shape in shapes)
+            or len(self.variables) not in (0, p)
+            or len(set(self.codes)) != k
+        ):
             raise ValueError("its arrays do not match its items and factors")
         require_baselines(self.baselines, list(self.variables))
         if not (self.sds > 0).all() or not (np.linalg.eigvalsh(self.correlations) > 0).all():
@@ -86,9 +95,10 @@ class FactorModel(msgspec.Struct, frozen=True):
 
         def score_block(span: slice) -> pl.DataFrame:
             block = values[span]
-            scores = factor_scores((block - self.means) / self.sds, self.correlations, self.weights)
-            columns = {f"F{f + 1}": scores[:, f] for f in factors} | {
-                f"F{f + 1}_mean": self._scale_mean(block, f) for f in factors
+            answers = block - np.nanmean(block, axis=1, keepdims=True) if self.centres_rows else block
+            scores = factor_scores((answers - self.means) / self.sds, self.correlations, self.weights)
+            columns = {self.codes[f]: scores[:, f] for f in factors} | {
+                f"{self.codes[f]}_mean": self._scale_mean(block, f) for f in factors
             }
             reasons = pl.Series([None, "more than half of its answers are missing"]).gather(
                 np.isnan(scores).any(axis=1).astype(int)
@@ -110,6 +120,6 @@ class FactorModel(msgspec.Struct, frozen=True):
         prepared = prepare_new(table, self.variables, self.id, options, complete_only=self.complete_only)
         shifts = compare(prepared, self.baselines, options.confirm_units)
         scores = self.score(prepared.records.stacked(prepared.variables))
-        named = {f"F{f + 1}": name for f, name in enumerate(self.names)}
-        findings = scored_findings("factors", "factor", prepared, scores, named, None, shifts)
+        named = dict(zip(self.codes, self.names, strict=True))
+        findings = scored_findings(self.study, "factor", prepared, scores, named, None, shifts)
         return Outcome(findings, prepared.records.on_their_rows(scores), self)

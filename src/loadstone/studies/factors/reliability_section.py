@@ -15,13 +15,12 @@ def htmt_matrix(found: Analysis) -> np.ndarray:
     return htmt(to_correlations(found.source.covariance), [scale.items for scale in found.scales])
 
 
-def _triangle(
-    found: Analysis, key: str, title: str, matrix: np.ndarray, diagonal: list[float | None], note: str
+def triangle(
+    codes: list[str], key: str, title: str, matrix: np.ndarray, diagonal: list[float | None], note: str
 ) -> Grid:
-    codes = [scale.code for scale in found.scales]
-    rows = ([code, *matrix[f, :f], diagonal[f], *[None] * (found.k - f - 1)] for f, code in enumerate(codes))
+    rows = ([code, *matrix[f, :f], diagonal[f], *[None] * (len(codes) - f - 1)] for f, code in enumerate(codes))
     headings = [("Factor", str), *((code, ratio) for code in codes)]
-    return grid(key, title, headings, rows, note=note, stressed=[(f, f + 1) for f in range(found.k)])
+    return grid(key, title, headings, rows, note=note, stressed=[(f, f + 1) for f in range(len(codes))])
 
 
 def _scale_correlations(found: Analysis) -> np.ndarray:
@@ -56,8 +55,8 @@ def reliability_section(found: Analysis) -> Section:
             "(Fornell and Larcker)."
         )
         blocks.append(
-            _triangle(
-                found,
+            triangle(
+                [scale.code for scale in found.scales],
                 "discriminant_validity",
                 "Correlations, with the root of AVE on the diagonal",
                 matrix,
@@ -67,7 +66,14 @@ def reliability_section(found: Analysis) -> Section:
         )
         note = "Under .85 suggests that two scales measure different things."
         blocks.append(
-            _triangle(found, "htmt", "Heterotrait-monotrait ratios (HTMT)", htmt_matrix(found), [None] * found.k, note)
+            triangle(
+                [scale.code for scale in found.scales],
+                "htmt",
+                "Heterotrait-monotrait ratios (HTMT)",
+                htmt_matrix(found),
+                [None] * found.k,
+                note,
+            )
         )
     items = (
         (scale.code, names[i], rest, dropped)

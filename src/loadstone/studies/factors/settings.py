@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from loadstone.base.errors import OptionError
 from loadstone.numerics.factors.rotation import GEOMIN_EPSILON, PROMAX_POWER, Rotation
 from loadstone.studies.factors.spec import FactorOptions
 
@@ -39,8 +40,14 @@ def settle(options: FactorOptions, most_levels: int | None) -> Settings:
         return given if given != "auto" else spss if options.preset == "spss" else usual
 
     missing = chosen(options.missing, "pairwise", "listwise")
+    is_centred = bool(options.group or options.centre_respondents)
     is_coarse = most_levels is not None and most_levels <= MOST_POLYCHORIC_LEVELS
-    ours = "polychoric" if is_coarse and missing != "fiml" and not options.preset else "pearson"
+    ours = "polychoric" if is_coarse and missing != "fiml" and not (options.preset or is_centred) else "pearson"
+    if is_centred and options.correlation not in ("auto", "pearson"):
+        raise OptionError(
+            "Centred answers are no longer ratings, so --group and --centre-respondents need Pearson correlations.",
+            "correlation",
+        )
     method = None if options.rotation == "none" else options.rotation
     # SPSS always normalises. psych does so only where it calls R's own varimax.
     by_preset = {None: None, "spss": True, "psych": method in ("varimax", "promax")}[options.preset]

@@ -10,12 +10,14 @@ from loadstone.blocks.rows import Array
 from loadstone.numerics.correlations.estimate import Correlations, correlate, require_no_dependency, reweigher
 from loadstone.numerics.correlations.validity import require_factorable, smoothed, to_correlations
 from loadstone.numerics.factors.counts import noise_factors
+from loadstone.numerics.factors.groups import within_groups, without_style
 from loadstone.prepare.codes import Scale
 from loadstone.studies.factors.items import item_roles, scales_of_items
 from loadstone.studies.factors.published import looks_like_matrix, read_matrix
 from loadstone.studies.factors.settings import Settings, settle
 from loadstone.studies.factors.spec import FactorOptions
-from loadstone.studies.preparation import Prepared, prepare_training, roles_of
+from loadstone.studies.preparation import Prepared, roles_of
+from loadstone.studies.surveys import Groups, Selection, groups_of
 from loadstone.tables.table import Table, require_names
 
 MOST_ITEMS = 1000
@@ -26,6 +28,9 @@ BOOTSTRAP_ROWS = 10_000
 class Answers:
     prepared: Prepared
     values: Array  # records x items
+    analysed: Array  # the same, centred within groups or respondents if asked
+    means: Array  # what scores are measured from
+    groups: Groups | None
     found: Correlations
     scales: dict[str, Scale]  # of the items that are ratings
 
@@ -78,14 +83,14 @@ class Resampler:
         self._source, self._answers = source, source.answers
         if self._answers:
             self._weights = self._answers.prepared.records.weights
-            self._of_all = reweigher(self._answers.values, source.settings.correlation, source.settings.missing)
+            self._of_all = reweigher(self._answers.analysed, source.settings.correlation, source.settings.missing)
 
     def draw(self, random: np.random.Generator) -> Array:
         source = self._source
         if self._answers is None:  # without rows, normal theory stands in
             spread = np.linalg.cholesky(source.matrix) @ noise_factors(source.n, len(source.names), 1, random)[0]
             return to_correlations(spread @ spread.T)
-        values, size = self._answers.values, round(source.n * source.resample_share)
+        values, size = self._answers.analysed, round(source.n * source.resample_share)
         if self._weights is None:
             rows = random.integers(len(values), size=size)
         else:
@@ -104,8 +109,8 @@ def _require_few_enough(n_items: int) -> None:
 
 
 def _from_matrix(table: Table, options: FactorOptions, n: int) -> Source:
-    for name in ("weight", "correlation", "missing"):
-        if getattr(options, name) not in (None, "auto"):
+    for name in ("weight", "correlation", "missing", "group", "half", "centre_respondents"):
+        if getattr(options, name) not in (None, False, "auto"):
             raise OptionError(
                 f"--{name} needs rows of answers, and --n says that this is a matrix. Leave one out.", name
             )
@@ -128,20 +133,28 @@ def source_of(table: Table, options: FactorOptions) -> Source:
         return _from_matrix(table, options, options.n)
     if looks_like_matrix(table):
         raise OptionError(f"{table.origin.name} is a correlation matrix. Give its sample size with --n.", "n")
-    roles = item_roles(table, roles_of(table, options, r"F\d+(_mean)?|one_answer"), bool(options.columns))
+    group = table.require([options.group], "group")[0] if options.group else None
+    reserved = {group: "it holds the groups"} if group else None
+    roles = item_roles(table, roles_of(table, options, r"F\d+(_mean)?|one_answer", reserved), bool(options.columns))
     _require_few_enough(len(roles.used))
     scales = scales_of_items(table, roles, options.keep_codes)
     most_levels = max(high - low + 1 for low, high in scales.values()) if len(scales) == len(roles.used) else None
     settings = settle(options, most_levels)
-    prepared = prepare_training(table, roles, options, complete_only=settings.missing == "listwise", scales=scales)
+    selection = Selection.of(table, roles, group, options.half, options.seed)
+    prepared = selection.prepare(table, roles, options, settings.missing == "listwise", scales)
+    groups = groups_of(prepared, selection.group, options.reference, largest_first=False) if selection.group else None
     variables = sorted(prepared.variables, key=lambda variable: fold(variable.name))
     names, values = [variable.name for variable in variables], prepared.records.stacked(variables)
-    found = correlate(values, prepared.records.weights, settings.correlation, settings.missing, names)
+    weights = prepared.records.weights
+    analysed = without_style(values, np.random.default_rng(options.seed)) if options.centre_respondents else values
+    means = correlate(analysed, weights, "pearson", "pairwise", names).means if groups else None
+    analysed = within_groups(analysed, groups.codes, weights) if groups else analysed
+    found = correlate(analysed, weights, settings.correlation, settings.missing, names)
     # Where many answers are missing, tests go by the rows that a typical pair has.
     typical = 1 / np.mean(found.n_rows / found.pair_counts)
     n = prepared.records.effective_rows * (typical if typical < 0.9 else 1)
     require_no_dependency(values, names)
     require_factorable(found.matrix, min(n, len(values)), names)
     noise = np.where(np.eye(len(names)), 1, found.noise * np.sqrt(typical if typical < 0.9 else 1))
-    answers = Answers(prepared, values, found, scales)
+    answers = Answers(prepared, values, analysed, found.means if means is None else means, groups, found, scales)
     return Source(table, settings, names, *smoothed(found.matrix), found.covariance, n, noise, answers)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from loadstone.base.options import Names, option
-from loadstone.studies.spec import Study, StudyOptions
+from loadstone.studies.spec import Study, SurveyOptions
 
 GROUP = "Factors"
 
@@ -12,7 +12,7 @@ RotationName = Literal["none", "varimax", "quartimax", "equamax", "oblimin", "ge
 
 
 @dataclass(frozen=True, kw_only=True)
-class FactorOptions(StudyOptions):
+class FactorOptions(SurveyOptions):
     factors: int | Literal["auto", "parallel", "map", "kaiser", "ekc", "bic"] = option(
         "auto",
         "How many factors: a number, or the rule to follow. 'auto' is parallel analysis, less any factor "
@@ -39,6 +39,9 @@ class FactorOptions(StudyOptions):
     )
     n: int | None = option(None, "The sample size, when FILE is a correlation matrix.", group=GROUP, low=3)
     names: Names = option((), "Names for the factors, in order.", group=GROUP)
+    centre_respondents: bool = option(
+        False, "Take each respondent's own mean off their answers, to remove response style.", group=GROUP
+    )
     bootstrap: int | Literal["auto"] = option(
         "auto", "Resamples for the loadings' intervals. 'auto' is 200, or 0 past 100 items.", group=GROUP, low=0
     )

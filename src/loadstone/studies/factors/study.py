@@ -5,11 +5,14 @@ import polars as pl
 
 from loadstone.base.figures import percent, ratio
 from loadstone.base.progress import step
-from loadstone.base.words import count, listing
+from loadstone.base.words import count, listing, printable
 from loadstone.findings.model import Bullets, Check, CheckList, Findings, Section, Text
+from loadstone.numerics.confirmatory.syntax import write_model
+from loadstone.numerics.factors.groups import likeness
 from loadstone.studies.account import data_section
 from loadstone.studies.drift import baselines_of
 from loadstone.studies.factors import evidence, solution_sections
+from loadstone.studies.factors.across_groups import congruence_check, groups_section
 from loadstone.studies.factors.analysis import Analysis, analyse
 from loadstone.studies.factors.checks import factor_checks
 from loadstone.studies.factors.methods import methods_paragraph
@@ -19,6 +22,7 @@ from loadstone.studies.factors.source import source_of
 from loadstone.studies.factors.spec import FactorOptions
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.preparation import summary_of
+from loadstone.studies.surveys import fingerprint
 from loadstone.tables.table import Table
 
 Model = FactorModel
@@ -32,26 +36,53 @@ _WHICH_TOOL = (
 def run(table: Table, options: FactorOptions) -> Outcome:
     step("Correlating the items")
     found = analyse(source_of(table, options), options)
-    model, answers = _model(found), found.source.answers
+    model, answers = _model(found, options), found.source.answers
     if answers:
         scores = model.score(answers.values)
         results, one_answer = answers.prepared.records.on_their_rows(scores), scores["one_answer"].to_numpy()
     else:
         results, one_answer = _per_variable(found), np.zeros(0, bool)
     checks = factor_checks(found, one_answer, options)
-    return Outcome(_findings(found, checks, options), results, model)
+    across: list[Section] = []
+    if answers and answers.groups and found.k:
+        step("Comparing the groups")
+        alike = likeness(
+            answers.analysed, answers.groups.codes, answers.prepared.records.weights, found.solution, options.seed
+        )
+        checks.insert(0, congruence_check(found, answers.groups, alike))
+        across.append(groups_section(found, answers.groups, alike))
+    return Outcome(_findings(found, checks, across, options), results, model, structure=_structure(found, options))
 
 
-def _model(found: Analysis) -> FactorModel:
+def _structure(found: Analysis, options: FactorOptions) -> str | None:
+    """Each factor starts with its strongest positive item, since that gives it its sign."""
+    names, scales = found.source.names, [scale for scale in found.scales if len(scale.items) > 1]
+    if not scales:
+        return None
+    notes = [f"# {scale.code}: {printable(scale.name)}" for scale in scales]
+    if found.source.answers:
+        half = f" ({options.half} half, seed {options.seed})" * bool(options.half)
+        notes += [
+            f"# Found in the answers {fingerprint(found.source.table, names)}{half}",
+            f"# Items: {' | '.join(names)}",
+        ]
+    factors = {scale.code: [names[i] for i in scale.items[np.argsort(-scale.signs, kind="stable")]] for scale in scales}
+    return write_model(factors) + "\n".join(["", *notes, ""])
+
+
+def _model(found: Analysis, options: FactorOptions) -> FactorModel:
     source, answers, p = found.source, found.source.answers, len(found.source.names)
     by_name = {variable.name: variable for variable in answers.prepared.variables} if answers else {}
     return FactorModel(
+        study="factors",
+        centres_rows=options.centre_respondents,
+        codes=tuple(scale.code for scale in found.scales),
         items=tuple(source.names),
         variables=tuple(by_name[name] for name in source.names if answers),
         id=answers.prepared.roles.id if answers else None,
         complete_only=source.settings.missing == "listwise",
         names=tuple(scale.name for scale in found.scales),
-        means=answers.found.means if answers else np.zeros(p),
+        means=answers.means if answers else np.zeros(p),
         sds=answers.found.sds if answers else np.ones(p),
         correlations=source.matrix,
         pattern=found.pattern,
@@ -112,7 +143,7 @@ def _data(found: Analysis) -> Section:
     return data_section(answers.prepared, None, said[: 1 + bool(found.k)])
 
 
-def _findings(found: Analysis, checks: list[Check], options: FactorOptions) -> Findings:
+def _findings(found: Analysis, checks: list[Check], across: list[Section], options: FactorOptions) -> Findings:
     source, p = found.source, len(found.source.names)
     answers = source.answers
     own = {
@@ -126,7 +157,7 @@ def _findings(found: Analysis, checks: list[Check], options: FactorOptions) -> F
         "rotation": options.rotation
     }
     presented = (solution_sections.factors_section, solution_sections.loadings_section, solution_sections.items_section)
-    methods = [Text(methods_paragraph(found, options.scores)), Text(_WHICH_TOOL, "Factors or components?")]
+    methods = [Text(methods_paragraph(found, options)), Text(_WHICH_TOOL, "Factors or components?")]
     return Findings(
         study="factors",
         title="Factor analysis",
@@ -134,7 +165,10 @@ def _findings(found: Analysis, checks: list[Check], options: FactorOptions) -> F
         headline=f"{p} items measure {count(found.k, 'factor')}"
         if found.k
         else f"No common factors {'in' if found.number.rule else 'were sought in'} these {p} items",
-        lead=[_lead(found)],
+        lead=[
+            _lead(found),
+            *(check.text for check in checks if check.code == "groups_differ" and check.status == "passed"),
+        ],
         highlights=[
             (str(found.k), "factor" if found.k == 1 else "factors"),
             (f"{len(answers.values) if answers else source.n:,.0f}", "rows"),
@@ -147,6 +181,7 @@ def _findings(found: Analysis, checks: list[Check], options: FactorOptions) -> F
         checks=checks,
         sections=[
             *(section(found) for section in presented if found.k),
+            *across,
             evidence.number_section(found),
             evidence.suitability_section(found),
             *([reliability_section(found)] if found.k else []),

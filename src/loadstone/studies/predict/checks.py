@@ -5,6 +5,7 @@ import numpy as np
 from loadstone.base.figures import percent
 from loadstone.base.words import count, listing
 from loadstone.findings.model import Check, judged
+from loadstone.numerics.groups.stability import overlaps
 from loadstone.numerics.medoids.metrics import Metric, distances
 from loadstone.numerics.neighbours.index import Index
 from loadstone.numerics.neighbours.votes import Voter
@@ -70,6 +71,16 @@ def give_aways(problem: Problem, final: Predictor) -> list[str]:
         capped = truth if target.classes else np.clip(truth, *np.quantile(truth, [0.02, 0.98]))
         means = votes.means[0, 0] if target.classes else np.clip(votes.means[0, 0], capped.min(), capped.max())
         found += [column] * (scorer(name, capped, means, called, target.positive)(None) >= _GIVES_AWAY[name])
+    for variable in problem.prepared.variables if target.classes else ():
+        # Filling gaps hides a column that is blank for one outcome only, such as a date of cancelling.
+        is_blank = np.isnan(problem.prepared.records.values[variable.name][problem.labelled])
+        counts = overlaps(is_blank.astype(np.intp), problem.truth[problem.labelled], (2, len(target.classes)))
+        is_telling = (
+            counts.sum(axis=1).min() >= 10
+            and (counts / np.maximum(counts.sum(axis=0), 1)).max(axis=1).min() >= 0.95
+            and (counts.max(axis=1) / counts.sum(axis=1)).max() >= 0.98
+        )
+        found += [variable.name] * bool(is_telling and variable.name not in found)
     return found
 
 
@@ -83,7 +94,7 @@ def nearness(final: Predictor) -> float:
 def predict_checks(problem: Problem, found: Evaluation, final: Predictor, leaks: list[str], near: float) -> list[Check]:
     prepared, target, level = problem.prepared, problem.target, skill(problem, found)
     text = (
-        f"{listing(map(repr, leaks))} alone gives the answer away."
+        f"{listing(map(repr, leaks), 'or')} alone gives the answer away."
         if leaks
         else "No single column gives the answer away."
     )
@@ -122,6 +133,18 @@ def predict_checks(problem: Problem, found: Evaluation, final: Predictor, leaks:
                 "warning",
                 f"There are under 10 examples of {listing(rare)}.",
                 "Merge rare classes, or gather more rows.",
+            )
+        )
+    if target.ignored:
+        text = (
+            f"In the target, {listing(map(repr, target.ignored))} is too rare to learn, or looks like a code for a gap."
+        )
+        checks.append(
+            Check(
+                "ignored_classes",
+                "warning",
+                text,
+                "Those rows were treated as blank, and predicted. Correct any slips.",
             )
         )
     ids = [

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from loadstone.base.errors import DataError
 from loadstone.base.progress import step
 from loadstone.blocks.rows import Array
 from loadstone.numerics.scoring import Scorer, merit, resampled, scorer
@@ -13,7 +14,7 @@ from loadstone.prepare.fit import fit_recipe
 from loadstone.prepare.options import RecipeOptions
 from loadstone.prepare.records import Records
 from loadstone.studies.predict.pipeline import Learner
-from loadstone.studies.predict.problem import Problem
+from loadstone.studies.predict.problem import FEWEST_ROWS, Problem
 from loadstone.studies.predict.tuning import Trial, tune
 
 NESTED_ROWS = 8_000
@@ -73,7 +74,11 @@ class Predictor:
         truth, m = self.learner.truth, len(self.problem.target.classes)
         if not m:
             return Answers(np.full((n, 1), truth.mean()), None)
-        return Answers(np.full((n, m), 1 / m), np.full(n, np.bincount(truth).argmax()))
+        # F1 is 0 for a rule that never names the class of interest, and anything would beat that.
+        always = (
+            self.problem.target.positive if self.problem.score_name == "f1" and m == 2 else np.bincount(truth).argmax()
+        )
+        return Answers(np.full((n, m), 1 / m), np.full(n, always))
 
     def linear(self, records: Records) -> Answers:
         """Logs and caps help some linear fits and spoil others, so the baseline gets whichever fits better."""
@@ -183,6 +188,12 @@ def evaluate(
         evaluation = _summed_up(problem, "file", [_test(final, records, truth, np.arange(len(truth)), _SHUFFLED_ROWS)])
     else:
         train, test = splitter.held_out(rows)
+        if len(train) < FEWEST_ROWS or not np.ptp(problem.truth[train]) or not np.ptp(problem.truth[test]):
+            raise DataError(
+                f"The split leaves {len(train):,} rows to train on and {len(test):,} to test. Each side needs "
+                "more than one "
+                f"outcome, and training at least {FEWEST_ROWS} rows. Split by another column."
+            )
         design = "held out" if splitter.dates is None else "later"
         evaluation = _summed_up(problem, design, [tested(train, test[:_SCORED_ROWS], _SHUFFLED_ROWS)])
     step("Predicting each row from the others")

@@ -10,7 +10,7 @@ from loadstone.base.figures import figure, percent
 from loadstone.base.progress import step
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import CheckList, Findings, Grid, Section, grid
+from loadstone.findings.model import Check, CheckList, Findings, Grid, Section, grid
 from loadstone.numerics.neighbours.index import Index
 from loadstone.numerics.neighbours.votes import Voter
 from loadstone.studies.account import data_checks, data_section, new_row_checks
@@ -91,6 +91,9 @@ class PredictModel(msgspec.Struct, frozen=True):
         if options.neighbours:
             names = pl.Series(self.row_names).gather(index.query(points, self.k)[1].ravel())
             results = results.with_columns(neighbours=names.reshape((len(points), self.k)).arr.join("; "))
+        if options.neighbours:
+            text = "Rows that tie with the last listed neighbour share its vote, though they are not listed."
+            checks.append(Check("tied_neighbours", "note", text))
         checks = [*checks, *new_row_checks(prepared), *data_checks(prepared)]
         predicted = self._table(means, called)
         findings = Findings(

@@ -17,6 +17,7 @@ from loadstone.studies.predict.relevance import ranked_columns
 from loadstone.studies.reduction import Reduction, all_components
 
 _COMPONENT_ROWS = 20_000
+_FEWEST_FOR_PRIOR = 10  # rows; one stray vote must not win for a rarer class
 _UNEVEN = 2  # the commonest class over the rarest, past which a plain majority ignores the rare
 
 
@@ -78,7 +79,11 @@ def decision_for(problem: Problem, rows: Array) -> Decision:
     shares = np.bincount(problem.truth[rows], minlength=len(target.classes)) / len(rows)
     if shares.max() <= _UNEVEN * shares.min():
         return Decision()
-    return Decision(float(shares[target.positive])) if target.is_binary else Decision(priors=tuple(shares.tolist()))
+    return (
+        Decision(float(shares[target.positive]))
+        if target.is_binary
+        else Decision(priors=tuple(np.maximum(shares, _FEWEST_FOR_PRIOR / len(rows)).tolist()))
+    )
 
 
 def weighing_of(problem: Problem) -> Weighing:

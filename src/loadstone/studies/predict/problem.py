@@ -17,7 +17,7 @@ from loadstone.studies.predict.target import Target, target_of
 from loadstone.studies.preparation import Prepared, roles_of, variables_of
 from loadstone.tables.table import Table
 
-FEWEST_ROWS = 20
+FEWEST_ROWS, FEWEST_OF_A_CLASS = 20, 5
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def problem_of(table: Table, options: PredictOptions) -> Problem:
         table, variables, ordering=[target.variable], complete_only=options.fill == "drop", seed=options.seed
     )
     outcomes = records.values[name]
-    labelled = np.flatnonzero(~np.isnan(outcomes))
+    labelled = np.flatnonzero(target.is_known(outcomes))
     if len(labelled) < FEWEST_ROWS or np.ptp(outcomes[labelled]) == 0:
         raise DataError(
             f"{name!r} is known in {count(len(labelled), 'usable row')}. It takes at least {FEWEST_ROWS}, with "
@@ -106,12 +106,19 @@ def problem_of(table: Table, options: PredictOptions) -> Problem:
 
     # Where rows are mostly unique, a copy is the same case twice, and would give its twin's answer away.
     copies = first_seen(row_hashes([records.values[variable.name] for variable in variables] + [outcomes], 0))
-    is_fine_grained = copies.max() > len(copies) / 3 and any(roles.clues[v.name].distinct > 50 for v in variables)
+    # With few possible rows, equal ones are different cases.
+    possible = np.log([max(roles.clues[variable.name].distinct, 1) for variable in variables]).sum()
+    is_fine_grained = copies.max() >= FEWEST_ROWS and possible > np.log(20 * len(copies))
     groups, keys = copies if is_fine_grained else np.arange(len(records)), np.zeros(len(records))
     for option, column in splits.items():
         keys[labelled] = _split_keys(table, column, option, records.positions[labelled])
     groups = first_seen(keys) if "split_group" in splits else groups
     repeated = 0 if splits else len(labelled) - len(np.unique(groups[labelled]))
+    if target.is_binary and (rarer := int(np.bincount(outcomes[labelled].astype(int)).min())) < FEWEST_OF_A_CLASS:
+        raise DataError(
+            f"One outcome of {name!r} has only {count(rarer, 'example')}. It takes {FEWEST_OF_A_CLASS} to test a "
+            "model. Gather more rows."
+        )
     truth = target.typed(np.nan_to_num(outcomes))
     splitter = Splitter(truth, groups, keys if "split_date" in splits else None)
     has_gaps = any(np.isnan(records.values[variable.name]).any() for variable in variables)

@@ -30,7 +30,12 @@ def show_score(problem: Problem, score: float, name: str | None = None) -> str:
 
 def model_names(problem: Problem) -> dict[str, str]:
     if problem.target.classes:
-        return {"ours": "Nearest neighbours", "constant": "Always the commonest class", "linear": "Logistic regression"}
+        always = (
+            "the class of interest"
+            if problem.score_name == "f1" and problem.target.is_binary
+            else "the commonest class"
+        )
+        return {"ours": "Nearest neighbours", "constant": f"Always {always}", "linear": "Logistic regression"}
     return {"ours": "Nearest neighbours", "constant": "Always the mean", "linear": "Linear regression"}
 
 

@@ -12,7 +12,7 @@ from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import CheckList, Findings, Section, Text
 from loadstone.prepare.recipe import require_named
-from loadstone.prepare.records import Records, select_records
+from loadstone.prepare.records import Records, row_hashes, select_records
 from loadstone.studies.account import data_checks, data_section, recipe_sentences
 from loadstone.studies.drift import baselines_of
 from loadstone.studies.outcome import Outcome
@@ -44,6 +44,16 @@ def _test_rows(problem: Problem) -> tuple[Records, Array] | None:
             "classes in both."
         )
     known = np.flatnonzero(~np.isnan(truth))
+    trained, tested = (
+        row_hashes([each.values[v.name] for v in (*variables, outcome)], 0)
+        for each in (problem.prepared.records, records)
+    )
+    shared = np.isin(tested, trained).mean()
+    if shared > 0.2 + 2 * (1 - len(np.unique(trained)) / len(trained)):  # beyond what repeats by chance
+        raise DataError(
+            f"{percent(shared)} of the rows of {table.origin.name} are also training rows, so the score would be "
+            "flattered. Remove them."
+        )
     if len(known) < FEWEST_ROWS / 2 or np.ptp(truth[known]) == 0:
         raise DataError(
             f"{table.origin.name} has {count(len(known), 'row')} to test on. It takes {FEWEST_ROWS // 2}, with "

@@ -19,6 +19,8 @@ from loadstone.tables.table import Table
 _CLASS_NAME = re.compile(
     r"(^| )(class|type|category|segment|cluster|group|label|target|outcome|status|species|code|y)$"
 )
+_FEWEST_EXAMPLES = 3
+_GAP_CODES = ("-9", "-99", "-999", "99", "999")
 _YES = ("yes", "1", "true")
 
 
@@ -27,6 +29,7 @@ class Target(msgspec.Struct, frozen=True):
     classes: tuple[str, ...] = ()  # as the file spells them; none for numbers
     positive: int = 0  # of two classes, the one of interest
     written_as: Literal["text", "number", "boolean"] = "text"
+    ignored: tuple[str, ...] = ()  # values taken as blank: codes for a gap, and classes too rare to learn
 
     def __post_init__(self) -> None:
         if len(self.classes) != len(self.variable.levels) or not 0 <= self.positive <= max(len(self.classes) - 1, 0):
@@ -39,6 +42,9 @@ class Target(msgspec.Struct, frozen=True):
     @property
     def is_binary(self) -> bool:
         return len(self.classes) == 2
+
+    def is_known(self, values: Array) -> Array:
+        return values >= 0 if self.classes else ~np.isnan(values)
 
     def typed(self, values: Array) -> Array:
         """Encoded values without gaps, as class codes or floats."""
@@ -92,6 +98,18 @@ def target_of(table: Table, name: str, clues: Clues, options: PredictOptions) ->
         codes = {} if options.keep_codes else missing_codes(table, {name: clues})
         return Target(variable_of(table, name, "number", clues, gap_codes=codes.get(name, ())))
     variable = variable_of(table, name, "category", clues)
+    codes_of_rows = variable.encode(table)
+    counts = np.bincount(codes_of_rows[codes_of_rows >= 0].astype(np.intp), minlength=len(variable.levels))
+    is_real = [
+        n >= _FEWEST_EXAMPLES and (options.keep_codes or level not in _GAP_CODES)
+        for level, n in zip(variable.levels, counts, strict=True)
+    ]
+    ignored = tuple(
+        level for level, real in zip(variable.levels, is_real, strict=True) if not real and sum(is_real) > 1
+    )
+    variable = msgspec.structs.replace(
+        variable, levels=tuple(level for level in variable.levels if level not in ignored)
+    )
     classes, codes_of_rows = variable.spelt_in(table), variable.encode(table)
     spellings = {fold(text): code for each in (variable.levels, classes) for code, text in enumerate(each)}
     if options.positive is not None and (len(classes) != 2 or fold(options.positive) not in spellings):
@@ -111,4 +129,4 @@ def target_of(table: Table, name: str, clues: Clues, options: PredictOptions) ->
         if table.cells[name].dtype == pl.Boolean
         else "text"
     )
-    return Target(variable, tuple(classes), positive, kind)  # type: ignore[arg-type]
+    return Target(variable, tuple(classes), positive, kind, ignored)  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""Confirmatory factor analysis by maximum likelihood, in one group or several."""

@@ -1,0 +1,1 @@
+"""Does my scale hold, in every country?"""

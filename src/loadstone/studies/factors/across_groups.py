@@ -1,0 +1,88 @@
+"""The part of the report that compares the groups' own factors."""
+
+import numpy as np
+
+from loadstone.base.figures import ratio
+from loadstone.base.words import listing
+from loadstone.findings.model import Block, Check, Section, Text, grid, judged
+from loadstone.numerics.factors.groups import SHUFFLES, Likeness
+from loadstone.studies.factors.analysis import Analysis
+from loadstone.studies.surveys import Groups
+
+
+def _three(value: float) -> str:
+    return ratio(value, 3)
+
+
+def differing_items(found: Analysis, groups: Groups, alike: Likeness) -> list[str]:
+    """Only in groups whose factors differ, so that there is one test and not two chances of a false alarm."""
+    flagged = alike.differing & alike.is_unlike.any(axis=1, keepdims=True)
+    return [f"{found.source.names[i]} in {groups.names[g + 1]}" for g, i in np.argwhere(flagged)]
+
+
+def congruence_check(found: Analysis, groups: Groups, alike: Likeness) -> Check:
+    unlike = [
+        f"F{f + 1} in {groups.names[g + 1]} ({_three(alike.congruence[g, f])})" for g, f in np.argwhere(alike.is_unlike)
+    ]
+    text = (
+        f"Beside {groups.names[0]}, the loadings differ beyond chance for {listing(unlike)}."
+        if unlike
+        else (f"The factors are as alike across {groups.column} as they are between random groups of the same sizes.")
+    )
+    items = differing_items(found, groups, alike)
+    advice = f"The items that differ most are {listing(items)}." if items else "No single item stands out."
+    return judged("groups_differ", not unlike, text, advice + " At .95 or more, the difference is small.")
+
+
+def groups_section(found: Analysis, groups: Groups, alike: Likeness) -> Section:
+    check, codes = congruence_check(found, groups, alike), [scale.code for scale in found.scales]
+    text = (
+        f"The factors above come from correlations pooled within each {groups.column}, so that differing means "
+        "cannot invent one. Each "
+        f"group was then analysed alone, and aligned with {groups.names[0]} ({groups.sizes[0]:,} rows). "
+        f"{check.text} {check.advice}"
+    )
+    rows = (
+        (
+            groups.names[g + 1],
+            groups.sizes[g + 1],
+            codes[f],
+            alike.congruence[g, f],
+            alike.usual[g, f],
+            alike.least[g, f],
+            "Differs" if alike.is_unlike[g, f] else "Alike",
+        )
+        for g, f in np.ndindex(alike.congruence.shape)
+    )
+    headings = [
+        ("Group", str),
+        ("Rows", "{:,}".format),
+        ("Factor", str),
+        ("Congruence", _three),
+        ("Shuffled: median", _three),
+        ("Lowest by chance", _three),
+        ("Reading", str),
+    ]
+    note = (
+        "Tucker's congruence after orthogonal Procrustes rotation to the reference group's varimax solution, "
+        f"beside {SHUFFLES} shuffles of the rows. "
+        "Small groups fall below the customary .95 by chance alone. To compare means, test invariance with "
+        "“loadstone confirm”."
+    )
+    loadings = (
+        [item, name, *alike.loadings[g, i]]
+        for i, item in enumerate(found.source.names)
+        for g, name in enumerate(groups.names)
+    )
+    blocks: list[Block] = [
+        Text(text.strip()),
+        grid("congruence", "Congruence with the reference group", headings, rows, note=note),
+        grid(
+            "group_loadings",
+            "Each group's aligned loadings",
+            [("Item", str), ("Group", str), *((code, ratio) for code in codes)],
+            loadings,
+            folded=True,
+        ),
+    ]
+    return Section("groups", "Across groups", blocks)

@@ -1,0 +1,102 @@
+"""What the survey studies share: groups of respondents, and a split into halves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from loadstone.base.errors import DataError, OptionError
+from loadstone.base.words import count, fold, suggestion
+from loadstone.blocks.rows import Array
+from loadstone.prepare.codes import Scale
+from loadstone.prepare.records import row_hashes, stable_order
+from loadstone.prepare.roles import Roles
+from loadstone.prepare.variables import Variable, variable_of
+from loadstone.studies.preparation import Prepared, prepare_training
+from loadstone.studies.spec import SurveyOptions
+from loadstone.tables.table import Table
+
+MOST_GROUPS = 60
+
+
+def _floats(table: Table, names: list[str]) -> list[Array]:
+    return [table.values(name).to_physical().cast(pl.Float64).to_numpy() for name in sorted(names, key=fold)]
+
+
+def fingerprint(table: Table, items: list[str]) -> str:
+    """The same for any table with these answers, in whatever order. It reveals none of them."""
+    return f"{int(row_hashes(_floats(table, items), 0).sum()):016x}"
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The group column, and the rows that a study may not use, by reason."""
+
+    group: Variable | None
+    barred: dict[str, Array]
+
+    @classmethod
+    def of(cls, table: Table, roles: Roles, group: str | None, half: str | None, seed: int) -> "Selection":
+        barred, variable = {}, None
+        if half:
+            columns = _floats(
+                table, [name for name, column in table.columns.items() if column.kind in ("number", "boolean")]
+            )
+            barred["it is in the other half"] = np.argsort(stable_order(columns, seed)) % 2 == (half == "first")
+        if group:
+            clues = roles.clues[group]
+            if not 2 <= clues.distinct <= MOST_GROUPS:
+                raise OptionError(
+                    f"--group needs 2 to {MOST_GROUPS} groups, and {group!r} has {clues.distinct:,}. Name "
+                    "another column.",
+                    "group",
+                )
+            variable = variable_of(table, group, "category", clues)
+            barred[f"its {group} is blank"] = np.isnan(variable.encode(table))
+        return cls(variable, barred)
+
+    def prepare(
+        self, table: Table, roles: Roles, options: SurveyOptions, complete_only: bool, scales: dict[str, Scale]
+    ) -> Prepared:
+        ordering = [self.group] if self.group else []
+        return prepare_training(
+            table, roles, options, complete_only=complete_only, scales=scales, ordering=ordering, barred=self.barred
+        )
+
+
+@dataclass(frozen=True)
+class Groups:
+    column: str
+    names: list[str]  # the reference comes first
+    codes: Array  # per record
+
+    @property
+    def sizes(self) -> Array:
+        return np.bincount(self.codes)
+
+
+def groups_of(prepared: Prepared, variable: Variable, reference: str | None, largest_first: bool) -> Groups:
+    codes = prepared.records.values[variable.name].astype(np.intp)
+    sizes, fewest = np.bincount(codes, minlength=len(variable.levels)), len(prepared.variables) + 5
+    present = [
+        code for code in (np.argsort(-sizes, kind="stable") if largest_first else range(len(sizes))) if sizes[code]
+    ]
+    for code in (code for code in present if sizes[code] < fewest):
+        raise DataError(
+            f"The group {variable.levels[code]!r} has {count(sizes[code], 'usable row')}, and "
+            f"{len(prepared.variables)} items need at "
+            f"least {fewest}. Merge it with another, or leave it out with --where."
+        )
+    names = [variable.levels[code] for code in present]
+    if len(names) < 2:
+        raise DataError(
+            f"Only the group {names[0]!r} has usable rows, so there is nothing to compare. Leave out --group."
+        )
+    if reference is not None and fold(reference) not in map(fold, names):
+        raise OptionError(
+            f"--reference names {reference!r}, which is no group. {suggestion(reference, names)}", "reference"
+        )
+    present.sort(key=lambda code: fold(variable.levels[code]) != fold(reference or names[0]))
+    places = np.zeros(len(sizes), np.intp)
+    places[present] = np.arange(len(present))
+    return Groups(variable.name, [variable.levels[code] for code in present], places[codes])
