@@ -1,0 +1,112 @@
+"""The rank and the penalties that best predict held-out cells."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loadstone.blocks.rows import Array
+from loadstone.numerics.completion.cells import Cells
+from loadstone.numerics.completion.fit import Fitter, LowRank, Settings
+
+_RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64)
+# The cells are dealt into parts, and parts are held out in turn until enough cells have been.
+_PARTS = 6
+_ENOUGH_HELD_OUT = 30_000
+# Looser than a final fit's, since each trial starts from its neighbour.
+_TOLERANCE = 3e-3
+# The search ends after this many ranks in a row fail to do clearly better.
+_PATIENCE = 2
+# A penalty moves on while each step lowers the error by this share.
+_LEAST_GAIN = 2e-4
+_MOST_STEPS = 10
+_STEPS = {"penalty": 2.0, "row_penalty": 3.0, "column_penalty": 3.0}
+_FIRST_OFFSET_PENALTY = 3.0
+
+
+@dataclass(frozen=True)
+class Chosen:
+    settings: Settings
+    tried: list[tuple[Settings, float]]  # each with its held-out RMSE
+
+
+class _Trial(NamedTuple):
+    settings: Settings
+    models: list[LowRank]
+    squared_errors: Array
+    rmse: float
+
+    def clearly_beats(self, other: "_Trial") -> bool:
+        """By more than a standard error of the difference, cell by cell."""
+        gains = other.squared_errors - self.squared_errors
+        return self.beats(other) and bool(gains.mean() > gains.std() / np.sqrt(len(gains)))
+
+    def beats(self, other: "_Trial") -> bool:
+        return self.rmse < (1 - _LEAST_GAIN) * other.rmse
+
+
+class _Search:
+    def __init__(self, cells: Cells, seed: int) -> None:
+        parts = np.random.default_rng(seed).permutation(len(cells)) % _PARTS
+        n_folds = min(_PARTS, -(-_ENOUGH_HELD_OUT * _PARTS // len(cells)))
+        self.fitters = [Fitter(cells.take(parts != fold), seed) for fold in range(n_folds)]
+        self.held_out = [cells.take(parts == fold) for fold in range(n_folds)]
+        self.tried: dict[Settings, float] = {}
+
+    def attempt(self, settings: Settings, start: _Trial | None = None) -> _Trial:
+        models = [
+            fitter.fit(settings, start.models[fold] if start else None, _TOLERANCE)
+            for fold, fitter in enumerate(self.fitters)
+        ]
+        pairs = zip(models, self.held_out, strict=True)
+        squares = np.concatenate([model.predict(held.rows, held.columns) - held.values for model, held in pairs]) ** 2
+        self.tried[settings] = float(np.sqrt(squares.mean()))
+        return _Trial(settings, models, squares, self.tried[settings])
+
+    def tune(self, best: _Trial, *names: str) -> _Trial:
+        """Lower each named penalty for as long as that helps, or else raise it."""
+        for name in names:
+            first = best
+            for step in (1 / _STEPS[name], _STEPS[name]):
+                for _ in range(_MOST_STEPS):
+                    change: dict[str, Any] = {name: getattr(best.settings, name) * step}
+                    trial = self.attempt(replace(best.settings, **change), best)
+                    if not trial.beats(best):
+                        break
+                    best = trial
+                if best is not first:
+                    break
+        return best
+
+    def first_penalty(self, offsets: _Trial) -> float:
+        """A share of the penalty that would remove every factor, which brings in the values' unit."""
+        return float(np.square(self.fitters[0].missed_factors(offsets.models[0], 1)).sum()) / 4
+
+
+def choose_settings(
+    cells: Cells, seed: int = 0, rank: int | None = None, penalty: float | None = None, row_offsets: bool = True
+) -> Chosen:
+    """A `rank` or `penalty` that is given is kept. The offsets' penalties are always chosen."""
+    plain = Settings(0, penalty or 0.0, _FIRST_OFFSET_PENALTY if row_offsets else np.inf, _FIRST_OFFSET_PENALTY)
+    if len(cells) < _PARTS:
+        spread = float(cells.values.std()) if len(cells) else 0.0
+        return Chosen(replace(plain, rank=rank or 0, penalty=spread if penalty is None else penalty), [])
+    search = _Search(cells, seed)
+    offset_penalties = ["column_penalty", "row_penalty"] if row_offsets else ["column_penalty"]
+    factor_penalty = ["penalty"] if penalty is None else []
+    best = latest = search.tune(search.attempt(plain), *offset_penalties)
+    penalty = search.first_penalty(best) if penalty is None else penalty
+    ranks = [r for r in _RANKS if r < min(cells.shape)] if rank is None else [rank] if rank else []
+    failures = 0
+    for candidate in ranks:
+        settings = replace(latest.settings, rank=candidate, penalty=penalty)
+        latest = search.tune(search.attempt(settings, latest), *factor_penalty)
+        penalty = latest.settings.penalty
+        if rank or latest.clearly_beats(best):
+            best, failures = latest, 0
+        elif (failures := failures + 1) == _PATIENCE:
+            break
+    if best.settings.rank:
+        # Factors take away noise that the offsets were being shrunk against.
+        best = search.tune(best, *offset_penalties, *factor_penalty)
+    return Chosen(best.settings, list(search.tried.items()))
