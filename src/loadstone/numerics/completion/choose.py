@@ -10,6 +10,10 @@ from loadstone.numerics.completion.cells import Cells
 from loadstone.numerics.completion.fit import Fitter, LowRank, Settings
 
 _RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64)
+# Many faint dimensions, shrunk hard, may help together where none does alone.
+_FAINT_RANK = 16
+# They are tried when the strong ones lower the error by less than this share.
+_FAINT_GAIN = 0.005
 # The cells are dealt into parts, and parts are held out in turn until enough cells have been.
 _PARTS = 6
 _ENOUGH_HELD_OUT = 30_000
@@ -22,6 +26,8 @@ _LEAST_GAIN = 2e-4
 _MOST_STEPS = 10
 _STEPS = {"penalty": 2.0, "row_penalty": 3.0, "column_penalty": 3.0}
 _FIRST_OFFSET_PENALTY = 3.0
+# Where the factors' penalty starts, as a share of the one that would remove them all.
+_FIRST_SHARE, _FAINT_SHARE = 0.25, 0.6
 
 
 @dataclass(frozen=True)
@@ -41,8 +47,8 @@ class _Trial(NamedTuple):
         gains = other.squared_errors - self.squared_errors
         return self.beats(other) and bool(gains.mean() > gains.std() / np.sqrt(len(gains)))
 
-    def beats(self, other: "_Trial") -> bool:
-        return self.rmse < (1 - _LEAST_GAIN) * other.rmse
+    def beats(self, other: "_Trial", gain: float = _LEAST_GAIN) -> bool:
+        return self.rmse < (1 - gain) * other.rmse
 
 
 class _Search:
@@ -78,9 +84,17 @@ class _Search:
                     break
         return best
 
-    def first_penalty(self, offsets: _Trial) -> float:
-        """A share of the penalty that would remove every factor, which brings in the values' unit."""
-        return float(np.square(self.fitters[0].missed_factors(offsets.models[0], 1)).sum()) / 4
+    def climb(self, best: _Trial, ranks: list[int], penalty: float, tuned: list[str]) -> _Trial:
+        """Add dimensions for as long as they clearly help."""
+        latest, failures = best, 0
+        for rank in ranks:
+            latest = self.tune(self.attempt(replace(latest.settings, rank=rank, penalty=penalty), latest), *tuned)
+            penalty = latest.settings.penalty
+            if latest.clearly_beats(best):
+                best, failures = latest, 0
+            elif (failures := failures + 1) == _PATIENCE:
+                break
+        return best
 
 
 def choose_settings(
@@ -94,19 +108,23 @@ def choose_settings(
     search = _Search(cells, seed)
     offset_penalties = ["column_penalty", "row_penalty"] if row_offsets else ["column_penalty"]
     factor_penalty = ["penalty"] if penalty is None else []
-    best = latest = search.tune(search.attempt(plain), *offset_penalties)
-    penalty = search.first_penalty(best) if penalty is None else penalty
-    ranks = [r for r in _RANKS if r < min(cells.shape)] if rank is None else [rank] if rank else []
-    failures = 0
-    for candidate in ranks:
-        settings = replace(latest.settings, rank=candidate, penalty=penalty)
-        latest = search.tune(search.attempt(settings, latest), *factor_penalty)
-        penalty = latest.settings.penalty
-        if rank or latest.clearly_beats(best):
-            best, failures = latest, 0
-        elif (failures := failures + 1) == _PATIENCE:
-            break
+    best = offsets = search.tune(search.attempt(plain), *offset_penalties)
+    # The strongest pattern that the offsets miss, which brings in the values' unit.
+    strength = float(np.square(search.fitters[0].missed_factors(offsets.models[0], 1)).sum())
+    first, faint = (share * strength if penalty is None else penalty for share in (_FIRST_SHARE, _FAINT_SHARE))
+    if rank:
+        best = search.attempt(replace(offsets.settings, rank=rank, penalty=first), offsets)
+        best = search.tune(best, *factor_penalty)
+    elif rank is None:
+        best = search.climb(offsets, [r for r in _RANKS if r < min(cells.shape)], first, factor_penalty)
+        if not best.beats(offsets, _FAINT_GAIN) and min(cells.shape) > _FAINT_RANK > best.settings.rank:
+            best = search.climb(best, [_FAINT_RANK], faint, factor_penalty)
     if best.settings.rank:
         # Factors take away noise that the offsets were being shrunk against.
         best = search.tune(best, *offset_penalties, *factor_penalty)
+    if rank is None and best.settings.rank > 1 and best.beats(offsets, _FAINT_GAIN):
+        # The last dimension may only have been making up for offsets that were shrunk too far.
+        smaller = search.attempt(replace(best.settings, rank=best.settings.rank - 1), best)
+        smaller = search.tune(smaller, *offset_penalties, *factor_penalty)
+        best = best if best.clearly_beats(smaller) else smaller
     return Chosen(best.settings, list(search.tried.items()))
