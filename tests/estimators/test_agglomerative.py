@@ -273,11 +273,11 @@ def test_bad_input_is_explained(call, message):
 
 def test_too_little_memory_is_refused_with_advice(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=10**6))
-    X = cloud(2000, 2)
+    X = cloud(5000, 2)
     for method, metric in (("average", "euclidean"), ("complete", "euclidean"), ("single", "cosine")):
         with pytest.raises(DataError, match="Use Ward or single"):
             linkage(X, method, metric)
-    assert len(linkage(X, "ward")) == len(linkage(X, "single")) == 1999
+    assert len(linkage(X, "ward")) == len(linkage(X, "single")) == 4999
 
 
 @each_method

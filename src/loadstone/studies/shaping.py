@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.words import fold
 from loadstone.prepare.recipe import require_named
 from loadstone.prepare.variables import latest_date, parse_as_of
 from loadstone.studies.outcome import FittedModel, Outcome
 from loadstone.studies.spec import ApplyOptions, RunOptions, Study, StudyOptions
 from loadstone.tables.orders import MEASURES, Orders
-from loadstone.tables.table import Column, Table
-from loadstone.tables.where import REASON, put_back, rows_where
+from loadstone.tables.table import Column, Note, Table
+from loadstone.tables.where import REASON, columns_in, put_back, rows_where
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,21 @@ class PerCustomer:
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         return replace(self.model.apply(table, options), model=self)
 
-    def customers(self, table: Table, as_of: str | None) -> Table:
+    def _counted(self, table: Table) -> Table:
+        """Spend and frequency mean the same only if the same kinds of order count. A period is not carried over."""
+        names = columns_in(self.orders.where)
+        chooses_sample = {fold(self.orders.date.name), fold(self.orders.customer.name)} & set(map(fold, names))
+        if all(map(table.find, names)) and not chooses_sample:
+            return rows_where(table, self.orders.where)
+        text = f"The model counted only orders where {self.orders.where}, and here every order counts."
+        return replace(table, notes=(*table.notes, Note("where_differs", text, True, "To narrow them, give --where.")))
+
+    def customers(self, table: Table, options: ApplyOptions) -> Table:
         if all(map(table.find, MEASURES)) and not table.find(self.orders.date.name):
             return table  # it has been summed up already
         require_named(table, [column.name for column in self.orders.columns])
-        return _customers(table, self.orders, as_of, [column.name for column in self.model.columns])
+        table = self._counted(table) if self.orders.where and not options.where else table
+        return _customers(table, self.orders, options.as_of, [column.name for column in self.model.columns])
 
 
 def _customers(table: Table, orders: Orders, as_of: str | None, also: list[str] | None = None) -> Table:
@@ -72,9 +83,9 @@ def run_study(study: Study, table: Table, options: StudyOptions) -> tuple[Table,
     customers, outcome = _shaped(
         table, options, lambda used: _customers(used, orders, as_of), lambda used: run(used, named)
     )
-    return customers, replace(outcome, model=PerCustomer(orders, outcome.model))
+    return customers, replace(outcome, model=PerCustomer(replace(orders, where=options.where or ""), outcome.model))
 
 
 def apply_model(model: FittedModel, table: Table, options: ApplyOptions) -> tuple[Table, Outcome]:
-    summarise = (lambda used: model.customers(used, options.as_of)) if isinstance(model, PerCustomer) else None
+    summarise = (lambda used: model.customers(used, options)) if isinstance(model, PerCustomer) else None
     return _shaped(table, options, summarise, lambda used: model.apply(used, options))

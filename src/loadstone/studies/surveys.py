@@ -23,9 +23,18 @@ def _floats(table: Table, names: list[str]) -> list[Array]:
     return [table.values(name).to_physical().cast(pl.Float64).to_numpy() for name in sorted(names, key=fold)]
 
 
-def fingerprint(table: Table, items: list[str]) -> str:
-    """The same for any table with these answers, in whatever order. It reveals none of them."""
-    return f"{int(row_hashes(_floats(table, items), 0).sum()):016x}"
+def _first_half(table: Table, seed: int) -> Array:
+    numeric = [name for name, column in table.columns.items() if column.kind in ("number", "boolean")]
+    return np.argsort(stable_order(_floats(table, numeric), seed)) % 2 == 0
+
+
+def fingerprint(table: Table, items: list[str], split_seed: int | None = None) -> str:
+    """The same for any table with these answers, in whatever order. It reveals none of them.
+
+    With a seed it covers the first half alone, and so tells whether two tables were split alike.
+    """
+    hashes = row_hashes(_floats(table, items), 0)
+    return f"{int(hashes[slice(None) if split_seed is None else _first_half(table, split_seed)].sum()):016x}"
 
 
 @dataclass(frozen=True)
@@ -39,10 +48,7 @@ class Selection:
     def of(cls, table: Table, roles: Roles, group: str | None, half: str | None, seed: int) -> "Selection":
         barred, variable = {}, None
         if half:
-            columns = _floats(
-                table, [name for name, column in table.columns.items() if column.kind in ("number", "boolean")]
-            )
-            barred["it is in the other half"] = np.argsort(stable_order(columns, seed)) % 2 == (half == "first")
+            barred["it is in the other half"] = _first_half(table, seed) != (half == "first")
         if group:
             clues = roles.clues[group]
             if not 2 <= clues.distinct <= MOST_GROUPS:
@@ -75,9 +81,33 @@ class Groups:
         return np.bincount(self.codes)
 
 
+def _require_comparable(prepared: Prepared, variable: Variable, sizes: Array) -> None:
+    """A group that was not asked an item would vanish, or seem to differ."""
+    codes = variable.encode(prepared.table)
+    answers = pl.DataFrame(
+        {"group": codes, **{str(i): item.encode(prepared.table) for i, item in enumerate(prepared.variables)}},
+        nan_to_null=True,
+    )
+    tallies = answers.drop_nulls("group").group_by("group").agg(pl.all().drop_nulls().n_unique(), pl.len())
+    for code, *distinct, rows in tallies.sort("group").iter_rows():
+        name = variable.levels[int(code)]
+        if min(distinct) < 2 and rows >= len(distinct) + 5:
+            item = prepared.variables[int(np.argmin(distinct))].name
+            raise DataError(
+                f"In the group {name!r}, {item!r} {'never varies' if min(distinct) else 'is always blank'}, so the "
+                "groups cannot be compared on it. Take the item out, or leave the group out with --where."
+            )
+        if not sizes[int(code)]:
+            raise DataError(
+                f"The group {name!r} has no usable row. Merge it with another, or leave it out with --where."
+            )
+
+
 def groups_of(prepared: Prepared, variable: Variable, reference: str | None, largest_first: bool) -> Groups:
     codes = prepared.records.values[variable.name].astype(np.intp)
     sizes, fewest = np.bincount(codes, minlength=len(variable.levels)), len(prepared.variables) + 5
+    _require_comparable(prepared, variable, sizes)
+    reference = {f"{code:g}": label for code, label in variable.column.value_labels}.get(str(reference), reference)
     present = [
         code for code in (np.argsort(-sizes, kind="stable") if largest_first else range(len(sizes))) if sizes[code]
     ]

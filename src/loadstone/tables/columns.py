@@ -109,7 +109,7 @@ def _own_kind(cells: pl.Series) -> Kind | None:
     if dtype == pl.String or cells.null_count() == len(cells):
         return None
     if dtype.is_float():
-        return "number" if cells.is_finite().any() else None
+        return "number" if cells.alias("").is_finite().any() else None
     if dtype.is_numeric():
         is_whole = dtype.is_integer() or getattr(dtype, "scale", None) == 0
         extremes: list[Any] = [cells.min(), cells.max()]

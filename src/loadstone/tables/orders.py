@@ -1,6 +1,7 @@
 """A table of orders becomes one of customers, with their recency, frequency and spend."""
 
 import datetime
+import re
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -11,6 +12,16 @@ from loadstone.tables.raw import numbered_from
 from loadstone.tables.table import Column, Note, Table
 
 MEASURES = ("recency", "frequency", "spend")
+_ORDER_NUMBER = re.compile(r"(order|invoice|receipt|transaction)[\W_]*(id|no|nr|number)\.?|order|invoice")
+
+
+def _order_number(table: Table, customer: str) -> str:
+    """The column that ties the lines of one order together, if there is one."""
+    for name in (name for name in table.columns if _ORDER_NUMBER.fullmatch(fold(name)) and name != customer):
+        pairs = pl.DataFrame({"order": table.values(name), "customer": table.values(customer)}).drop_nulls().unique()
+        if pairs.height and pairs["order"].is_unique().all():
+            return name
+    return ""
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,8 @@ class Orders:
     customer: Column
     date: Column
     amount: Column
+    number: str = ""  # where a column numbers the orders, lines with the same number are one order
+    where: str = ""  # the condition that an order had to meet
 
     @classmethod
     def of(cls, table: Table, customer: str, date: str, amount: str) -> "Orders":
@@ -35,7 +48,8 @@ class Orders:
                         f"--{option} needs {kind}s, and {found[option]!r} does not hold them. Name another column.",
                     )
                 )
-        return cls(*(table.columns[name] for name in found.values()))
+        who, when, how_much = (table.columns[name] for name in found.values())
+        return cls(who, when, how_much, _order_number(table, found["per"]))
 
     @property
     def columns(self) -> list[Column]:
@@ -50,8 +64,10 @@ class Orders:
             if n not in own and fold(n) not in MEASURES and (also is None or n in map(table.find, also))
         ]
         customers, dates, amounts = (table.values(column.name) for column in self.columns)
+        number = table.find(self.number) if self.number else None
         orders = pl.DataFrame(
             {
+                "number": table.values(number) if number else None,
                 "customer": customers,
                 "date": dates.cast(pl.Date),
                 "amount": amounts,
@@ -71,7 +87,7 @@ class Orders:
             *(detail.sort_by("date", detail).drop_nulls().last() for detail in details),
             *((detail.drop_nulls().n_unique() > 1).name.prefix("varies") for detail in details),
             recency=(pl.lit(today) - pl.col("date").max()).dt.total_days(),
-            frequency=pl.len().cast(pl.Int64),
+            frequency=(pl.col("number").drop_nulls().n_unique() + pl.col("number").null_count()).cast(pl.Int64),
             # Sorted, so that the sum's rounding does not depend on the order of the rows.
             spend=pl.when(pl.col("amount").count() > 0).then(pl.col("amount").sort().sum().round(8)),
         )
@@ -88,11 +104,17 @@ class Orders:
             **{m: Column(m, "number", self.amount.unit * (m == "spend")) for m in MEASURES},
         }
         text = (
-            f"{count(orders.height, 'order')} became one row for each of {count(summed.height, 'customer')}: "
+            f"{count(int(summed['frequency'].sum()), 'order')} became one row for each of "
+            f"{count(summed.height, 'customer')}: "
             "recency is the days from the last "
             f"order to {today}, frequency the number of orders, and spend the sum of {self.amount.name!r}."
         )
-        notes = [Note("per_customer", text)]
+        notes = [Note("per_customer", text + f" Lines with the same {number!r} are one order." * bool(number))]
+        for part, measure in (("amount", "spend may be too low"), ("date", "recency may be too long")):
+            if (blank := orders.filter(pl.col(part).is_null())).height:
+                whose = count(blank["customer"].n_unique(), "customer")
+                said = f"The {part} is missing in {count(blank.height, 'row')}, so {measure} for {whose}."
+                notes.append(Note(f"orders_without_{part}", said, True, "Fill it in, if you can."))
         if lost := len(table) - orders.height:
             notes.append(
                 Note(

@@ -14,14 +14,38 @@ _TEXT = re.compile(r"'((?:[^']|'')*)'")
 _HINT = """Write it as in SQL, with text in single quotes and awkward column names in double: "Age group" = 'young'."""
 
 
-def _respelt(condition: str, frame: pl.DataFrame) -> str:
-    """Levels have one spelling each, so text in the condition takes that spelling."""
-    texts = (column.drop_nulls().unique() for column in frame if column.dtype == pl.String)
-    spellings = {fold(level): level for levels in texts if len(levels) <= 10_000 for level in levels}
-    return _TEXT.sub(
-        lambda text: "'" + spellings.get(fold(own := text[1].replace("''", "'")), own).replace("'", "''") + "'",
-        condition,
-    )
+def columns_in(condition: str) -> list[str]:
+    return list(dict.fromkeys(pl.sql_expr(condition).meta.root_names()))
+
+
+def _literals(table: Table, name: str) -> dict[str, str]:
+    """How SQL must write each of a column's levels or labels."""
+    column, values = table.columns[table.find(name) or name], table.values(name)
+    if values.dtype != pl.String:
+        return {fold(label): repr(code) for code, label in column.value_labels}
+    levels = values.drop_nulls().unique()
+    return {fold(level): "'" + level.replace("'", "''") + "'" for level in levels} if len(levels) <= 10_000 else {}
+
+
+def _respelt(condition: str, table: Table) -> tuple[str, list[str]]:
+    """Text takes the spelling or the code that its column uses. Also returns the text that is no level of it."""
+    literals, unknown = {fold(name): _literals(table, name) for name in columns_in(condition)}, []
+    own: dict[str, str] = {}
+
+    def respell(token: re.Match[str]) -> str:
+        nonlocal own
+        if token[1] is None:
+            if token[0].lower() == "like":
+                own = {}
+                return "ILIKE"
+            own = literals.get(fold(token[0].strip('"')), own)
+            return token[0]
+        text = token[1].replace("''", "'")
+        if own and text and fold(text) not in own:
+            unknown.append(text)
+        return own.get(fold(text), token[0])
+
+    return re.sub(rf'{_TEXT.pattern}|"[^"]*"|\w+', respell, condition), unknown
 
 
 def meets(table: Table, condition: str) -> pl.Series:
@@ -31,7 +55,7 @@ def meets(table: Table, condition: str) -> pl.Series:
     ):  # a subquery can read files
         raise OptionError(f"--where cannot be run: it takes a condition on the rows, not a query. {_HINT}", "where")
     try:
-        names = list(dict.fromkeys(pl.sql_expr(condition).meta.root_names()))
+        names = columns_in(condition)
         for name in names:
             found = table.find(name)
             if found is None:
@@ -44,9 +68,11 @@ def meets(table: Table, condition: str) -> pl.Series:
                 raise OptionError(table.problems[found], "where")
         frame = pl.DataFrame([table.values(name).alias(name) for name in names])
         # The SQL engine, which knows the columns' types, compares a date with '2026-01-31'.
-        met = frame.sql(f"SELECT ({_respelt(condition, frame)}\n) FROM self").to_series()
+        met = frame.sql(f"SELECT ({_respelt(condition, table)[0]}\n) FROM self").to_series()
     except pl.exceptions.PolarsError as error:
-        raise OptionError(f"--where cannot be run ({str(error).splitlines()[0]}). {_HINT}", "where") from error
+        cause = str(error).splitlines()[0]
+        cause = "write a date as '2026-01-31'" if "native python" in cause else cause
+        raise OptionError(f"--where cannot be run ({cause}). {_HINT}", "where") from error
     if met.dtype != pl.Boolean or len(met) != len(table):
         raise OptionError(f"--where must be true or false of each row, as in age >= 18. {_HINT}", "where")
     return met.fill_null(False).alias("")
@@ -61,13 +87,17 @@ def rows_where(table: Table, condition: str) -> Table:
     note = Note(
         "where", f"{count(int((~met).sum()), 'row')} did not meet the condition {condition}, and played no part."
     )
+    doubts = (
+        Note("where_unknown", f"--where names {text!r}, which no row has.", True, "Check its spelling.")
+        for text in _respelt(condition, table)[1]
+    )
     kept = met.arg_true()
     return replace(
         table,
         data=table.data[kept],
         cells=table.cells[kept],
         row_numbers=table.row_numbers.gather(kept),
-        notes=(*table.notes, note),
+        notes=(*table.notes, note, *doubts),
         excluded=~met,
     )
 

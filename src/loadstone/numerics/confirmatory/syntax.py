@@ -8,7 +8,7 @@ from typing import NoReturn
 from loadstone.base.errors import DataError
 from loadstone.base.words import fold, suggestion
 
-_NAME = r"`[^`]+`|[^`+*~=;#:<>|]+"
+_NAME = r"`(?:[^`]|``)+`|[^`+*~=;#:<>|]+"
 _STATEMENT = re.compile(rf"({_NAME})\s*(=~|~~)\s*((?:{_NAME})(?:\s*\+\s*(?:{_NAME}))*)")
 
 
@@ -36,12 +36,18 @@ def _statements(text: str) -> list[tuple[int, str]]:
     return found
 
 
+def _unquoted(name: str) -> str:
+    return name[1:-1].replace("``", "`") if name.startswith("`") else name
+
+
 def _refuse(line: int, problem: str) -> NoReturn:
     raise DataError(f"Line {line} of the model {problem}")
 
 
 def parse_model(text: str, columns: Sequence[str]) -> Structure:
     """Item names match `columns` whatever their letter case. Backticks protect a name with symbols in it."""
+    if "\0" in text:
+        raise DataError("The model is not UTF-8 text. Save it again as plain text, with the encoding UTF-8.")
     known = {fold(name): name for name in columns}
     lines: dict[str, int] = {}
     loadings: dict[tuple[str, str], int] = {}
@@ -57,7 +63,7 @@ def parse_model(text: str, columns: Sequence[str]) -> Structure:
                 else "cannot be read"
             )
             _refuse(line, f"{kind}: {statement!r}. Write only 'factor =~ a + b + c' and 'a ~~ b'.")
-        left, *rights = (name.strip().strip("`") for name in [match[1], *re.findall(_NAME, match[3])] if name.strip())
+        left, *rights = (_unquoted(name.strip()) for name in [match[1], *re.findall(_NAME, match[3])] if name.strip())
         if match[2] == "~~":
             pairs += [(line, left, right) for right in rights]
         else:
@@ -97,6 +103,6 @@ def parse_model(text: str, columns: Sequence[str]) -> Structure:
 
 def write_model(factors: dict[str, list[str]]) -> str:
     def spelt(name: str) -> str:
-        return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"
+        return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name.replace('`', '``')}`"
 
     return "".join(f"{spelt(factor)} =~ {' + '.join(map(spelt, items))}\n" for factor, items in factors.items())

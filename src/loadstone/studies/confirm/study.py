@@ -1,6 +1,5 @@
 """`confirm`, from a table and a model to its findings."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from loadstone.base.progress import step
 from loadstone.base.version import __version__
 from loadstone.base.words import count
 from loadstone.blocks.blas import one_blas_thread
-from loadstone.findings.model import Check, CheckList, Findings, Section, Text
+from loadstone.findings.model import CheckList, Findings, Section, Text
 from loadstone.numerics.confirmatory.invariance import invariance
 from loadstone.numerics.confirmatory.sample import Sample
 from loadstone.numerics.confirmatory.solution import Confirmed, confirm, standardised
@@ -22,18 +21,17 @@ from loadstone.prepare.codes import Scale
 from loadstone.studies.account import data_checks, data_section
 from loadstone.studies.confirm import sections
 from loadstone.studies.confirm.across_groups import RULE, Comparison, invariance_section, three
+from loadstone.studies.confirm.cautions import circularity, direction_checks
 from loadstone.studies.confirm.spec import ConfirmOptions
 from loadstone.studies.drift import baselines_of
 from loadstone.studies.factors.items import item_roles, scales_of_items
 from loadstone.studies.factors.model import FactorModel
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.preparation import Prepared, roles_of
-from loadstone.studies.surveys import Groups, Selection, fingerprint, groups_of
+from loadstone.studies.surveys import Groups, Selection, groups_of
 from loadstone.tables.table import Table
 
 Model = FactorModel
-
-_EXPLORED = re.compile(r"# Found in the answers (\w+)(?: \((first|second) half, seed (\d+)\))?")
 
 
 def _model_text(given: Path | str | None) -> str:
@@ -124,39 +122,6 @@ def run(table: Table, options: ConfirmOptions) -> Outcome:
     return Outcome(_findings(prepared, found, compared, options), records.on_their_rows(model.score(values)), model)
 
 
-def _circularity(table: Table, structure: Structure, options: ConfirmOptions) -> list[Check]:
-    explored = _EXPLORED.search(str(options.model))
-    if not explored:
-        return [
-            Check(
-                "same_rows",
-                "note",
-                "If these rows suggested the model, its fit is flattered.",
-                "Explore with --half first, and confirm with --half second.",
-            )
-        ]
-    listed = re.search(r"# Items: (.*)", str(options.model))
-    items = [table.find(name) for name in listed[1].split(" | ")] if listed else list(structure.items)
-    is_same = (
-        all(items)
-        and all(table.columns[str(i)].kind != "text" for i in items)
-        and fingerprint(table, [str(i) for i in items]) == explored[1]
-    )
-    if not is_same or (
-        explored[2] and options.half and options.half != explored[2] and int(explored[3]) == options.seed
-    ):
-        return [Check("same_rows", "passed", "The model was found on other rows than these.")]
-    advice = "Run “loadstone factors” with --half first, then this with --half second and the same --seed."
-    return [
-        Check(
-            "same_rows",
-            "warning",
-            "The model was found on these same rows, so this is not a real confirmation and the fit is flattered.",
-            advice,
-        )
-    ]
-
-
 def _methods(prepared: Prepared, found: Confirmed, compared: Comparison | None, options: ConfirmOptions) -> str:
     structure, fit = found.fitted.model.layout.structure, found.indices
     gaps = (
@@ -188,7 +153,8 @@ def _findings(prepared: Prepared, found: Confirmed, compared: Comparison | None,
     checks = [
         *sections.model_checks(found, figures, ratios),
         *(compared.checks() if compared else ()),
-        *_circularity(prepared.table, structure, options),
+        *direction_checks(found),
+        circularity(prepared.table, structure, options),
         *data_checks(prepared),
     ]
     quality = {

@@ -61,7 +61,8 @@ def _structure(found: Analysis, options: FactorOptions) -> str | None:
         return None
     notes = [f"# {scale.code}: {printable(scale.name)}" for scale in scales]
     if found.source.answers:
-        half = f" ({options.half} half, seed {options.seed})" * bool(options.half)
+        split = fingerprint(found.source.table, names, options.seed) if options.half else ""
+        half = f" ({options.half} half, split {split})" * bool(split)
         notes += [
             f"# Found in the answers {fingerprint(found.source.table, names)}{half}",
             f"# Items: {' | '.join(names)}",
