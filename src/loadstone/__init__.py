@@ -13,14 +13,17 @@ if TYPE_CHECKING:
     from loadstone.api.functions import components as components
     from loadstone.api.functions import confirm as confirm
     from loadstone.api.functions import factors as factors
+    from loadstone.api.functions import index as index
     from loadstone.api.functions import inspect as inspect
     from loadstone.api.functions import load as load
     from loadstone.api.functions import predict as predict
     from loadstone.api.functions import read_table as read_table
+    from loadstone.api.functions import recommend as recommend
     from loadstone.api.functions import run as run
     from loadstone.api.functions import segment as segment
     from loadstone.estimators.agglomerative import AgglomerativeClustering as AgglomerativeClustering
     from loadstone.estimators.agglomerative import linkage as linkage
+    from loadstone.estimators.completion import MatrixCompletion as MatrixCompletion
     from loadstone.estimators.confirmatory import ConfirmatoryFactorAnalysis as ConfirmatoryFactorAnalysis
     from loadstone.estimators.factor_analysis import FactorAnalysis as FactorAnalysis
     from loadstone.estimators.factor_functions import adequacy as adequacy
@@ -41,8 +44,21 @@ if TYPE_CHECKING:
     from loadstone.estimators.silhouette import silhouette_score as silhouette_score
 
 _MODULES = {
-    "api.functions": ("components", "confirm", "factors", "inspect", "load", "predict", "read_table", "run", "segment"),
+    "api.functions": (
+        "components",
+        "confirm",
+        "factors",
+        "index",
+        "inspect",
+        "load",
+        "predict",
+        "read_table",
+        "recommend",
+        "run",
+        "segment",
+    ),
     "estimators.agglomerative": ("AgglomerativeClustering", "linkage"),
+    "estimators.completion": ("MatrixCompletion",),
     "estimators.confirmatory": ("ConfirmatoryFactorAnalysis",),
     "estimators.factor_analysis": ("FactorAnalysis",),
     "estimators.factor_functions": ("adequacy", "correlation", "parallel_analysis", "reliability", "rotate"),

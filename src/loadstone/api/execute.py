@@ -30,9 +30,7 @@ def execute(request: Request) -> Result:
     step("Reading the table")
     if request.source is None:
         example = study.part("example")
-        unset = {
-            name: value for name, value in getattr(example, "DEFAULTS", {}).items() if getattr(options, name) is None
-        }
+        unset = {name: value for name, value in getattr(example, "DEFAULTS", {}).items() if not getattr(options, name)}
         options = replace(options, **unset)
         table = read_table(example.table(), options)
         table = replace(table, origin=replace(table.origin, name=f"{example.NAME}.csv"))

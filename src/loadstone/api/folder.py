@@ -19,6 +19,8 @@ RESULT_FILES = (
     "rows.parquet",
     "findings.json",
     "structure.txt",
+    "recommendations.csv",
+    "recommendations.parquet",
     "model.loadstone",
     "study.toml",
     "denoised.csv",

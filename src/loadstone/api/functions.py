@@ -42,7 +42,9 @@ segment = _study_function("segment")
 components = _study_function("components")
 factors = _study_function("factors")
 confirm = _study_function("confirm")
+index = _study_function("index")
 predict = _study_function("predict")
+recommend = _study_function("recommend")
 
 
 def load(path: str | os.PathLike[str]) -> Model:

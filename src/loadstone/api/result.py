@@ -58,7 +58,7 @@ class Result:
         self._file = request.file and request.file.resolve()
         self._inputs = [path.resolve() for path in request.inputs]
         self.findings: Findings = outcome.findings
-        self.structure = outcome.structure
+        self.structure, self.recommendations = outcome.structure, outcome.recommendations
         self.model = Model(study, outcome.model)
 
     @property
@@ -111,8 +111,9 @@ class Result:
             (place / "study.toml").write_text(to_toml(request, folder, self._file), "utf-8")
             write_model(place / "model.loadstone", self.model.study, self._outcome.model)
             write_rows(self._table, self._outcome.results, place)
-            if self._outcome.denoised is not None:
-                write_frame(self._outcome.denoised, self._table.origin, place, "denoised")
+            for stem in ("denoised", "recommendations"):
+                if (frame := getattr(self._outcome, stem)) is not None:
+                    write_frame(frame, self._table.origin, place, stem)
             if self.structure:
                 (place / "structure.txt").write_text(self.structure, "utf-8")
             if self._request.source is None:

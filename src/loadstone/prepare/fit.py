@@ -32,14 +32,12 @@ _MOST_REGRESSORS = 200
 def fit_recipe(
     variables: Sequence[Variable], records: Records, options: RecipeOptions, weighing: Weighing = "euclidean"
 ) -> Recipe:
-
     if options.category_weight > 100:
         raise OptionError(
             "--category-weight over 100 leaves the numbers no say. Exclude them instead.", "category_weight"
         )
-    sample = (
-        records if weighing == "axes" else records.head(RECIPE_ROWS)
-    )  # components must equal other programs' exactly
+    # Components must equal other programs' exactly, so they are not scaled from a sample.
+    sample = records if weighing == "axes" else records.head(RECIPE_ROWS)
     options = replace(options, scale="minmax") if weighing == "gower" else options
     ordered = sorted(variables, key=lambda variable: fold(variable.name))
     numeric = [variable for variable in ordered if variable.role != "category"]
@@ -55,8 +53,8 @@ def fit_recipe(
     recipe = Recipe(
         tuple(numbers), tuple(categories), tuple(v.name for v in variables), complete_only=options.fill == "drop"
     )
-    if options.fill == "regression" and 1 < len(numbers) <= _MOST_REGRESSORS:
-        return _with_regression(recipe, sample.head(_REGRESSION_ROWS))
+    if options.fill in ("regression", "lowrank") and 1 < len(numbers) <= _MOST_REGRESSORS:
+        return _with_gap_model(recipe, sample.head(_REGRESSION_ROWS), options.fill == "lowrank")
     return recipe
 
 
@@ -147,10 +145,27 @@ def _category_step(variable: Variable, sample: Records, mismatch: float, weighin
     return CategoryStep(variable, tuple(shares.tolist()), tuple(factors.tolist()))
 
 
-def _with_regression(recipe: Recipe, sample: Records) -> Recipe:
+def _low_rank_covariance(numbers: Array) -> Array:
+    """The covariance under which regression fills a row just as a low-rank fit to the observed cells does."""
+    from loadstone.numerics.completion.cells import Cells
+    from loadstone.numerics.completion.choose import choose_settings
+    from loadstone.numerics.completion.fit import fit_low_rank
+
+    sds = np.nan_to_num(np.sqrt(np.nansum(numbers**2, axis=0) / np.maximum((~np.isnan(numbers)).sum(axis=0), 1)))
+    sds[sds == 0] = 1
+    cells = Cells.of_dense(numbers / sds)
+    settings = choose_settings(cells, row_offsets=False).settings
+    factors = fit_low_rank(cells, settings).column_factors
+    covariance = factors @ factors.T + (settings.penalty if factors.any() else 1) * np.eye(len(sds))
+    return covariance / np.diag(covariance).mean() * np.outer(sds, sds)
+
+
+def _with_gap_model(recipe: Recipe, sample: Records, is_low_rank: bool) -> Recipe:
     numbers = recipe.scaled_numbers(sample)
     # Shrinking keeps the fill modest where columns are nearly copies of each other, or rows are few.
     shrinkage = min(0.5, 0.02 + len(recipe.numbers) / (2 * sample.total_weight))
     means, covariance = fit_normal(numbers, sample.weights, shrinkage=shrinkage, max_rounds=15, tolerance=5e-3)
+    if is_low_rank and np.isnan(numbers).any():
+        covariance = _low_rank_covariance(numbers - means)
     steps = tuple(msgspec.structs.replace(s, gap=float(m)) for s, m in zip(recipe.numbers, means, strict=True))
     return msgspec.structs.replace(recipe, numbers=steps, precision=np.linalg.inv(covariance))

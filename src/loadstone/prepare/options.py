@@ -7,6 +7,9 @@ from loadstone.base.options import Names, Options, option
 
 COLUMNS, PREPARING = "Columns", "Preparing the data"
 
+Fill = Literal["regression", "lowrank", "mean", "median", "drop"]
+FILL_HELP = "How a gap in a number is filled; 'drop' leaves out rows with any gap."
+
 
 @dataclass(frozen=True, kw_only=True)
 class ColumnOptions(Options):
@@ -33,9 +36,7 @@ class RecipeOptions(Options):
         "The columns to put on a log scale. 'auto' takes the skewed ones, unless unscaled.",
         group=PREPARING,
     )
-    fill: Literal["regression", "mean", "median", "drop"] = option(
-        "regression", "How a gap in a number is filled; 'drop' leaves out rows with any gap.", group=PREPARING
-    )
+    fill: Fill = option("regression", FILL_HELP, group=PREPARING)
     category_weight: float = option(
         1.0, "What a mismatch in a category costs, in standard deviations.", group=PREPARING, low=0
     )

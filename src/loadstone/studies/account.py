@@ -100,7 +100,12 @@ def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions,
         said.append(f"A category counts as one column: a mismatch costs as much as {cost} of a number.")
     if any(np.isnan(prepared.records.values[variable.name]).any() for variable in prepared.variables):
         simple = f"filled with its column's {'median' if options.fill == 'median' else 'mean'}"
-        how = simple if recipe.precision is None else "estimated by regression from the other numbers in its row"
+        modelled = (
+            "from a low-rank fit to the known values"
+            if options.fill == "lowrank"
+            else "by regression from the other numbers in its row"
+        )
+        how = simple if recipe.precision is None else f"estimated {modelled}"
         said.append(f"A missing number was {how}. A missing category favours no level.")
     if len(prepared.records) > RECIPE_ROWS and weighing != "axes":
         said.append(f"Caps and scales were estimated from a random sample of {RECIPE_ROWS:,} rows.")

@@ -26,4 +26,5 @@ class Outcome:
     results: pl.DataFrame  # the columns to add, one row per table row
     model: FittedModel
     denoised: pl.DataFrame | None = None  # a second table for the output folder, row for row
+    recommendations: pl.DataFrame | None = None
     structure: str | None = None  # the factors that were found, as a model for `confirm`

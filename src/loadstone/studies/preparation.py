@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -37,7 +37,9 @@ class Prepared:
 
     def row_names(self, which: slice | Array) -> list[str]:
         """What to call some records in a report: their ID, or failing that their row number."""
-        positions = self.records.positions[which]
+        return self.names_at(self.records.positions[which])
+
+    def names_at(self, positions: Array) -> list[str]:
         numbers = self.table.row_numbers.gather(positions)
         ids = level_text(self.table.values(self.roles.id).gather(positions)) if self.roles.id else [None] * len(numbers)
         return [name or f"row {number}" for name, number in zip(ids, numbers, strict=True)]
@@ -130,14 +132,20 @@ def prepare_training(
 
 
 def prepare_new(
-    table: Table, variables: Sequence[Variable], id_column: str | None, options: ApplyOptions, *, complete_only: bool
+    table: Table,
+    variables: Sequence[Variable],
+    id_column: str | None,
+    options: ApplyOptions,
+    *,
+    complete_only: bool,
+    bar: Callable[[], dict[str, Array]] = dict,
 ) -> Prepared:
-    """New rows, encoded as the training rows were."""
+    """New rows, encoded as the training rows were. `bar` gives further rows to leave out, by reason."""
     require_named(table, [variable.name for variable in variables])
     as_of = parse_as_of(options.as_of)
     dated = [msgspec.structs.replace(v, reference=as_of) if as_of and v.reference else v for v in variables]
     id_column = table.require([options.id], "id")[0] if options.id else table.find(id_column or "")
-    records = select_records(table, dated, complete_only=complete_only)
+    records = select_records(table, dated, complete_only=complete_only, barred=bar())
     if not len(records):
         raise DataError(f"No row of {table.origin.name} can be scored: {records.left_out[0]}. Check the file.")
     return Prepared(table, Roles({v.name: v.role for v in dated}, {}, id_column, None, {}), dated, records, is_new=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from loadstone.base.options import Names, option
-from loadstone.prepare.options import PREPARING, RecipeOptions
+from loadstone.prepare.options import FILL_HELP, PREPARING, Fill, RecipeOptions
 from loadstone.studies.factors.spec import RotationName
 from loadstone.studies.spec import Study, StudyOptions
 
@@ -19,6 +19,7 @@ class ComponentOptions(StudyOptions, RecipeOptions):
     log: Literal["auto", "none"] | Names = option(
         "none", "The columns to put on a log scale; 'auto' takes the skewed ones.", group=PREPARING
     )
+    fill: Fill = option("lowrank", FILL_HELP, group=PREPARING)
     components: int | None = option(None, "How many to keep. The default is parallel analysis.", group=GROUP, low=1)
     variance: float | None = option(None, "Keep enough for this share of the variance: 0.8, or 80.", group=GROUP, low=0)
     rotation: RotationName = option("none", "How the kept components are rotated.", group=GROUP)

@@ -1,0 +1,86 @@
+"""Composite indices: their weights, their ranks, and how far those ranks could move."""
+
+import numpy as np
+
+from loadstone.base.progress import stop_if_cancelled
+from loadstone.blocks.rows import Array
+from loadstone.numerics.axes import principal_axes
+from loadstone.numerics.factors.rotation import rotate
+from loadstone.numerics.gaps import complete
+
+_DECLARED = 3  # a direction that the user gave outweighs this many that were assumed
+
+
+def composite_weights(covariance: Array, directions: Array, dimensions: int) -> Array:
+    """Their sizes add up to 1. `directions` is -1 where lower is better, and 0 dimensions means equal weights."""
+    if not dimensions:
+        return directions / len(directions)
+    variances, axes = principal_axes(covariance)
+    dimensions = min(dimensions, int((variances > 1e-10 * variances[0]).sum()))
+    rotated = rotate(axes[:, :dimensions] * np.sqrt(variances[:dimensions]), "varimax")
+    scores = axes[:, :dimensions] / np.sqrt(variances[:dimensions]) @ rotated.matrix
+    votes = np.where(directions < 0, -_DECLARED, 1) @ rotated.pattern
+    weights = scores @ (rotated.variance * np.where(votes < 0, -1, 1))
+    return weights / np.abs(weights).sum()
+
+
+def ranks_of(scores: Array) -> Array:
+    """1 is the highest, and equal scores share the better rank."""
+    negated = -scores.round(10)
+    return 1 + np.searchsorted(np.sort(negated), negated)
+
+
+def _divided(columns: Array, spreads: Array) -> Array:
+    return columns / np.where(spreads > 1e-12, spreads, np.inf)
+
+
+def _rescaled(columns: Array) -> list[Array]:
+    """As percentiles, and from 0 to 1."""
+    percentiles = np.column_stack([(ranks_of(-column) - ranks_of(column)) / len(column) for column in columns.T])
+    return [percentiles, _divided(columns, np.ptp(columns, axis=0))]
+
+
+def rank_ranges(
+    values: Array, untamed: Array, gaps: Array, covariance: Array, directions: Array, dimensions: int, seed: int
+) -> dict[str, tuple[Array, Array]]:
+    """For each kind of doubt, every row's best and worst rank.
+
+    `values` are the scaled indicators with their `gaps` filled, and `untamed` the same before any log.
+    """
+    weights, p = composite_weights(covariance, directions, dimensions), values.shape[1]
+    ranks = ranks_of(values @ weights)
+
+    def span(scores: list[Array]) -> tuple[Array, Array]:
+        best = worst = ranks
+        for each in map(ranks_of, scores):
+            best, worst = np.minimum(best, each), np.maximum(worst, each)
+        return best, worst
+
+    def without(column: int) -> Array:
+        stop_if_cancelled()
+        rest = np.delete(np.arange(p), column)
+        own = np.insert(composite_weights(covariance[np.ix_(rest, rest)], directions[rest], dimensions), column, 0)
+        return values @ (own if own @ covariance @ weights >= 0 else -own)
+
+    signs = np.where(weights < 0, -1, 1)
+    standard = _divided(untamed, untamed.std(axis=0))
+    found = {
+        "indicators": span([without(column) for column in range(p)]),
+        "scaling": span([each @ (weights * np.sqrt(np.diag(covariance))) for each in (*_rescaled(values), standard)]),
+        "weights": span(
+            [values @ (signs / np.sqrt(np.diag(covariance))), values @ composite_weights(covariance, signs, 1)]
+        ),
+        "gaps": (ranks, ranks),
+    }
+    if gaps.any():
+        random, proper = np.random.default_rng(seed), covariance + 1e-3 * np.diag(np.diag(covariance))
+        root, precision, drawn = np.linalg.cholesky(proper), np.linalg.inv(proper), []
+        for _ in range(100 if values.size < 200_000 else 20):
+            noise = random.standard_normal(values.shape) @ root.T
+            # What regression on the known cells fails to predict of the noise is the doubt in each gap.
+            drawn.append(
+                ranks_of((values + noise - complete(np.where(gaps, np.nan, noise), precision).values) @ weights)
+            )
+        best, worst = np.quantile(drawn, [0.05, 0.95], axis=0, method="nearest")
+        found["gaps"] = np.minimum(best, ranks), np.maximum(worst, ranks)
+    return found

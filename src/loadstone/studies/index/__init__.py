@@ -1,0 +1,1 @@
+"""How do these countries or firms rank?"""

@@ -1,0 +1,29 @@
+"""The options of `index`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from loadstone.base.options import Names, option
+from loadstone.prepare.options import FILL_HELP, PREPARING, Fill, RecipeOptions
+from loadstone.studies.spec import Study, StudyOptions
+
+GROUP = "Index"
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexOptions(StudyOptions, RecipeOptions):
+    clip: Literal["auto"] | float = option(
+        "auto", "The percentage of each end to cap. 'auto' caps only wild values.", group=PREPARING, low=0
+    )
+    fill: Fill = option("lowrank", FILL_HELP, group=PREPARING)
+    lower_is_better: Names = option((), "The indicators on which a low value is good.", group=GROUP)
+    components: int | Literal["auto", "equal"] = option(
+        1,
+        "How many components make the index; 'auto' asks parallel analysis, and 'equal' weighs indicators alike.",
+        group=GROUP,
+        low=1,
+    )
+    coverage: float = option(0.5, "The share of the indicators that a unit needs, to be ranked.", group=GROUP, low=0)
+
+
+INDEX = Study("index", "How do these countries or firms rank?", IndexOptions)

@@ -1,0 +1,1 @@
+"""What would each person rate highly?"""

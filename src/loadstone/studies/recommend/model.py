@@ -1,0 +1,129 @@
+"""Saved tastes. This model holds every person's ID and their place on each dimension."""
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from loadstone.base.figures import figure
+from loadstone.base.progress import step
+from loadstone.base.words import count
+from loadstone.blocks.pool import run_each
+from loadstone.blocks.rows import Array, runs
+from loadstone.findings.model import CheckList, Findings, Section, grid, judged
+from loadstone.numerics.completion.cells import Cells
+from loadstone.numerics.completion.fit import LowRank
+from loadstone.prepare.recipe import require_named
+from loadstone.studies.outcome import Outcome
+from loadstone.studies.preparation import summary_of, texts
+from loadstone.studies.recommend.ratings import codes_of
+from loadstone.studies.spec import ApplyOptions
+from loadstone.tables.table import Column, Table
+
+_BASES = ["person and item", "the item only: new person", "the person only: new item", "the overall mean: both new"]
+_BLOCK_CELLS = 2_000_000
+
+
+class RecommendModel(msgspec.Struct, frozen=True):
+    user_column: str
+    item_column: str
+    users: tuple[str, ...]
+    items: tuple[str, ...]
+    fit: LowRank
+    ends: tuple[float, float]  # of the rating scale
+
+    def __post_init__(self) -> None:
+        n, m, rank = len(self.users), len(self.items), self.fit.row_factors.shape[-1:]
+        shapes = (
+            self.fit.row_offsets.shape,
+            self.fit.column_offsets.shape,
+            self.fit.row_factors.shape,
+            self.fit.column_factors.shape,
+        )
+        if shapes != ((n,), (m,), (n, *rank), (m, *rank)) or not (n and m and rank):
+            raise ValueError("its factors do not match its people and items")
+
+    @property
+    def columns(self) -> list[Column]:
+        return [Column(self.user_column, "text"), Column(self.item_column, "text")]
+
+    def predict(self, users: Array, items: Array) -> Array:
+        return np.clip(self.fit.predict(users, items), *self.ends)
+
+    def pair_results(self, table: Table) -> pl.DataFrame:
+        who, what = table.values(self.user_column), table.values(self.item_column)
+        users, items, is_blank = codes_of(who, self.users), codes_of(what, self.items), who.is_null() | what.is_null()
+        results = [
+            pl.Series("prediction", self.predict(users, items)),
+            texts(_BASES, (users < 0) + 2 * (items < 0), "based_on"),
+        ]
+        reasons = pl.Series("left_out", [None, "its person or item is blank"]).gather(is_blank.cast(pl.UInt8))
+        return pl.DataFrame([*(column.set(is_blank, None) for column in results), reasons])
+
+    def recommendations(self, rated: Cells, top: int) -> pl.DataFrame:
+        """Each person's best items among those that they have not rated. `rated` is sorted by person."""
+        fit, top = self.fit, min(top, len(self.items))
+
+        def block(span: slice) -> tuple[Array, Array, Array]:
+            scores = fit.row_factors[span] @ fit.column_factors.T + fit.column_offsets
+            own = slice(*np.searchsorted(rated.rows, [span.start, span.stop]))
+            scores[rated.rows[own] - span.start, rated.columns[own]] = -np.inf
+            best = np.sort(np.argpartition(-scores, top - 1, axis=1)[:, :top], axis=1)
+            best = np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, 1), axis=1, kind="stable"), 1)
+            users, places = np.nonzero(np.isfinite(np.take_along_axis(scores, best, 1)))
+            return users + span.start, places + 1, best[users, places]
+
+        parts = run_each(block, runs(len(self.users), _BLOCK_CELLS // len(self.items)))
+        users, places, items = (np.concatenate(part) for part in zip(*parts, strict=True))
+        columns = [
+            texts(list(self.users), users, "user"),
+            pl.Series("rank", places),
+            texts(list(self.items), items, "item"),
+        ]
+        return pl.DataFrame([*columns, pl.Series("prediction", self.predict(users, items))])
+
+    def apply(self, table: Table, options: ApplyOptions) -> Outcome:
+        step("Predicting the pairs")
+        require_named(table, [self.user_column, self.item_column])
+        results = self.pair_results(table)
+        bases, used = results["based_on"], results["prediction"].count()
+        rows = [
+            (basis.capitalize(), (bases == basis).sum(), results["prediction"].filter(bases == basis).mean())
+            for basis in _BASES
+        ]
+        new = used - int((bases == _BASES[0]).sum())
+        text = (
+            f"The person or the item is new in {count(new, 'row')}."
+            if new
+            else "The model knows every person and item."
+        )
+        checks = [
+            judged("unseen_pairs", not new, text, "Those predictions rest on averages; the based_on column marks them.")
+        ]
+        by_basis = grid(
+            "predictions",
+            "What each prediction rests on",
+            [("Based on", str), ("Rows", figure), ("Mean prediction", figure)],
+            rows,
+        )
+        findings = Findings(
+            study="recommend",
+            title="Predicted ratings",
+            source=table.origin.name,
+            headline=f"Ratings predicted for {count(used, 'pair')}",
+            lead=["The report made with the model says how far to trust them."],
+            highlights=[],
+            summary=summary_of(
+                checks,
+                table.rows_read,
+                used,
+                [self.user_column, self.item_column],
+                {"rank": self.fit.row_factors.shape[1]},
+            ),
+            checks=checks,
+            sections=[
+                Section("predictions", "The predictions", [by_basis]),
+                Section("checks", "Checks", [CheckList()]),
+            ],
+            digest=[],
+        )
+        return Outcome(findings, results, self)

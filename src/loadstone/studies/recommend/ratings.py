@@ -1,0 +1,137 @@
+"""Ratings from a long table (who, what, rating) or a wide one (a row per person, a column per item)."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from loadstone.base.errors import DataError, OptionError
+from loadstone.base.words import count, fold
+from loadstone.blocks.rows import Array
+from loadstone.numerics.completion.cells import Cells
+from loadstone.prepare.clues import Clues, gather_clues
+from loadstone.prepare.codes import missing_codes
+from loadstone.prepare.variables import level_text, variable_of
+from loadstone.studies.preparation import roles_of
+from loadstone.studies.recommend.spec import RecommendOptions
+from loadstone.tables.table import Table
+
+FEWEST_RATINGS = 30
+_NAMES = {
+    "user": re.compile(r"(user|customer|student|person|viewer|member|respondent|reader|rater|client) ?(id)?"),
+    "item": re.compile(r"(item|movie|film|product|book|song|title|lecturer|course|show|game|restaurant) ?(id)?"),
+    "rating": re.compile(r"rating|score|stars|grade"),
+}
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Users and items are numbered in order of their names, so the file's order changes nothing."""
+
+    users: list[str]
+    items: list[str]
+    cells: Cells
+    columns: dict[str, str]  # "user", "item" and "rating", as far as the table has them
+    row_users: Array  # of each table row, or -1
+    row_items: Array | None  # None for a wide table
+    repeats: int  # ratings of a pair that was rated already
+    coded: int  # values that were codes for a gap
+    rows_used: int
+
+
+def codes_of(values: pl.Series, names: list[str] | tuple[str, ...]) -> Array:
+    """Each value's place among the names, or -1."""
+    text, places = level_text(values), {fold(name): place for place, name in enumerate(names)}
+    seen = text.drop_nulls().unique().to_list()
+    return text.replace_strict(
+        seen, [places.get(fold(each), -1) for each in seen], default=-1, return_dtype=pl.Int64
+    ).to_numpy()
+
+
+def _distinct(values: pl.Series) -> list[str]:
+    return sorted({fold(name): name for name in level_text(values).drop_nulls().unique().sort()}.values(), key=fold)
+
+
+def _long_columns(table: Table, clues: dict[str, Clues], options: RecommendOptions) -> dict[str, str] | None:
+    found = {part: table.require([name], part)[0] for part in _NAMES if (name := getattr(options, part))}
+    is_asked = "item" in found or "rating" in found
+    for part, pattern in _NAMES.items():
+        named = [name for name in clues if pattern.fullmatch(clues[name].words) and name not in found.values()]
+        found |= {part: named[0]} if part not in found and len(named) == 1 else {}
+    spare = [name for name in clues if name not in found.values()]
+    if len(found) == 2 and len(spare) == 1:
+        found[next(part for part in _NAMES if part not in found)] = spare[0]
+    if len(found) == 3 and (is_asked or not clues[found["user"]].is_unique):
+        return found
+    if is_asked or len(clues) <= 3 or ("user" in found and not clues[found["user"]].is_unique):
+        raise OptionError(
+            "Say which columns hold who rated, what, and the rating: give --user, --item and --rating.", "user"
+        )
+    return None
+
+
+def _values(table: Table, clues: dict[str, Clues], options: RecommendOptions) -> tuple[list[Array], int]:
+    codes = {} if options.keep_codes else missing_codes(table, clues)
+    columns = [
+        variable_of(table, name, "number", about, gap_codes=codes.get(name, ())).encode(table)
+        for name, about in clues.items()
+    ]
+    return columns, sum(about.known for about in clues.values()) - sum(
+        int((~np.isnan(column)).sum()) for column in columns
+    )
+
+
+def ratings_of(table: Table, options: RecommendOptions) -> Ratings:
+    if options.weight:
+        raise OptionError("--weight has no meaning for ratings. Leave it out.", "weight")
+    clues = gather_clues(table)
+    if columns := _long_columns(table, clues, options):
+        rating = columns["rating"]
+        if table.columns[rating].kind not in ("number", "boolean"):
+            raise DataError(
+                table.problems.get(
+                    rating, f"The ratings in {rating!r} are not numbers. Name another column with --rating."
+                )
+            )
+        (values,), coded = _values(table, {rating: clues[rating]}, options)
+        who, what = table.values(columns["user"]), table.values(columns["item"])
+        users, items = _distinct(who.filter(~np.isnan(values))), _distinct(what.filter(~np.isnan(values)))
+        row_users, row_items = codes_of(who, users), codes_of(what, items)
+        kept = np.flatnonzero((row_users >= 0) & (row_items >= 0) & ~np.isnan(values))
+        rows, places, values, used = row_users[kept], row_items[kept], values[kept], len(kept)
+    else:
+        roles = roles_of(table, options, "prediction|top_item")
+        user = table.require([options.user], "user")[0] if options.user else roles.id
+        # An item that few have rated, or that all rated alike, is still an item.
+        is_item = {
+            name: name in roles.used or roles.left_out[name].startswith(("it is blank in", "it holds only one"))
+            for name in clues
+        }
+        items = sorted(
+            (name for name, about in clues.items() if is_item[name] and about.kind == "number" and name != user),
+            key=fold,
+        )
+        who = table.values(user) if user else "row " + table.row_numbers.cast(pl.String)
+        users, columns, row_items = _distinct(who), {"user": user} if user else {}, None
+        by_item, coded = _values(table, {name: clues[name] for name in items}, options)
+        row_users = codes_of(who, users)
+        known = [np.flatnonzero(~np.isnan(column) & (row_users >= 0)) for column in by_item]
+        rated = np.concatenate([np.empty(0, np.int64), *known])
+        rows, places, used = (
+            row_users[rated],
+            np.repeat(np.arange(len(items)), list(map(len, known))),
+            len(np.unique(rated)),
+        )
+        values = np.concatenate([np.empty(0), *(column[own] for column, own in zip(by_item, known, strict=True))])
+    pairs, pair_of = np.unique(rows * len(items) + places, return_inverse=True)
+    if len(pairs) < FEWEST_RATINGS or min(len(users), len(items)) < 3 or not np.ptp(values):
+        raise DataError(
+            f"{table.origin.name} gives {count(len(pairs), 'rating')} by {count(len(users), 'person', 'people')} "
+            f"of {count(len(items), 'item')}. It "
+            f"takes {FEWEST_RATINGS} that vary, and 3 of each. Check --user, --item and --rating."
+        )
+    cells = Cells(
+        *np.divmod(pairs, len(items)), np.bincount(pair_of, values) / np.bincount(pair_of), (len(users), len(items))
+    )
+    return Ratings(users, items, cells, columns, row_users, row_items, len(values) - len(pairs), coded, used)

@@ -1,0 +1,26 @@
+"""The options of `recommend`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from loadstone.base.options import option
+from loadstone.studies.spec import Study, StudyOptions
+
+GROUP = "Ratings"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecommendOptions(StudyOptions):
+    user: str | None = option(None, "The column that says who rated.", group=GROUP, metavar="COLUMN")
+    item: str | None = option(
+        None, "The column that says what was rated. Without one, each column is an item.", group=GROUP, metavar="COLUMN"
+    )
+    rating: str | None = option(None, "The column of ratings.", group=GROUP, metavar="COLUMN")
+    top: int = option(10, "How many items to recommend to each person.", group=GROUP, low=1)
+    rank: int | Literal["auto"] = option("auto", "How many dimensions of taste.", group=GROUP, low=0)
+    penalty: float | Literal["auto"] = option(
+        "auto", "How strongly tastes are shrunk towards the average.", group=GROUP, low=1e-6
+    )
+
+
+RECOMMEND = Study("recommend", "What would each person rate highly?", RecommendOptions)

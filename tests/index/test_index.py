@@ -1,0 +1,82 @@
+import altair
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+from support import DATA, expected, frame_of, warning_text
+
+import loadstone as ls
+
+LOWER = ["tfr", "infantMortality", "illiteracyMale", "illiteracyFemale"]
+
+
+@pytest.fixture(scope="module")
+def un98():
+    return ls.index(DATA / "un98.csv", lower_is_better=LOWER)
+
+
+def test_the_index_is_the_first_component_on_0_to_100():
+    case = expected("pca")["un98_scaled"]
+    frame = frame_of(case)
+    result = ls.index(frame, lower_is_better=LOWER, log="none", clip=0)
+    scores = ((frame - frame.mean()) / frame.std()) @ np.array(case["vectors"])[:, 0]
+    scores *= np.sign(scores.corr(frame["lifeMale"]))
+    assert_allclose(result.rows["index"], 100 * (scores - scores.min()) / np.ptp(scores), atol=1e-6)
+    assert result.rows["rank"].tolist() == scores.rank(ascending=False).tolist()
+    assert result.summary["variance_explained"] == pytest.approx(case["proportion"][0])
+
+
+def test_every_country_with_enough_data_is_ranked_and_no_indicator_dominates(un98):
+    frame, rows = pd.read_csv(DATA / "un98.csv"), un98.rows.to_pandas()
+    assert rows["rank"].notna().tolist() == (frame.iloc[:, 2:].count(axis=1) >= 6).tolist()
+    assert set(rows["left_out"].dropna()) == {"too little data to rank"}
+    assert un98.tables["weights"]["Weight"].max() < 0.15
+    ranks = rows.set_index("country")["rank"]
+    assert ranks["Norway"] < 20 < 150 < ranks["Sierra.Leone"]
+    assert "'economicActivityMale'" in warning_text(un98, "pulls_against")
+
+
+def test_ranges_cover_leaving_out_an_indicator_and_widen_with_gaps(un98):
+    frame = frame_of(expected("pca")["un98_scaled"])
+    full = ls.index(frame, lower_is_better=LOWER).rows
+    for column in ("GDPperCapita", "economicActivityFemale"):
+        assert (
+            ls.index(frame.drop(columns=column), lower_is_better=LOWER)
+            .rows["rank"]
+            .between(full.rank_best, full.rank_worst)
+            .all()
+        )
+    widths = un98.tables["rank_ranges"]
+    assert widths["Widest"][3] > 0 == ls.index(frame, lower_is_better=LOWER).tables["rank_ranges"]["Widest"][3]
+
+
+def test_equal_weights_and_several_components():
+    frame = pl.read_csv(DATA / "usarrests.csv")
+    options = {"lower_is_better": "Murder,Assault,Rape", "log": "none"}
+    values = frame.drop("state").to_numpy()
+    wanted = (values - values.mean(axis=0)) / values.std(axis=0) @ [-1, -1, 1, -1]
+    assert np.corrcoef(ls.index(frame, components="equal", **options).rows["index"], wanted)[0, 1] == pytest.approx(1)
+    scores = ls.components(frame, components=2, rotation="varimax")
+    variances = (scores.tables["loadings"][:, 1:].to_numpy() ** 2).sum(axis=0)
+    wanted = scores.rows.select("PC1", "PC2").to_numpy() @ (variances * [-1, 1])
+    # Urban population has the second component to itself, and outvotes the little crime that loads on it.
+    assert np.corrcoef(ls.index(frame, components=2, lower_is_better="Murder", log="none").rows["index"], wanted)[
+        0, 1
+    ] == pytest.approx(1)
+
+
+def test_next_year_is_on_the_same_scale_and_can_pass_100(un98, tmp_path):
+    model, frame = ls.load(un98.save(tmp_path) / "model.loadstone"), pl.read_csv(DATA / "un98.csv")
+    assert model.apply(frame).rows.equals(un98.rows)
+    assert model.apply(frame[0]).rows["index"].item() == pytest.approx(un98.rows["index"][0])
+    leader = frame.filter(un98.rows["rank"] == 1).with_columns(pl.col("GDPperCapita") * 1.5, pl.col("lifeMale") + 5)
+    assert model.apply(leader).rows["index"].item() > 100
+
+
+def test_the_reports_draw(un98, open_report):
+    assert "Unranked" in open_report(un98, 375).inner_text("#league")
+    example = ls.index(example=True)
+    assert "one_dimension" in example.summary["warnings"]
+    for chart in example.findings.charts.values():
+        assert altair.Chart.from_dict(chart.spec).to_dict()
