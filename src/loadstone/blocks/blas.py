@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import sys
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -11,20 +12,14 @@ from threadpoolctl import ThreadpoolController
 
 # The limit is process-wide, so the first thread in sets it and the last one out lifts it.
 _lock = threading.Lock()
-_usual_threads: list[int] = []
+_usual_threads: list[tuple[Any, int]] = []
 _holders = 0
 
 
 @functools.cache
-def _libraries() -> list[Any]:
-    """Found once, since the search takes milliseconds."""
+def _libraries(has_scipy: bool) -> list[Any]:
+    """The search takes milliseconds, so it is repeated only once SciPy has brought its own BLAS."""
     return ThreadpoolController().select(user_api="blas").lib_controllers
-
-
-def _set_threads(counts: list[int]) -> None:
-    # Not `limit`, which can be undone only by the thread that called it.
-    for library, count in zip(_libraries(), counts, strict=True):
-        library.set_num_threads(count)
 
 
 @contextlib.contextmanager
@@ -33,8 +28,9 @@ def one_blas_thread() -> Iterator[None]:
     global _holders
     with _lock:
         if not _holders:
-            _usual_threads[:] = [library.num_threads for library in _libraries()]
-            _set_threads([1] * len(_usual_threads))
+            _usual_threads[:] = [(each, each.num_threads) for each in _libraries("scipy.linalg" in sys.modules)]
+            for library, _ in _usual_threads:
+                library.set_num_threads(1)  # not `limit`, which only the thread that called it can undo
         _holders += 1
     try:
         yield
@@ -42,4 +38,5 @@ def one_blas_thread() -> Iterator[None]:
         with _lock:
             _holders -= 1
             if not _holders:
-                _set_threads(_usual_threads)
+                for library, count in _usual_threads:
+                    library.set_num_threads(count)

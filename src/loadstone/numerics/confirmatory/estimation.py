@@ -9,6 +9,7 @@ from scipy import linalg, special
 from loadstone.base.errors import DataError
 from loadstone.base.progress import stop_if_cancelled
 from loadstone.base.words import quoted
+from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.rows import Array
 from loadstone.numerics.axes import principal_axes
 from loadstone.numerics.confirmatory.parameters import FIXED, Constraints, Layout, Matrices
@@ -174,6 +175,7 @@ def require_identified(model: Model) -> None:
         )
 
 
+@one_blas_thread()
 def estimate(model: Model, start: Array | None = None) -> Fitted:
     values = model.constrained(model.start() if start is None else start)
     deviance, gradient, information = model.derivatives(values)
