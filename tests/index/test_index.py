@@ -80,3 +80,31 @@ def test_the_reports_draw(un98, open_report):
     assert "one_dimension" in example.summary["warnings"]
     for chart in example.findings.charts.values():
         assert altair.Chart.from_dict(chart.spec).to_dict()
+
+
+def countries(n=40):
+    random = np.random.default_rng(0)
+    values = random.normal(50, 5, (n, 1)) + random.normal(0, 3, (n, 3))
+    return pd.DataFrame(values, columns=["trade", "law", "tax"]).assign(country=[f"C{i}" for i in range(n)])
+
+
+def test_years_codes_and_totals_are_not_indicators():
+    table = countries()
+    extras = table.assign(Total=table.trade + table.law + table.tax, ccode=np.arange(40) ** 2, year=[2020, 2021] * 20)
+    result = ls.index(extras)
+    assert_allclose(result.rows["index"], ls.index(table).rows["index"])
+    assert "'Total'" in warning_text(result, "summary_column")
+
+
+def test_a_panel_needs_its_year_chosen():
+    panel = pd.concat([countries().assign(year=year) for year in (2020, 2021)])
+    with pytest.raises(ls.DataError, match="year = 2021"):
+        ls.index(panel)
+    assert ls.index(panel, where="year = 2021").summary["rows_used"] == 40
+
+
+def test_a_column_of_ranks_is_an_indicator_once_it_has_a_direction():
+    table = countries()
+    table["ease"] = table.law.rank(ascending=False).astype(int)
+    assert "'ease'" in warning_text(ls.index(table), "rank_column")
+    assert "4 indicators" in ls.index(table, lower_is_better="ease").findings.lead[0]

@@ -1,5 +1,7 @@
 """Composite indices: their weights, their ranks, and how far those ranks could move."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from loadstone.base.progress import stop_if_cancelled
@@ -9,6 +11,7 @@ from loadstone.numerics.factors.rotation import rotate
 from loadstone.numerics.gaps import complete
 
 _DECLARED = 3  # a direction that the user gave outweighs this many that were assumed
+_MOST_REFILLING = 2e7  # past this there are too many indicators for one to matter to a fill, or too many rows
 
 
 def composite_weights(covariance: Array, directions: Array, dimensions: int) -> Array:
@@ -41,11 +44,18 @@ def _rescaled(columns: Array) -> list[Array]:
 
 
 def rank_ranges(
-    values: Array, untamed: Array, gaps: Array, covariance: Array, directions: Array, dimensions: int, seed: int
+    values: Array,
+    untamed: Array,
+    gaps: Array,
+    fill: Callable[[Array], Array],
+    covariance: Array,
+    directions: Array,
+    dimensions: int,
+    seed: int,
 ) -> dict[str, tuple[Array, Array]]:
     """For each kind of doubt, every row's best and worst rank.
 
-    `values` are the scaled indicators with their `gaps` filled, and `untamed` the same before any log.
+    `values` are the scaled indicators with their `gaps` filled by `fill`, and `untamed` the same before any log.
     """
     weights, p = composite_weights(covariance, directions, dimensions), values.shape[1]
     ranks = ranks_of(values @ weights)
@@ -60,7 +70,11 @@ def rank_ranges(
         stop_if_cancelled()
         rest = np.delete(np.arange(p), column)
         own = np.insert(composite_weights(covariance[np.ix_(rest, rest)], directions[rest], dimensions), column, 0)
-        return values @ (own if own @ covariance @ weights >= 0 else -own)
+        refilled, rows = values, gaps.any(axis=1) & ~gaps[:, column]
+        if 0 < rows.sum() * p**2 <= _MOST_REFILLING:  # its gaps were filled with this indicator's help
+            refilled = values.copy()
+            refilled[rows] = fill(np.where(gaps[rows] | (np.arange(p) == column), np.nan, values[rows]))
+        return refilled @ (own if own @ covariance @ weights >= 0 else -own)
 
     signs = np.where(weights < 0, -1, 1)
     standard = _divided(untamed, untamed.std(axis=0))

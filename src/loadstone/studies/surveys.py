@@ -80,6 +80,10 @@ class Groups:
     def sizes(self) -> Array:
         return np.bincount(self.codes)
 
+    def called(self, group: int) -> str:
+        """In a sentence, a bare code needs its column's name."""
+        return f"{self.column} {self.names[group]}" if self.names[group].isdigit() else self.names[group]
+
 
 def _require_comparable(prepared: Prepared, variable: Variable, sizes: Array) -> None:
     """A group that was not asked an item would vanish, or seem to differ."""

@@ -193,7 +193,7 @@ def error_section(found: Analysis, model: ComponentModel, scores: pl.DataFrame) 
                 "error_by_row",
                 "Reconstruction error by row",
                 row_caption,
-                bars(ids, errors[worst], "Root mean square error, scaled units", "~g"),
+                bars(ids, errors[worst], "Root mean square error, scaled units", ",~r"),
                 half_width=True,
             ),
             grid(

@@ -17,15 +17,16 @@ def _three(value: float) -> str:
 def differing_items(found: Analysis, groups: Groups, alike: Likeness) -> list[str]:
     """Only in groups whose factors differ, so that there is one test and not two chances of a false alarm."""
     flagged = alike.differing & alike.is_unlike.any(axis=1, keepdims=True)
-    return [f"{found.source.names[i]} in {groups.names[g + 1]}" for g, i in np.argwhere(flagged)]
+    return [f"{found.source.names[i]} in {groups.called(g + 1)}" for g, i in np.argwhere(flagged)]
 
 
 def congruence_check(found: Analysis, groups: Groups, alike: Likeness) -> Check:
     unlike = [
-        f"F{f + 1} in {groups.names[g + 1]} ({_three(alike.congruence[g, f])})" for g, f in np.argwhere(alike.is_unlike)
+        f"F{f + 1} in {groups.called(g + 1)} ({_three(alike.congruence[g, f])})"
+        for g, f in np.argwhere(alike.is_unlike)
     ]
     text = (
-        f"Beside {groups.names[0]}, the loadings differ beyond chance for {listing(unlike)}."
+        f"Beside {groups.called(0)}, the loadings differ beyond chance for {listing(unlike)}."
         if unlike
         else (f"The factors are as alike across {groups.column} as they are between random groups of the same sizes.")
     )
@@ -39,7 +40,7 @@ def groups_section(found: Analysis, groups: Groups, alike: Likeness) -> Section:
     text = (
         f"The factors above come from correlations pooled within each {groups.column}, so that differing means "
         "cannot invent one. Each "
-        f"group was then analysed alone, and aligned with {groups.names[0]} ({groups.sizes[0]:,} rows). "
+        f"group was then analysed alone, and aligned with {groups.called(0)} ({groups.sizes[0]:,} rows). "
         f"{check.text} {check.advice}"
     )
     rows = (

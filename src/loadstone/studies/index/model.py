@@ -72,7 +72,16 @@ class IndexModel(msgspec.Struct, frozen=True):
             [step.variable.label for step in self.recipe.numbers],
             ((scores - self.ends[0]) * per_point).round(8) + 0.0,
             ranks_of(scores),
-            rank_ranges(values, untamed, np.isnan(numbers), self.covariance, self.directions, self.dimensions, seed),
+            rank_ranges(
+                values,
+                untamed,
+                np.isnan(numbers),
+                self.recipe.filled,
+                self.covariance,
+                self.directions,
+                self.dimensions,
+                seed,
+            ),
             np.where(np.isnan(numbers), 0, values - self.mean) * self.weights * per_point,
             np.isnan(numbers).sum(axis=1),
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from loadstone.base.errors import DataError, OptionError
+from loadstone.base.errors import DataError
 from loadstone.base.figures import figure, percent, ratio
 from loadstone.base.progress import step
 from loadstone.base.version import __version__
@@ -20,40 +20,23 @@ from loadstone.studies.account import data_checks, data_section, recipe_sentence
 from loadstone.studies.components.analysis import Analysis, analyse
 from loadstone.studies.components.spec import ComponentOptions
 from loadstone.studies.drift import baselines_of
+from loadstone.studies.index.indicators import left_out_checks, prepare_indicators
 from loadstone.studies.index.league import League, league_section
-from loadstone.studies.index.model import IndexModel, too_thin
+from loadstone.studies.index.model import IndexModel
 from loadstone.studies.index.spec import IndexOptions
 from loadstone.studies.loading_charts import scree
 from loadstone.studies.outcome import Outcome
-from loadstone.studies.preparation import Prepared, prepare_training, roles_of, variables_of
+from loadstone.studies.preparation import Prepared
 from loadstone.tables.table import Table, require_names
 
 Model = IndexModel
 
-MOST_INDICATORS = 300
 _DOUBTS = {
     "indicators": "Leaving out one indicator",
     "scaling": "Other scalings",
     "weights": "Other weights",
     "gaps": "The doubt in filled gaps",
 }
-
-
-def _prepare(table: Table, options: IndexOptions) -> Prepared:
-    if options.coverage > 1:
-        raise OptionError(f"--coverage cannot be {options.coverage:g}. Give a share such as 0.5.", "coverage")
-    roles = roles_of(table, options, "index|rank|rank_best|rank_worst")
-    others = [name for name, role in roles.used.items() if role != "number"]
-    if others and options.columns:
-        raise DataError(f"Indicators must be numbers, unlike {quoted(others)}. Take that out of --columns.")
-    roles = roles.without(dict.fromkeys(others, "it is not a number"))
-    if not 2 <= len(roles.used) <= MOST_INDICATORS:
-        raise DataError(
-            f"An index takes 2 to {MOST_INDICATORS} number columns, and there are {len(roles.used):,}. Choose "
-            "them with --columns."
-        )
-    barred = too_thin(table, variables_of(table, roles, options), options.coverage)
-    return prepare_training(table, roles, options, complete_only=options.fill == "drop", barred=barred)
 
 
 def _with_headroom(number: NumberStep, values: Array) -> NumberStep:
@@ -86,7 +69,7 @@ def _recipe(prepared: Prepared, options: IndexOptions) -> Recipe:
 
 def run(table: Table, options: IndexOptions) -> Outcome:
     step("Preparing the indicators")
-    prepared = _prepare(table, options)
+    prepared = prepare_indicators(table, options)
     lower = require_names(options.lower_is_better, list(prepared.roles.used), "lower_is_better")
     recipe = _recipe(prepared, options)
     step("Weighing and ranking")
@@ -229,6 +212,7 @@ def _checks(found: Analysis, model: IndexModel) -> list[Check]:
             "If less of it is better, add it to --lower-is-better; otherwise exclude it.",
         ),
         enough,
+        *left_out_checks(found.prepared),
         *data_checks(found.prepared),
     ]
 

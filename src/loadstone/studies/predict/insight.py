@@ -57,7 +57,7 @@ def columns_section(problem: Problem, found: Evaluation, tuned: Tuned, final: Pr
             [column for column, _ in shown],
             [loss for _, loss in shown],
             f"Worsening of {name} when it is shuffled",
-            "~g",
+            ",~r",
         )
         caption = (
             "Measured on the test rows. Two columns that say the same can each look unimportant, and one that was "

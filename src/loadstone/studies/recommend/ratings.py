@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.figures import percent
 from loadstone.base.words import count, fold
 from loadstone.blocks.rows import Array
 from loadstone.numerics.completion.cells import Cells
@@ -19,8 +20,10 @@ from loadstone.tables.table import Table
 
 FEWEST_RATINGS = 30
 _NAMES = {
-    "user": re.compile(r"(user|customer|student|person|viewer|member|respondent|reader|rater|client) ?(id)?"),
-    "item": re.compile(r"(item|movie|film|product|book|song|title|lecturer|course|show|game|restaurant) ?(id)?"),
+    "user": re.compile(
+        r"(user|customer|student|person|viewer|member|respondent|reader|rater|reviewer|guest|client) ?(id)?"
+    ),
+    "item": re.compile(r"(item|movie|film|product|book|song|title|lecturer|course|show|game|restaurant|hotel) ?(id)?"),
     "rating": re.compile(r"rating|score|stars|grade"),
 }
 
@@ -38,6 +41,7 @@ class Ratings:
     repeats: int  # ratings of a pair that was rated already
     coded: int  # values that were codes for a gap
     rows_used: int
+    off_scale: list[str]  # number columns of a wide table that are not ratings
 
 
 def codes_of(values: pl.Series, names: list[str] | tuple[str, ...]) -> Array:
@@ -60,11 +64,11 @@ def _long_columns(table: Table, clues: dict[str, Clues], options: RecommendOptio
         named = [name for name in clues if pattern.fullmatch(clues[name].words) and name not in found.values()]
         found |= {part: named[0]} if part not in found and len(named) == 1 else {}
     spare = [name for name in clues if name not in found.values()]
-    if len(found) == 2 and len(spare) == 1:
+    if len(found) == 2 and len(spare) == 1 and not re.search("time|date", clues[spare[0]].words):
         found[next(part for part in _NAMES if part not in found)] = spare[0]
     if len(found) == 3 and (is_asked or not clues[found["user"]].is_unique):
         return found
-    if is_asked or len(clues) <= 3 or ("user" in found and not clues[found["user"]].is_unique):
+    if is_asked or len(clues) <= 3 or "rating" in found or ("user" in found and not clues[found["user"]].is_unique):
         raise OptionError(
             "Say which columns hold who rated, what, and the rating: give --user, --item and --rating.", "user"
         )
@@ -82,10 +86,28 @@ def _values(table: Table, clues: dict[str, Clues], options: RecommendOptions) ->
     )
 
 
+def _person(clues: dict[str, Clues], id_column: str | None) -> str | None:
+    """Unlike other studies this one takes names, since a list is no use without its owner."""
+    unique = [name for name, about in clues.items() if about.is_unique]
+    named = (name for name in unique if _NAMES["user"].fullmatch(clues[name].words))
+    texts = (name for name in unique if clues[name].kind == "text" and not clues[name].is_prose)
+    return next(named, id_column) or next(texts, None)
+
+
+def _off_scale(columns: list[Array]) -> list[int]:
+    """Columns such as age, whose typical value is well outside the scale that the rest share."""
+    if len(columns) < 3:
+        return []
+    lows, middles, highs = np.transpose([np.nanquantile(column, [0, 0.5, 1]) for column in columns])
+    low, high = np.quantile(lows, 0.3, method="higher"), np.quantile(highs, 0.7, method="lower")
+    return np.flatnonzero(np.abs(middles - (low + high) / 2) > high - low).tolist() if high > low else []
+
+
 def ratings_of(table: Table, options: RecommendOptions) -> Ratings:
     if options.weight:
         raise OptionError("--weight has no meaning for ratings. Leave it out.", "weight")
-    clues = gather_clues(table)
+    excluded, off_scale = table.require(options.exclude, "exclude"), []
+    clues = {name: about for name, about in gather_clues(table).items() if name not in excluded}
     if columns := _long_columns(table, clues, options):
         rating = columns["rating"]
         if table.columns[rating].kind not in ("number", "boolean"):
@@ -102,7 +124,7 @@ def ratings_of(table: Table, options: RecommendOptions) -> Ratings:
         rows, places, values, used = row_users[kept], row_items[kept], values[kept], len(kept)
     else:
         roles = roles_of(table, options, "prediction|top_item")
-        user = table.require([options.user], "user")[0] if options.user else roles.id
+        user = table.require([options.user], "user")[0] if options.user else _person(clues, roles.id)
         # An item that few have rated, or that all rated alike, is still an item.
         is_item = {
             name: name in roles.used or roles.left_out[name].startswith(("it is blank in", "it holds only one"))
@@ -115,7 +137,9 @@ def ratings_of(table: Table, options: RecommendOptions) -> Ratings:
         who = table.values(user) if user else "row " + table.row_numbers.cast(pl.String)
         users, columns, row_items = _distinct(who), {"user": user} if user else {}, None
         by_item, coded = _values(table, {name: clues[name] for name in items}, options)
-        row_users = codes_of(who, users)
+        off_scale = [] if options.columns else [items[i] for i in _off_scale(by_item)]
+        by_item = [column for name, column in zip(items, by_item, strict=True) if name not in off_scale]
+        items, row_users = [name for name in items if name not in off_scale], codes_of(who, users)
         known = [np.flatnonzero(~np.isnan(column) & (row_users >= 0)) for column in by_item]
         rated = np.concatenate([np.empty(0, np.int64), *known])
         rows, places, used = (
@@ -131,7 +155,13 @@ def ratings_of(table: Table, options: RecommendOptions) -> Ratings:
             f"of {count(len(items), 'item')}. It "
             f"takes {FEWEST_RATINGS} that vary, and 3 of each. Check --user, --item and --rating."
         )
+    is_full = len(pairs) == len(users) * len(items)
+    if is_full and not options.keep_codes and values.min() == 0 and np.mean(values == 0) > 0.3 and values.max() > 1:
+        raise DataError(
+            f"No rating is blank and {percent(np.mean(values == 0))} are 0. If 0 means unrated, add "
+            "--missing-values 0. If it is a rating, add --keep-codes."
+        )
     cells = Cells(
         *np.divmod(pairs, len(items)), np.bincount(pair_of, values) / np.bincount(pair_of), (len(users), len(items))
     )
-    return Ratings(users, items, cells, columns, row_users, row_items, len(values) - len(pairs), coded, used)
+    return Ratings(users, items, cells, columns, row_users, row_items, len(values) - len(pairs), coded, used, off_scale)

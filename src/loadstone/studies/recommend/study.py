@@ -5,7 +5,7 @@ import polars as pl
 
 from loadstone.base.figures import figure, fixed, percent, ratio
 from loadstone.base.progress import step
-from loadstone.base.words import count, listing, shortened
+from loadstone.base.words import count, listing, quoted, shortened
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import bars, colour
 from loadstone.findings.model import (
@@ -197,6 +197,24 @@ def _findings(
             )
         ]
         * bool(ratings.coded),
+        *[
+            Check(
+                "off_scale",
+                "warning",
+                f"Left out {quoted(ratings.off_scale)}: not on the items' scale.",
+                "To choose the items, give --columns.",
+            )
+        ]
+        * bool(ratings.off_scale),
+        *[
+            Check(
+                "nothing_unrated",
+                "warning",
+                "Everyone has rated every item, so there is nothing to recommend.",
+                "If a value means unrated, give it to --missing-values.",
+            )
+        ]
+        * advice.is_empty(),
         *(
             Check(note.code, "warning", note.text, note.advice)
             for note in table.notes
@@ -228,7 +246,7 @@ def _findings(
             "errors",
             "Error beside two baselines",
             "Shorter is better.",
-            bars(list(_MODELS.values()), [rmse[name] for name in _MODELS], "RMSE on the ratings set aside", "~g"),
+            bars(list(_MODELS.values()), [rmse[name] for name in _MODELS], "RMSE on the ratings set aside", ",~r"),
         ),
         grid(
             "errors",
