@@ -69,15 +69,15 @@ class _Search:
         self.tried[settings] = float(np.sqrt(squares.mean()))
         return _Trial(settings, models, squares, self.tried[settings])
 
-    def tune(self, best: _Trial, *names: str) -> _Trial:
+    def tune(self, best: _Trial, *names: str, fineness: int = 1) -> _Trial:
         """Lower each named penalty for as long as that helps, or else raise it."""
         for name in names:
             first = best
-            for step in (1 / _STEPS[name], _STEPS[name]):
+            for step in (_STEPS[name] ** (-1 / fineness), _STEPS[name] ** (1 / fineness)):
                 for _ in range(_MOST_STEPS):
                     change: dict[str, Any] = {name: getattr(best.settings, name) * step}
                     trial = self.attempt(replace(best.settings, **change), best)
-                    if not trial.beats(best):
+                    if not trial.beats(best, _LEAST_GAIN / fineness**2):
                         break
                     best = trial
                 if best is not first:
@@ -127,4 +127,5 @@ def choose_settings(
         smaller = search.attempt(replace(best.settings, rank=best.settings.rank - 1), best)
         smaller = search.tune(smaller, *offset_penalties, *factor_penalty)
         best = best if best.clearly_beats(smaller) else smaller
+    best = search.tune(best, *offset_penalties, *factor_penalty * bool(best.settings.rank), fineness=3)
     return Chosen(best.settings, list(search.tried.items()))
