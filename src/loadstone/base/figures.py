@@ -35,6 +35,11 @@ def ratio(value: float | None, decimals: int = 2) -> str:
     )
 
 
+def fine_ratio(value: float) -> str:
+    """To three places, as fit indices and congruences need."""
+    return ratio(value, 3)
+
+
 def p_value(p: float) -> str:
     return "p < .001" if p < 0.001 else f"p = {ratio(p, 3)}"
 

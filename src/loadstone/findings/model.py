@@ -129,6 +129,11 @@ class Findings(Struct, frozen=True):
         return msgspec.json.encode(document)
 
 
+def named_rows(names: Iterable[str], rows: Iterable[Iterable[Any]]) -> list[list[Any]]:
+    """A matrix as a grid's rows, each with its name in front."""
+    return [[name, *row] for name, row in zip(names, rows, strict=True)]
+
+
 def grid(
     key: str, title: str, columns: Sequence[tuple[str, Any]], rows: Iterable[Iterable[Any]], **details: Any
 ) -> Grid:

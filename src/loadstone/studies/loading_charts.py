@@ -8,7 +8,7 @@ from loadstone.base.figures import ratio
 from loadstone.blocks.rows import Array
 from loadstone.findings import charts
 from loadstone.findings.charts import ACCENT, MUTED, category, chart, data, number
-from loadstone.findings.model import Block, Chart, grid
+from loadstone.findings.model import Block, Chart, grid, named_rows
 from loadstone.numerics.factors.counts import ParallelAnalysis
 
 MOST_CORRELATED = 60
@@ -61,7 +61,7 @@ def correlation_blocks(matrix: Array, names: Sequence[str], total: int, kind: st
             "correlations",
             "The correlation matrix",
             headings,
-            ([n, *row] for n, row in zip(names, matrix, strict=True)),
+            named_rows(names, matrix),
             folded=True,
         ),
     ]

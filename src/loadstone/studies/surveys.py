@@ -85,7 +85,7 @@ class Groups:
         return f"{self.column} {self.names[group]}" if self.names[group].isdigit() else self.names[group]
 
 
-def _require_comparable(prepared: Prepared, variable: Variable, sizes: Array) -> None:
+def _require_comparable(prepared: Prepared, variable: Variable, sizes: Array, fewest: int) -> None:
     """A group that was not asked an item would vanish, or seem to differ."""
     codes = variable.encode(prepared.table)
     answers = pl.DataFrame(
@@ -95,7 +95,7 @@ def _require_comparable(prepared: Prepared, variable: Variable, sizes: Array) ->
     tallies = answers.drop_nulls("group").group_by("group").agg(pl.all().drop_nulls().n_unique(), pl.len())
     for code, *distinct, rows in tallies.sort("group").iter_rows():
         name = variable.levels[int(code)]
-        if min(distinct) < 2 and rows >= len(distinct) + 5:
+        if min(distinct) < 2 and rows >= fewest:
             item = prepared.variables[int(np.argmin(distinct))].name
             raise DataError(
                 f"In the group {name!r}, {item!r} {'never varies' if min(distinct) else 'is always blank'}, so the "
@@ -110,7 +110,7 @@ def _require_comparable(prepared: Prepared, variable: Variable, sizes: Array) ->
 def groups_of(prepared: Prepared, variable: Variable, reference: str | None, largest_first: bool) -> Groups:
     codes = prepared.records.values[variable.name].astype(np.intp)
     sizes, fewest = np.bincount(codes, minlength=len(variable.levels)), len(prepared.variables) + 5
-    _require_comparable(prepared, variable, sizes)
+    _require_comparable(prepared, variable, sizes, fewest)
     reference = {f"{code:g}": label for code, label in variable.column.value_labels}.get(str(reference), reference)
     present = [
         code for code in (np.argsort(-sizes, kind="stable") if largest_first else range(len(sizes))) if sizes[code]

@@ -48,8 +48,8 @@ def _respelt(condition: str, table: Table) -> tuple[str, list[str]]:
     return re.sub(rf'{_TEXT.pattern}|"[^"]*"|\w+', respell, condition), unknown
 
 
-def meets(table: Table, condition: str) -> pl.Series:
-    """A row with a gap where the condition looks does not meet it."""
+def _meets(table: Table, condition: str) -> tuple[pl.Series, list[str]]:
+    """A row with a gap where the condition looks does not meet it. Also returns the text that is no level."""
     if re.search(
         r"\bselect\b", re.sub(r'"[^"]*"', "", _TEXT.sub("", condition)), re.IGNORECASE
     ):  # a subquery can read files
@@ -67,19 +67,20 @@ def meets(table: Table, condition: str) -> pl.Series:
             if found in table.problems:
                 raise OptionError(table.problems[found], "where")
         frame = pl.DataFrame([table.values(name).alias(name) for name in names])
+        respelt, unknown = _respelt(condition, table)
         # The SQL engine, which knows the columns' types, compares a date with '2026-01-31'.
-        met = frame.sql(f"SELECT ({_respelt(condition, table)[0]}\n) FROM self").to_series()
+        met = frame.sql(f"SELECT ({respelt}\n) FROM self").to_series()
     except pl.exceptions.PolarsError as error:
         cause = str(error).splitlines()[0]
         cause = "write a date as '2026-01-31'" if "native python" in cause else cause
         raise OptionError(f"--where cannot be run ({cause}). {_HINT}", "where") from error
     if met.dtype != pl.Boolean or len(met) != len(table):
         raise OptionError(f"--where must be true or false of each row, as in age >= 18. {_HINT}", "where")
-    return met.fill_null(False).alias("")
+    return met.fill_null(False).alias(""), unknown
 
 
 def rows_where(table: Table, condition: str) -> Table:
-    met = meets(table, condition)
+    met, unknown = _meets(table, condition)
     if not met.any():
         raise OptionError(
             f"No row of {table.origin.name} meets --where {condition!r}. Check its values and spelling.", "where"
@@ -89,7 +90,7 @@ def rows_where(table: Table, condition: str) -> Table:
     )
     doubts = (
         Note("where_unknown", f"--where names {text!r}, which no row has.", True, "Check its spelling.")
-        for text in _respelt(condition, table)[1]
+        for text in unknown
     )
     kept = met.arg_true()
     return replace(

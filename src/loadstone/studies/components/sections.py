@@ -6,7 +6,7 @@ import polars as pl
 from loadstone.base.figures import figure, fixed, percent, ratio
 from loadstone.base.words import count, listing
 from loadstone.findings.charts import bars, colour
-from loadstone.findings.model import Block, Card, Cards, Chart, Section, Text, Trait, grid
+from loadstone.findings.model import Block, Card, Cards, Chart, Section, Text, Trait, grid, named_rows
 from loadstone.prepare.variables import Variable
 from loadstone.studies import loading_charts
 from loadstone.studies.components import charts
@@ -107,7 +107,7 @@ def loadings_section(found: Analysis, model: ComponentModel, rotation: str) -> S
             )
         )
     if not np.allclose(found.phi, np.eye(found.k)):
-        rows = ([code, *row] for code, row in zip(codes, found.phi, strict=True))
+        rows = named_rows(codes, found.phi)
         blocks.append(
             grid(
                 "component_correlations",

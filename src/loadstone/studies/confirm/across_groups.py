@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from loadstone.base.figures import fixed, p_value, ratio
+from loadstone.base.figures import fine_ratio, fixed, p_value, ratio
 from loadstone.base.words import listing
 from loadstone.findings import charts
 from loadstone.findings.charts import INK, Spec, category, chart, data, number
@@ -19,10 +19,6 @@ RULE = (
     f"(Cheung and Rensvold's rule) or one item differs, significantly, by about {ratio(LARGE_DIFFERENCE)} "
     "standard deviations or more."
 )
-
-
-def three(value: float) -> str:
-    return ratio(value, 3)
 
 
 @dataclass(frozen=True)
@@ -78,7 +74,7 @@ class Comparison:
             "only). Neither means nor relationships can be compared.",
             "none": (
                 f"The model fits poorly even when each {column} has its own values (CFI "
-                f"{three(self.found.fits['configural'].indices['cfi'])}, "
+                f"{fine_ratio(self.found.fits['configural'].indices['cfi'])}, "
                 f"under {ratio(LEAST_CFI)}), so invariance is not established and means are not shown."
             ),
         }[self.level]
@@ -192,9 +188,9 @@ def invariance_section(compared: Comparison) -> Section:
         ("Model", str),
         ("χ²", lambda value: fixed(value, 1)),
         ("df", str),
-        *((name, three) for name in ("CFI", "TLI", "RMSEA", "SRMR")),
+        *((name, fine_ratio) for name in ("CFI", "TLI", "RMSEA", "SRMR")),
     ]
-    headings += [("Δχ²", lambda value: fixed(value, 1)), ("Δdf", str), ("p", str), ("ΔCFI", three), ("Step", str)]
+    headings += [("Δχ²", lambda value: fixed(value, 1)), ("Δdf", str), ("p", str), ("ΔCFI", fine_ratio), ("Step", str)]
     note = "Configural: the same structure. Metric: equal loadings. Scalar: equal intercepts too. " + RULE
     if "partial" in found.fits:
         note += (

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from loadstone.base.figures import fixed, p_value, ratio
+from loadstone.base.figures import fine_ratio, fixed, p_value, ratio
 from loadstone.base.words import listing
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import Block, Chart, Check, Grid, Section, grid, judged
+from loadstone.findings.model import Block, Chart, Check, Grid, Section, grid, judged, named_rows
 from loadstone.numerics.confirmatory.solution import Confirmed, modification_indices
 from loadstone.numerics.factors.reliability import composite_reliability, htmt, reliability
-from loadstone.studies.confirm.across_groups import three
 from loadstone.studies.factors.reliability_section import triangle
 from loadstone.studies.path_diagram import path_diagram
 
@@ -28,9 +27,10 @@ def fit_sentence(indices: dict[str, float]) -> str:
         f", {p_value(indices['p'])}" if indices["df"] else ""
     )
     return (
-        f"{test}, CFI = {three(indices['cfi'])}, TLI = {three(indices['tli'])}, RMSEA = "
-        f"{three(indices['rmsea'])}, 90% CI "
-        f"[{three(indices['rmsea_low'])}, {three(indices['rmsea_high'])}], SRMR = {three(indices['srmr'])}"
+        f"{test}, CFI = {fine_ratio(indices['cfi'])}, TLI = {fine_ratio(indices['tli'])}, RMSEA = "
+        f"{fine_ratio(indices['rmsea'])}, 90% CI "
+        f"[{fine_ratio(indices['rmsea_low'])}, {fine_ratio(indices['rmsea_high'])}], SRMR = "
+        f"{fine_ratio(indices['srmr'])}"
     )
 
 
@@ -54,13 +54,15 @@ def fit_section(found: Confirmed) -> Section:
         (
             "RMSEA",
             "rmsea",
-            f"90% interval {three(fit['rmsea_low'])} to {three(fit['rmsea_high'])}; under .06 is good, and under "
+            f"90% interval {fine_ratio(fit['rmsea_low'])} to {fine_ratio(fit['rmsea_high'])}; under .06 is "
+            "good, and under "
             ".08 acceptable",
         ),
         ("SRMR", "srmr", "Under .08 is good"),
     ]
     shown = [
-        [name, fixed(fit[key], 1) if "hi-square" in name else three(fit[key]), meaning] for name, key, meaning in lines
+        [name, fixed(fit[key], 1) if "hi-square" in name else fine_ratio(fit[key]), meaning]
+        for name, key, meaning in lines
     ]
     table = Grid(
         "fit",
@@ -101,7 +103,7 @@ def loadings_section(found: Confirmed, titles: list[str]) -> Section:
         ("Factor", str),
         ("Item", str),
         ("Loading", ratio),
-        ("SE", three),
+        ("SE", fine_ratio),
         ("Lower", ratio),
         ("Upper", ratio),
         ("R²", ratio),
@@ -176,7 +178,7 @@ def validity_section(found: Confirmed, figures: Array, ratios: Array) -> Section
             "reliability",
             "The scales",
             headings,
-            ([name, *row] for name, row in zip(factors, figures, strict=True)),
+            named_rows(factors, figures),
             note=note,
         )
     ]

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from loadstone.base.errors import OptionError
+from loadstone.base.figures import fine_ratio
 from loadstone.base.progress import step
 from loadstone.base.version import __version__
 from loadstone.base.words import count
@@ -20,7 +21,7 @@ from loadstone.numerics.factors.scores import score_weights
 from loadstone.prepare.codes import Scale
 from loadstone.studies.account import data_checks, data_section
 from loadstone.studies.confirm import sections
-from loadstone.studies.confirm.across_groups import RULE, Comparison, invariance_section, three
+from loadstone.studies.confirm.across_groups import RULE, Comparison, invariance_section
 from loadstone.studies.confirm.cautions import circularity, direction_checks
 from loadstone.studies.confirm.spec import ConfirmOptions
 from loadstone.studies.drift import baselines_of
@@ -192,7 +193,7 @@ def _findings(prepared: Prepared, found: Confirmed, compared: Comparison | None,
         lead=lead,
         highlights=[
             (f"{len(prepared.records):,}", "rows"),
-            *((three(fit[name]), name.upper()) for name in ("cfi", "rmsea", "srmr")),
+            *((fine_ratio(fit[name]), name.upper()) for name in ("cfi", "rmsea", "srmr")),
         ],
         summary=prepared.summary(checks, **own),
         checks=checks,

@@ -2,16 +2,12 @@
 
 import numpy as np
 
-from loadstone.base.figures import ratio
+from loadstone.base.figures import fine_ratio, ratio
 from loadstone.base.words import listing
 from loadstone.findings.model import Block, Check, Section, Text, grid, judged
 from loadstone.numerics.factors.groups import SHUFFLES, Likeness
 from loadstone.studies.factors.analysis import Analysis
 from loadstone.studies.surveys import Groups
-
-
-def _three(value: float) -> str:
-    return ratio(value, 3)
 
 
 def differing_items(found: Analysis, groups: Groups, alike: Likeness) -> list[str]:
@@ -22,7 +18,7 @@ def differing_items(found: Analysis, groups: Groups, alike: Likeness) -> list[st
 
 def congruence_check(found: Analysis, groups: Groups, alike: Likeness) -> Check:
     unlike = [
-        f"F{f + 1} in {groups.called(g + 1)} ({_three(alike.congruence[g, f])})"
+        f"F{f + 1} in {groups.called(g + 1)} ({fine_ratio(alike.congruence[g, f])})"
         for g, f in np.argwhere(alike.is_unlike)
     ]
     text = (
@@ -59,9 +55,9 @@ def groups_section(found: Analysis, groups: Groups, alike: Likeness) -> Section:
         ("Group", str),
         ("Rows", "{:,}".format),
         ("Factor", str),
-        ("Congruence", _three),
-        ("Shuffled: median", _three),
-        ("Lowest by chance", _three),
+        ("Congruence", fine_ratio),
+        ("Shuffled: median", fine_ratio),
+        ("Lowest by chance", fine_ratio),
         ("Reading", str),
     ]
     note = (

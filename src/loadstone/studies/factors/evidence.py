@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from loadstone.base.figures import figure, fixed, p_value, percent, ratio
+from loadstone.base.figures import figure, fine_ratio, fixed, p_value, percent, ratio
 from loadstone.base.words import count, listing, sentence_case
 from loadstone.findings.model import Block, Grid, Section, Text, grid
 from loadstone.numerics.factors.fit import residuals
@@ -66,8 +66,8 @@ def number_section(found: Analysis) -> Section:
         ("Factors", str),
         ("Chi-square", figure),
         ("df", figure),
-        ("RMSEA", _three),
-        ("TLI", _three),
+        ("RMSEA", fine_ratio),
+        ("TLI", fine_ratio),
         ("BIC", figure),
     ]
     fits = ([k, *(fit[name] for name in ("chi_square", "df", "rmsea", "tli", "bic"))] for k, fit in number.fits.items())
@@ -97,10 +97,6 @@ def number_section(found: Analysis) -> Section:
         ),
     ]
     return Section("number", "Number of factors", blocks)
-
-
-def _three(value: float) -> str:
-    return ratio(value, 3)
 
 
 def kmo_word(kmo: float) -> str:
@@ -140,13 +136,13 @@ def _statistics(found: Analysis) -> Grid:
         (
             "RMSEA",
             fit["rmsea"],
-            _three(fit["rmsea"]),
-            f"90% interval {_three(fit['rmsea_low'])} to {_three(fit['rmsea_high'])}; under .05 is close, "
+            fine_ratio(fit["rmsea"]),
+            f"90% interval {fine_ratio(fit['rmsea_low'])} to {fine_ratio(fit['rmsea_high'])}; under .05 is close, "
             "over .08 poor",
         ),
-        ("TLI", fit["tli"], _three(fit["tli"]), "Over .95 is good, under .90 poor"),
+        ("TLI", fit["tli"], fine_ratio(fit["tli"]), "Over .95 is good, under .90 poor"),
         ("BIC", fit["bic"], fixed(fit["bic"], 1), "Lower is better, among models of the same items"),
-        ("RMSR", fit["rmsr"], _three(fit["rmsr"]), "The typical correlation left unexplained; under .05 is good"),
+        ("RMSR", fit["rmsr"], fine_ratio(fit["rmsr"]), "The typical correlation left unexplained; under .05 is good"),
     ]
     note = ""
     if source.settings.correlation == "polychoric":
@@ -157,7 +153,7 @@ def _statistics(found: Analysis) -> Grid:
         if np.isfinite(found.judged_fit["tli"]):
             note += (
                 " On Pearson correlations, the same number of factors gives RMSEA "
-                f"{_three(found.judged_fit['rmsea'])} and TLI {_three(found.judged_fit['tli'])}."
+                f"{fine_ratio(found.judged_fit['rmsea'])} and TLI {fine_ratio(found.judged_fit['tli'])}."
             )
     rows = [[name, float(value), meaning] for name, value, _, meaning in lines]
     shown = [

@@ -8,7 +8,7 @@ from loadstone.base.figures import fixed, percent, ratio
 from loadstone.base.words import count, listing, sentence_case
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import colour
-from loadstone.findings.model import Block, Card, Cards, Chart, Grid, Section, Text, Trait, grid
+from loadstone.findings.model import Block, Card, Cards, Chart, Grid, Section, Text, Trait, grid, named_rows
 from loadstone.studies.factors.analysis import Analysis
 from loadstone.studies.factors.scales import SALIENT
 from loadstone.studies.factors.settings import rotation_text
@@ -98,7 +98,7 @@ def loadings_section(found: Analysis) -> Section:
     rows = zip(codes, (scale.name for scale in found.scales), factors.variance, shares, np.cumsum(shares), strict=True)
     blocks.append(grid("variance", "Variance explained", columns, rows))
     if is_oblique:
-        pairs = ([code, *row] for code, row in zip(codes, factors.phi, strict=True))
+        pairs = named_rows(codes, factors.phi)
         blocks.append(
             grid("factor_correlations", "Factor correlations", [("Factor", str), *((c, ratio) for c in codes)], pairs)
         )

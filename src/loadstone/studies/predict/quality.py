@@ -5,7 +5,7 @@ import numpy as np
 from loadstone.base.figures import figure, fixed, percent, ratio
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import heat_map
-from loadstone.findings.model import Block, Chart, Grid, Section, grid
+from loadstone.findings.model import Block, Chart, Grid, Section, grid, named_rows
 from loadstone.numerics.groups.stability import overlaps
 from loadstone.numerics.scoring import FOR_NUMBERS, class_scores
 from loadstone.studies.predict import charts
@@ -167,7 +167,7 @@ def _class_blocks(problem: Problem, found: Evaluation) -> list[Block]:
             "confusion",
             "Confusion matrix, as counts",
             columns,
-            ([name, *row] for name, row in zip(classes, confusion, strict=True)),
+            named_rows(classes, confusion),
             folded=True,
         ),
     ]
