@@ -55,3 +55,13 @@ def test_where_takes_labels_patterns_and_notices_a_misspelling(lines):
     table = lines.assign(other=lines.amount[::-1].to_numpy())
     assert used(table, "channel like 'WE%'", ["amount", "other"]).summary["rows_used"] == (lines.channel == "Web").sum()
     assert "'Shp'" in warning_text(used(table, "channel <> 'Shp'", ["amount", "other"]), "where_unknown")
+
+
+@pytest.mark.parametrize("where", ["'web' = channel", "'shop' <> channel", "tier <> 'b' and 'WEB' = \"channel\""])
+def test_text_may_come_before_its_column(lines, where):
+    table = lines.assign(other=lines.amount[::-1].to_numpy(), tier=["a"] * 999 + ["b"])
+    result = ls.components(table, where=where, columns=["amount", "other"])
+    assert (
+        result.summary["rows_used"] == ((table.channel == "Web") & ((table.tier == "a") | ("tier" not in where))).sum()
+    )
+    assert "where_unknown" not in result.summary["warnings"]

@@ -11,6 +11,7 @@ from loadstone.tables.table import Note, Table
 
 REASON = "does not meet --where"
 _TEXT = re.compile(r"'((?:[^']|'')*)'")
+_COMPARED_WITH = re.compile(r'\s*[<>=!]+\s*("[^"]*"|\w+)')
 _HINT = """Write it as in SQL, with text in single quotes and awkward column names in double: "Age group" = 'young'."""
 
 
@@ -41,9 +42,11 @@ def _respelt(condition: str, table: Table) -> tuple[str, list[str]]:
             own = literals.get(fold(token[0].strip('"')), own)
             return token[0]
         text = token[1].replace("''", "'")
-        if own and text and fold(text) not in own:
+        following = _COMPARED_WITH.match(condition, token.end())
+        levels = literals.get(fold(following[1].strip('"')), own) if following else own
+        if levels and text and fold(text) not in levels:
             unknown.append(text)
-        return own.get(fold(text), token[0])
+        return levels.get(fold(text), token[0])
 
     return re.sub(rf'{_TEXT.pattern}|"[^"]*"|\w+', respell, condition), unknown
 
