@@ -182,7 +182,7 @@ def _doubt_section(league: League) -> Section:
 def _checks(found: Analysis, model: IndexModel) -> list[Check]:
     against, above, first = _against(found, model), found.parallel.n_factors, float(found.shares[0])
     text = (
-        f"{quoted(against)} pulls against the direction declared: doing better on it goes with a lower index."
+        f"For {quoted(against)}, doing better in the direction declared goes with a lower index."
         if against
         else "Every indicator pulls the way that was declared."
     )
@@ -209,7 +209,7 @@ def _checks(found: Analysis, model: IndexModel) -> list[Check]:
             "pulls_against",
             not against,
             text,
-            "If less of it is better, add it to --lower-is-better; otherwise exclude it.",
+            "Where less is better, add the indicator to --lower-is-better; otherwise exclude it.",
         ),
         enough,
         *left_out_checks(found.prepared),
