@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.case import Case, Timed
-from loadstone.numerics.completion.cells import Cells
+from loadstone.numerics.completion.cells import ObservedCells
 from loadstone.numerics.completion.choose import choose_settings
 from loadstone.numerics.completion.fit import fit_low_rank
 
@@ -21,7 +21,7 @@ def _ratings(n_ratings, n_users, n_items):
     tastes = random.normal(size=(n_users, TASTES))[users] * random.normal(size=(n_items, TASTES))[items]
     levels = random.normal(0, 0.4, n_users)[users] + random.normal(0, 0.4, n_items)[items]
     stars = 3.4 + levels + tastes @ (0.4 * 0.8 ** np.arange(TASTES)) + random.normal(0, 0.7, n_ratings)
-    cells = Cells(users, items, stars.round().clip(1, 5), (n_users, n_items))
+    cells = ObservedCells(users, items, stars.round().clip(1, 5), (n_users, n_items))
     is_test = random.random(n_ratings) < 0.1
     train = cells.take(~is_test)
     return train, cells.take(is_test), choose_settings(train).settings

@@ -6,12 +6,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from loadstone.base.parts import Here
-from loadstone.blocks.on_dask import OnDask
-from loadstone.numerics import selection
+from loadstone.blocks.on_dask import DaskPartitions
+from loadstone.blocks.partitions import LocalPartitions
+from loadstone.numerics import quantiles
 from loadstone.numerics.summaries import Summary
 from loadstone.prepare.shuffle import first_of_shuffle, row_hashes, rows_of, shuffled
-from loadstone.tables.many.digest import Digest
+from loadstone.tables.multifile.digest import Digest
 
 
 def cuts(random, n, parts):
@@ -20,14 +20,14 @@ def cuts(random, n, parts):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_quantiles_are_exact(seed, monkeypatch):
-    monkeypatch.setattr(selection, "_MOST_KNOTS", 32)
+    monkeypatch.setattr(quantiles, "_MOST_KNOTS", 32)
     random = np.random.default_rng(seed)
     n, level = int(random.integers(1, 6000)), random.choice([0.1, 0.5, 0.9])
     values = np.where(random.random(n) < random.choice([0, 0.49, 0.9]), 0, random.lognormal(0, 3, n).round(seed % 5))
     values = np.sort(values) if seed % 3 else values
     weights, edges = random.choice([1, 2, 40], n) if seed % 2 else np.ones(n, int), cuts(random, n, 7)
-    parts = Here(*zip(np.split(values, edges), np.split(weights * 1.0, edges), strict=True))
-    found = selection.quantile_of_each(parts, lambda part: [part, (part[0], None), (part[0] * np.nan, None)], level)
+    parts = LocalPartitions(*zip(np.split(values, edges), np.split(weights * 1.0, edges), strict=True))
+    found = quantiles.quantile_of_each(parts, lambda part: [part, (part[0], None), (part[0] * np.nan, None)], level)
     assert_allclose(found, [np.quantile(np.repeat(values, weights), level), np.quantile(values, level), np.nan])
 
 
@@ -45,7 +45,7 @@ def test_the_sample_of_parts_is_that_of_the_whole(distinct, n_parts):
     hashes = row_hashes([random.integers(distinct, size=4000).astype(float) ** 0.5], 0)
     edges = np.append(0, cuts(random, 4000, n_parts))
     parts = np.split(hashes, edges[1:])
-    asked, order = first_of_shuffle(OnDask(None).like(parts), 4000, 300)
+    asked, order = first_of_shuffle(DaskPartitions(None).scatter(parts), 4000, 300)
     rows = np.concatenate(
         [edge + rows_of(*pair) for edge, pair in zip(edges, zip(parts, asked, strict=True), strict=True)]
     )

@@ -19,7 +19,7 @@ from loadstone.blocks import on_dask
 from loadstone.blocks.cluster import local_cluster
 from loadstone.prepare.fit import RECIPE_ROWS
 from loadstone.studies.recommend import example as ratings
-from loadstone.tables.many import pieces
+from loadstone.tables.multifile import pieces
 from loadstone.tables.options import ReadOptions
 
 
@@ -317,10 +317,10 @@ def test_changed_units_are_refused_on_a_cluster_too(client, tmp_path):
 
 
 def test_a_cluster_without_workers_does_not_hang(tmp_path, monkeypatch):
-    monkeypatch.setattr(on_dask, "MOST_DESERTED_SECONDS", 0)
+    monkeypatch.setattr(on_dask, "MOST_SECONDS_WITHOUT_WORKERS", 0)
     with (
         local_cluster(tmp_path, 0) as cluster,
         Client(cluster, set_as_default=False) as deserted,
         pytest.raises(ls.OptionError, match="lost all its workers"),
     ):
-        on_dask.OnDask(deserted).like([1]).gather(abs)
+        on_dask.DaskPartitions(deserted).scatter([1]).collect(abs)

@@ -17,9 +17,9 @@ from support import expected, frame_of, standardised
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.progress import Cancelled, Watcher, watched_by
 from loadstone.estimators.agglomerative import AgglomerativeClustering, linkage
-from loadstone.numerics.trees import ward
-from loadstone.numerics.trees.build import METHODS, build_tree, tree_of_distances
-from loadstone.numerics.trees.cut import cut, cut_at_height, has_tied_cut
+from loadstone.numerics.hierarchy import ward
+from loadstone.numerics.hierarchy.build import METHODS, linkage_matrix, tree_of_distances
+from loadstone.numerics.hierarchy.cut import cut_at_height, cut_tree, has_tied_cut
 
 each_method = pytest.mark.parametrize("method", METHODS)
 REDUCE = {"average": np.mean, "complete": np.max, "single": np.min}
@@ -83,7 +83,7 @@ def test_matches_r(name, method):
     assert_array_equal(tree[:, :2], np.sort(np.where(merge < 0, -merge - 1, merge + len(tree)), axis=1))
     assert_allclose(tree[:, 2], known["heights"], rtol=1e-9)
     for k, labels in known["labels"].items():
-        assert same_partition(cut(tree, int(k)), labels)
+        assert same_partition(cut_tree(tree, int(k)), labels)
 
 
 @each_method
@@ -113,10 +113,10 @@ def test_a_table_of_many_branches(method):
 def test_kernels_on_a_small_table(method, rounds_on_few_rows):
     X = cloud(70, 2, 3)
     known = hierarchy.linkage(X, method)
-    assert_allclose(build_tree(X, method), known, rtol=1e-9)
+    assert_allclose(linkage_matrix(X, method), known, rtol=1e-9)
     assert_allclose(tree_of_distances(pdist(X), method), known, rtol=1e-9)
     tied = ratings(45, 3, 3)
-    assert_each_merge_is_a_nearest_pair(tied, build_tree(tied, method), method)
+    assert_each_merge_is_a_nearest_pair(tied, linkage_matrix(tied, method), method)
 
 
 @each_method
@@ -140,7 +140,7 @@ def test_row_order_changes_no_cut(method, form):
     tree, shuffled = tree_of(X), tree_of(X[order])
     assert_array_equal(tree[:, 2:], shuffled[:, 2:])
     for k in range(1, len(np.unique(X, axis=0)) + 1):
-        labels, others = cut(tree, k)[order], cut(shuffled, k)
+        labels, others = cut_tree(tree, k)[order], cut_tree(shuffled, k)
         assert same_partition(labels, others)
         is_alone = np.bincount(labels)[labels] == 1  # the tree cannot tell two lone siblings apart
         assert_array_equal(labels[~is_alone], others[~is_alone])
@@ -168,9 +168,9 @@ def test_offsets_and_units_change_nothing(method):
 @each_method
 def test_weights_count_as_repeated_rows(method):
     X, counts = cloud(600, 3), np.random.default_rng(0).integers(1, 4, 600)
-    tree, repeated = build_tree(X, method, counts), hierarchy.linkage(X.repeat(counts, axis=0), method)
+    tree, repeated = linkage_matrix(X, method, counts), hierarchy.linkage(X.repeat(counts, axis=0), method)
     assert_allclose(tree[:, 2], repeated[-599:, 2], rtol=1e-9)
-    assert same_partition(cut(tree, 7).repeat(counts), cut(repeated, 7))
+    assert same_partition(cut_tree(tree, 7).repeat(counts), cut_tree(repeated, 7))
     assert tree[-1, 3] == 600
 
 
@@ -179,21 +179,21 @@ def test_repeated_rows_cost_little(method):
     tree = linkage(np.ones((1500, 2)), method)
     assert hierarchy.is_valid_linkage(tree)
     assert not tree[:, 2].any()
-    assert set(cut(tree, 3)) == {0, 1, 2}
+    assert set(cut_tree(tree, 3)) == {0, 1, 2}
     assert np.count_nonzero(linkage(ratings(100_000, 2), method)[:, 2]) == 24
 
 
 def test_cuts():
     tree = linkage(cloud(300, 2))
     for k in (1, 2, 17, 300):
-        sizes = np.bincount(cut(tree, k))
+        sizes = np.bincount(cut_tree(tree, k))
         assert len(sizes) == k
         assert (np.diff(sizes) <= 0).all()
         assert not has_tied_cut(tree, k)
     for height in (0, tree[250, 2], 3.0, np.inf):
         assert same_partition(cut_at_height(tree, height), hierarchy.fcluster(tree, height, "distance"))
     with pytest.raises(OptionError, match="301 clusters"):
-        cut(tree, 301)
+        cut_tree(tree, 301)
 
 
 def test_a_cut_between_tied_heights_gives_k_clusters_and_a_warning():
@@ -258,8 +258,8 @@ def test_new_rows_under_other_metrics(method, metric):
         (lambda X: linkage(X[:1]), "1 sample"),
         (lambda X: linkage(np.ones(4)), "Condensed"),
         (lambda X: linkage(-np.ones(3)), "Negative"),
-        (lambda X: build_tree(X * np.nan, "ward"), "NaN"),
-        (lambda X: build_tree(X, "ward", np.arange(10)), "weight above 0"),
+        (lambda X: linkage_matrix(X * np.nan, "ward"), "NaN"),
+        (lambda X: linkage_matrix(X, "ward", np.arange(10)), "weight above 0"),
         (lambda X: AgglomerativeClustering(11).fit(X), "11 clusters"),
         (lambda X: AgglomerativeClustering(distance_threshold=1).fit(X), "Exactly one"),
         (lambda X: AgglomerativeClustering(linkage="single", metric="precomputed").fit(X), "square"),

@@ -9,9 +9,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.estimators.completion import MatrixCompletion
-from loadstone.numerics.completion.cells import Cells
+from loadstone.numerics.completion.cells import ObservedCells
 from loadstone.numerics.completion.choose import choose_settings
-from loadstone.numerics.completion.fit import Settings, fit_low_rank
+from loadstone.numerics.completion.fit import Hyperparameters, fit_low_rank
 
 
 def planted(shape=(200, 12), rank=3, noise=0.3, gaps=0.15):
@@ -42,7 +42,7 @@ def test_a_planted_table_is_recovered(shape, rank, gaps):
 @pytest.mark.parametrize("shape", [(9, 5), (3, 200)])  # the long rows are gathered in two parts
 def test_each_row_is_a_ridge_regression(shape):
     X = planted(shape)[1]
-    model = fit_low_rank(Cells.of_dense(X), Settings(2, 0.7, 2.0, 1.0))
+    model = fit_low_rank(ObservedCells.of_dense(X), Hyperparameters(2, 0.7, 2.0, 1.0))
     for row, offset, factors in zip(X, model.row_offsets, model.row_factors, strict=True):
         seen = ~np.isnan(row)
         design = np.column_stack([np.ones(seen.sum()), model.column_factors[seen]])
@@ -53,7 +53,7 @@ def test_each_row_is_a_ridge_regression(shape):
 
 def test_a_full_table_gives_the_shrunken_svd():
     X = planted(gaps=0)[1]
-    model = fit_low_rank(Cells.of_dense(X), Settings(3, 5.0, np.inf, 0.0))
+    model = fit_low_rank(ObservedCells.of_dense(X), Hyperparameters(3, 5.0, np.inf, 0.0))
     _, strengths, axes = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     factors = model.column_factors
     assert_allclose(factors.T @ factors, np.diag(strengths[:3] - 5), rtol=0.02, atol=1e-9)  # the fit stops early
@@ -94,22 +94,22 @@ def test_new_rows_are_folded_in():
 
 def test_stored_entries_are_the_observed_ones_even_if_zero():
     X = planted()[1].round()
-    cells = Cells.of_dense(X)
+    cells = ObservedCells.of_dense(X)
     sparse = csr_array((cells.values, (cells.rows, cells.columns)), X.shape)
     assert_array_equal(MatrixCompletion().fit_transform(sparse), MatrixCompletion().fit_transform(X))
 
 
 def test_given_settings_are_kept():
-    chosen = choose_settings(Cells.of_dense(planted()[1]), rank=7, penalty=2.0, row_offsets=False)
+    chosen = choose_settings(ObservedCells.of_dense(planted()[1]), rank=7, penalty=2.0, row_offsets=False)
     assert (chosen.settings.rank, chosen.settings.penalty, chosen.settings.row_penalty) == (7, 2.0, np.inf)
     assert chosen.settings in dict(chosen.tried)
 
 
 def test_the_thread_count_changes_no_bit(monkeypatch):
-    cells, fits = Cells.of_dense(planted((1000, 300), gaps=0.5)[1]), set()
+    cells, fits = ObservedCells.of_dense(planted((1000, 300), gaps=0.5)[1]), set()
     for threads in ("1", "2", "5"):
         monkeypatch.setenv("LOADSTONE_THREADS", threads)
-        fits.add(pickle.dumps(fit_low_rank(cells, Settings(3, 1.0, 1.0, 1.0))))
+        fits.add(pickle.dumps(fit_low_rank(cells, Hyperparameters(3, 1.0, 1.0, 1.0))))
     assert len(fits) == 1
 
 
@@ -125,7 +125,7 @@ def test_bad_input_is_refused():
     with pytest.raises(DataError, match="from 0 to 29"):
         MatrixCompletion().fit(X).predict_cells([30], [0])
     with pytest.raises(ValueError, match="within the shape"):
-        Cells([0], [4], [1.0], X.shape)
+        ObservedCells([0], [4], [1.0], X.shape)
     for options in ({"rank": 1.5}, {"rank": "best"}, {"penalty": -1}, {"penalty": np.inf}):
         with pytest.raises(OptionError):
             MatrixCompletion(**options).fit(X)

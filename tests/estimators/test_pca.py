@@ -19,9 +19,9 @@ from loadstone import DataError, OptionError
 from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.rows import Rows
 from loadstone.estimators.pca import PCA
-from loadstone.numerics.pca.counts import components_for_share
 from loadstone.numerics.pca.moments import Moments
 from loadstone.numerics.pca.narrow import sums_and_products
+from loadstone.numerics.pca.retention import components_for_share
 
 EXACT = ["auto", "full", "covariance_eigh", "gram", "arpack"]
 SOLVERS = [*EXACT, "randomized"]

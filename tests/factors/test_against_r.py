@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 from support import DATA, expected, frame_of
 
 import loadstone as ls
-from loadstone.numerics.factors.counts import average_partials, kaiser, parallel_analysis
 from loadstone.numerics.factors.reliability import htmt
+from loadstone.numerics.factors.retention import average_partials, kaiser, parallel_analysis
 
 pytestmark = pytest.mark.filterwarnings("ignore:Heywood", "ignore:The solution did not converge")
 

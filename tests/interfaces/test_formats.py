@@ -12,12 +12,12 @@ import pytest
 import loadstone as ls
 from loadstone.base.errors import OptionError
 from loadstone.findings.charts import bars
-from loadstone.findings.model import Chart, Findings, Section, Text, grid
+from loadstone.findings.model import Chart, Findings, Section, Text, report_table
 from loadstone.render import excel
 from loadstone.render.excel_cells import as_shown
 from loadstone.render.pictures import Picture, still_caption
 from loadstone.render.word import write_word
-from loadstone.tables.write_typed import typed_columns
+from loadstone.tables.writers.typed import typed_columns
 
 AWKWARD = ["=1+1", "{=A1}", "https://example.org", "<r>&</r>", "<b>&amp;", "a\x00\x1b[31m\uffffb", "😀" * 20_000]
 
@@ -53,7 +53,7 @@ def test_word_has_the_answer_and_every_table_and_figure(saved):
 
 def test_a_wide_word_table_is_cut_to_fit_the_page(tmp_path):
     columns = [("Name", str), *((f"column_{i}", str) for i in range(30))]
-    table = grid("wide", "Wide", columns, [["row", *range(30)]], stressed=[(0, 30)])
+    table = report_table("wide", "Wide", columns, [["row", *range(30)]], stressed=[(0, 30)])
     write_word(findings_of(table), {}, tmp_path / "a.docx")
     document = docx.Document(tmp_path / "a.docx")
     assert [cell.text for t in document.tables for cell in t.rows[1].cells[1:]] == table.shown[0][1:]
@@ -100,7 +100,7 @@ def test_number_formats_follow_the_report(shown, expected):
 
 
 def test_text_stays_text(tmp_path):
-    table = grid("t", "'a/b:[c]*?" + "😀" * 40, [("=name", str)], [[text] for text in AWKWARD], note=AWKWARD[3])
+    table = report_table("t", "'a/b:[c]*?" + "😀" * 40, [("=name", str)], [[text] for text in AWKWARD], note=AWKWARD[3])
     chart = Chart("c", AWKWARD[5], AWKWARD[5], bars(AWKWARD, range(7), AWKWARD[5], "d"))
     twin, reserved = msgspec.structs.replace(table, key="u"), msgspec.structs.replace(table, key="v", title="History")
     findings, picture = findings_of(table, twin, reserved, chart, *map(Text, AWKWARD)), Picture(chart)

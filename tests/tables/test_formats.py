@@ -64,7 +64,7 @@ def test_damage_gives_a_table_or_a_message(saved, read):
 
 
 def test_a_reader_that_hangs_is_stopped(monkeypatch, workbook):
-    monkeypatch.setattr("loadstone.tables.limits.seconds_to_read", lambda size: 0.001)
+    monkeypatch.setattr("loadstone.tables.readers.limits.seconds_to_read", lambda size: 0.001)
     with pytest.raises(DataError, match="did not finish"):
         read_table(workbook(data=[["a"], [1]]))
 

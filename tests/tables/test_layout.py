@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.tables import limits
 from loadstone.tables.read import read_table
+from loadstone.tables.readers import limits
 
 BODY = "Ann,1,2.5\nBob,2,3.5\nCy,4,1.5\n"
 TABLE = "name,a,b\n" + BODY

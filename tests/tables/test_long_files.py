@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from loadstone.tables import long_file
+from loadstone.tables.readers import large_text
 
 ODD_ROWS = [
     "C1;2026-04-03;3;1,5;Köln",
@@ -39,9 +39,9 @@ def export(odd_row, top="", bottom="", gap=""):
 def both_ways(read, monkeypatch):
     def both_ways(text, **options):
         """Whether the quick way was taken."""
-        monkeypatch.setattr(long_file, "END_BYTES", 10**9)
+        monkeypatch.setattr(large_text, "END_BYTES", 10**9)
         ordinary = read(text, **options)
-        monkeypatch.setattr(long_file, "END_BYTES", 8000)
+        monkeypatch.setattr(large_text, "END_BYTES", 8000)
         quick = read(text, **options)
         was_quick = callable(vars(quick)["cells"])
         assert quick.data.schema == ordinary.data.schema and quick.data.equals(ordinary.data)

@@ -116,7 +116,7 @@ import sys
 sys.modules["pyarrow"] = None
 import datetime, pandas as pd, polars as pl
 from loadstone.tables.read import read_table
-from loadstone.tables.write import as_given
+from loadstone.tables.writers.frames import as_given
 frame = pd.DataFrame({
     0: pd.array([1, None], dtype="Int64"), "b": pd.array([True, None], dtype="boolean"),
     "c": pd.Categorical(["x", None]), "d": [1.234, "2"], "e": pd.to_datetime(["2026-04-03", None], utc=True),

@@ -3,7 +3,7 @@ import pytest
 
 from loadstone.base.errors import OutputError
 from loadstone.tables.read import read_table
-from loadstone.tables.write import as_given, with_results, write_frame
+from loadstone.tables.writers.frames import as_given, with_results, write_frame
 
 SCORES = pl.DataFrame({"score": [-0.5, None]})
 

@@ -5,8 +5,8 @@ import pyreadstat
 import pytest
 
 from loadstone.tables.read import read_table
-from loadstone.tables.write_spss import spss_names, write_spss
-from loadstone.tables.write_typed import typed_columns
+from loadstone.tables.writers.spss import spss_names, write_spss
+from loadstone.tables.writers.typed import typed_columns
 
 
 @pytest.fixture

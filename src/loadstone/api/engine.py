@@ -6,16 +6,16 @@ from typing import Any
 from loadstone.api.formats import requested_formats
 from loadstone.api.request import Request
 from loadstone.base.errors import OptionError
+from loadstone.base.memo import reused
 from loadstone.base.memory import require_memory
 from loadstone.base.options import flag_of
 from loadstone.base.progress import step
-from loadstone.base.reuse import reused
 from loadstone.base.upload import Upload, path_of
 from loadstone.studies.registry import STUDIES
 from loadstone.studies.spec import RunOptions
-from loadstone.tables.limits import TABLE_GROWTH
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.read import read_table
+from loadstone.tables.readers.limits import TABLE_GROWTH
 from loadstone.tables.table import Column, Table
 
 _IN_MEMORY = "leave out --engine and --scheduler, to work in memory"
@@ -72,9 +72,9 @@ def read_for(request: Request, expected: dict[str, Column] | None = None) -> Tab
     if not is_on_dask(request):
         return read_in_memory(request.source, options, expected)
     from loadstone.blocks.cluster import engine_for
-    from loadstone.tables.many.spread import read_spread
+    from loadstone.tables.multifile.distributed import read_distributed
 
     _require_distributable(request)
     engine = engine_for(options.scheduler if request.client is None else request.client)
     step("Reading the table")
-    return read_spread(request.source, _reading(options), expected or {}, engine)
+    return read_distributed(request.source, _reading(options), expected or {}, engine)

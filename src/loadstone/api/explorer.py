@@ -11,11 +11,11 @@ import polars as pl
 
 from loadstone.base.words import fold
 from loadstone.findings import charts
-from loadstone.findings.scatter import JITTER, Scale, brushable_scatter
+from loadstone.findings.scatter import JITTER, Axis, brushable_scatter
 from loadstone.prepare.variables import labelled_text, level_text
 from loadstone.tables.raw import free_name
 from loadstone.tables.table import Table
-from loadstone.tables.write import as_typed, with_results, write_frame
+from loadstone.tables.writers.frames import as_typed, with_results, write_frame
 
 MOST_POINTS, PAGE_ROWS, MOST_SHOWN_COLUMNS = 5_000, 50, 60
 _MOST_LEVELS = 20
@@ -24,7 +24,7 @@ Range = tuple[str, str]  # its ends as typed: numbers, dates or levels. A blank 
 
 
 @dataclass(frozen=True)
-class View:
+class PlotState:
     """What the user is looking at. Columns are positions among the explorer's `names`."""
 
     x: int
@@ -38,7 +38,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowPage:
     columns: list[tuple[int, str, bool]]  # position, name, and whether it holds numbers
     cells: list[list[str]]
     first: int
@@ -82,7 +82,7 @@ class Explorer:
         firsts = [*(c.name for c in places), *scores[:2], *(beside[name] for name in named), *self.names]
         x, y, *_ = [place[name] for name in dict.fromkeys(firsts)] * 2
         groups = [name for name in added if results[name].dtype == pl.String and name not in ("left_out", "based_on")]
-        self.start = View(x, y, place[groups[0]] if groups else None)
+        self.start = PlotState(x, y, place[groups[0]] if groups else None)
 
     def _series(self, position: int) -> pl.Series:
         return self._values.to_series(position).alias("")
@@ -98,18 +98,18 @@ class Explorer:
         codes = text.replace_strict(levels, list(range(len(levels))), default=len(levels), return_dtype=pl.Float64)
         return levels + ["(others)"] * has_rest, np.where(text.is_null().to_numpy(), np.nan, codes.to_numpy())
 
-    def _placed(self, position: int, most: int = _MOST_LEVELS) -> tuple[Scale, np.ndarray]:
+    def _placed(self, position: int, most: int = _MOST_LEVELS) -> tuple[Axis, np.ndarray]:
         """Every row's place on an axis."""
         values, name = self._series(position), self.names[position]
         if values.dtype in (pl.Date, pl.Datetime):
-            return Scale(name, is_date=True), values.cast(pl.Date).cast(pl.Float64).to_numpy()
+            return Axis(name, is_date=True), values.cast(pl.Date).cast(pl.Float64).to_numpy()
         if values.dtype.is_numeric():
             numbers = values.cast(pl.Float64).to_numpy()
-            return Scale(name, is_jittered=not (numbers % 1 > 0).any() and values.n_unique() <= most), numbers
+            return Axis(name, is_jittered=not (numbers % 1 > 0).any() and values.n_unique() <= most), numbers
         levels, codes = self._levels(position, most)
-        return Scale(name, levels, is_jittered=True), codes
+        return Axis(name, levels, is_jittered=True), codes
 
-    def _colours(self, position: int) -> tuple[Scale, np.ndarray]:
+    def _colours(self, position: int) -> tuple[Axis, np.ndarray]:
         values, most = self._series(position), len(charts.PALETTE)
         if values.dtype.is_temporal() or (values.dtype.is_numeric() and values.n_unique() > most):
             return self._placed(position, 0)
@@ -117,11 +117,11 @@ class Explorer:
             pairs = self._values.select("segment", "segment_name").drop_nulls().unique().sort("segment")
             names = dict(pairs.iter_rows())
             levels = [f"{n}  {names.get(n, '')}" for n in range(1, max(names) + 1)]
-            return Scale("Segment", levels), self._values["segment"].cast(pl.Float64).to_numpy() - 1
+            return Axis("Segment", levels), self._values["segment"].cast(pl.Float64).to_numpy() - 1
         levels, codes = self._levels(position, most)
-        return Scale(self.names[position], levels), codes
+        return Axis(self.names[position], levels), codes
 
-    def plot(self, view: View) -> tuple[dict[str, Any], str]:
+    def plot(self, view: PlotState) -> tuple[dict[str, Any], str]:
         """Vega-Lite, and a caption."""
         (across, x), (up, y) = self._placed(view.x), self._placed(view.y)
         shades, colour = (None, x) if view.colour is None else self._colours(view.colour)
@@ -140,7 +140,7 @@ class Explorer:
         spec = brushable_scatter(x, y, colour, across, up, shades, brush)
         return spec, " ".join(sentence for sentence, applies in said.items() if applies)
 
-    def _selected(self, view: View) -> tuple[pl.Series, list[str]]:
+    def _selected(self, view: PlotState) -> tuple[pl.Series, list[str]]:
         inside, unread = np.ones(len(self._values), bool), []
         for position, ends in ((view.x, view.x_range), (view.y, view.y_range)):
             if any(ends):
@@ -156,7 +156,7 @@ class Explorer:
         ordered = pl.DataFrame({"row": rows, "key": keys})
         return ordered.sort("key", descending=view.descending, nulls_last=True, maintain_order=True)["row"], unread
 
-    def rows(self, view: View) -> Rows:
+    def rows(self, view: PlotState) -> RowPage:
         selected, unread = self._selected(view)
         first = min(view.page, max(len(selected) - 1, 0) // PAGE_ROWS) * PAGE_ROWS
         page = self._cells[selected[first : first + PAGE_ROWS]]
@@ -165,7 +165,7 @@ class Explorer:
             [_shown(row[i], i >= len(self._described), self._table.origin.decimal) for i in self._shown]
             for row in page.iter_rows()
         ]
-        return Rows(
+        return RowPage(
             columns,
             cells,
             first,
@@ -176,11 +176,11 @@ class Explorer:
             self._hidden,
         )
 
-    def write_selection(self, view: View, folder: Path) -> Path:
+    def write_selection(self, view: PlotState, folder: Path) -> Path:
         return write_frame(self._cells[self._selected(view)[0]], self._table.origin, folder, "selection")
 
 
-def _place_of(scale: Scale, text: str) -> float:
+def _place_of(scale: Axis, text: str) -> float:
     if scale.levels:
         return list(map(fold, scale.levels)).index(fold(text))
     if scale.is_date:
@@ -190,7 +190,7 @@ def _place_of(scale: Scale, text: str) -> float:
     return number
 
 
-def _bounds(scale: Scale, ends: Range) -> tuple[tuple[float, float], list[str]]:
+def _bounds(scale: Axis, ends: Range) -> tuple[tuple[float, float], list[str]]:
     """And the ends that could not be read, which are left open."""
     bounds, unread = [-math.inf, math.inf], []
     for side, text in enumerate(ends):

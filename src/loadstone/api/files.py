@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from loadstone.base.parts import Parts
+from loadstone.blocks.partitions import Partitions
 from loadstone.render.html import render_html
 from loadstone.studies.model_file import write_model
 from loadstone.studies.outcome import Outcome, PerRow, beside_table
-from loadstone.tables.many.write_parts import write_parts
 from loadstone.tables.table import Table
-from loadstone.tables.write import file_name, with_results, write_frame
+from loadstone.tables.writers.frames import file_name, with_results, write_frame
+from loadstone.tables.writers.partitioned import write_parts
 
 
 def standard_files(study: str, table: Table, outcome: Outcome) -> dict[str, Callable[[Path], object]]:
@@ -18,10 +18,12 @@ def standard_files(study: str, table: Table, outcome: Outcome) -> dict[str, Call
 
     def write_table(make: Callable[[], PerRow], path: Path) -> None:
         rows = make()
-        write_parts(rows, path) if isinstance(rows, Parts) else write_frame(rows, table.origin, path.parent, path.stem)
+        write_parts(rows, path) if isinstance(rows, Partitions) else write_frame(
+            rows, table.origin, path.parent, path.stem
+        )
 
     def name(stem: str) -> str:
-        return f"{stem}.parquet" if table.whole else file_name(stem, table.origin)
+        return f"{stem}.parquet" if table.distributed else file_name(stem, table.origin)
 
     files: dict[str, Callable[[Path], object]] = {
         "report.html": lambda path: path.write_text(render_html(outcome.findings), "utf-8"),

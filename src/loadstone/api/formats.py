@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loadstone.base.errors import OptionError
-from loadstone.base.parts import Parts
 from loadstone.base.progress import step, stop_if_cancelled
 from loadstone.base.words import fold, suggestion
+from loadstone.blocks.partitions import Partitions
 
 if TYPE_CHECKING:
     from loadstone.api.request import Request
@@ -66,9 +66,9 @@ def write_formats(formats: tuple[str, ...], table: "Table", outcome: "Outcome", 
         step("Writing the Word report")
         write_word(findings, pictures, place / _FILES["docx"])
     if {"xlsx", "sav"} & set(formats):
-        from loadstone.tables.write_typed import typed_columns
+        from loadstone.tables.writers.typed import typed_columns
 
-        if table.whole or isinstance(outcome.results, Parts):
+        if table.distributed or isinstance(outcome.results, Partitions):
             raise OptionError("Excel and SPSS files hold every row, so they cannot be written from Dask.", "format")
         columns = typed_columns(table, outcome.results)
     if "xlsx" in formats:
@@ -77,7 +77,7 @@ def write_formats(formats: tuple[str, ...], table: "Table", outcome: "Outcome", 
         step("Writing the Excel workbook")
         write_excel(findings, columns, place / _FILES["xlsx"])
     if "sav" in formats:
-        from loadstone.tables.write_spss import write_spss
+        from loadstone.tables.writers.spss import write_spss
 
         step("Writing the SPSS file")
         write_spss(columns, place / _FILES["sav"])

@@ -8,15 +8,15 @@ import numpy as np
 
 from loadstone.api.explorer import Explorer
 from loadstone.base.errors import OptionError
-from loadstone.base.reuse import reused
+from loadstone.base.memo import reused
 from loadstone.prepare.records import weights_of
-from loadstone.prepare.roles import must_be_asked_for
 from loadstone.prepare.variables import level_text
+from loadstone.schema.orders import MEASURES
+from loadstone.schema.roles import must_be_asked_for
+from loadstone.schema.table_kind import table_kind
 from loadstone.studies.inspection import Inspection, inspect_table
 from loadstone.studies.registry import STUDIES
 from loadstone.studies.spec import InspectOptions, Suggestion
-from loadstone.studies.traits import traits_of
-from loadstone.tables.orders import MEASURES
 from loadstone.tables.table import Table
 
 ROLES = {"used": "Analyse", "left_out": "Leave out", "id": "ID", "weight": "Weight"}
@@ -58,7 +58,7 @@ class Preview:
     @functools.cached_property
     def suggestions(self) -> dict[str, Suggestion]:
         """By study, the likeliest first."""
-        traits = traits_of(self.table, self.found.roles)
+        traits = table_kind(self.table, self.found.roles)
         found = {name: suggestion for name, study in STUDIES.items() if (suggestion := study.suits(traits))}
         return dict(sorted(found.items(), key=lambda pair: not pair[1].is_telling))
 

@@ -14,7 +14,7 @@ from loadstone.base.upload import Upload
 from loadstone.base.words import suggestion
 from loadstone.studies.registry import STUDIES
 from loadstone.studies.spec import ApplyOptions
-from loadstone.tables.many.file_sets import is_file_set, matches, root_of
+from loadstone.tables.multifile.file_sets import is_file_set, matches, root_of
 
 FORMAT_VERSION = 1
 APPLY = "apply"

@@ -14,8 +14,8 @@ from loadstone.api.files import standard_files
 from loadstone.api.folder import add_without_replacing, staged
 from loadstone.api.formats import files_of, parse_formats, requested_formats, write_formats
 from loadstone.api.request import APPLY, Request, make_request, to_toml
-from loadstone.base.parts import Parts
 from loadstone.base.progress import step
+from loadstone.blocks.partitions import Partitions
 from loadstone.findings.model import Check, Findings
 from loadstone.render.html import render_html
 from loadstone.render.notebook import AltairCharts, framed_report
@@ -23,9 +23,9 @@ from loadstone.render.terminal import render_text
 from loadstone.studies.outcome import FittedModel, Outcome, beside_table
 from loadstone.studies.shaping import apply_model
 from loadstone.studies.spec import ApplyOptions
-from loadstone.tables.many.write_parts import lazily
 from loadstone.tables.table import Table
-from loadstone.tables.write import as_given, like_given
+from loadstone.tables.writers.frames import as_given, like_given
+from loadstone.tables.writers.partitioned import lazily
 
 
 class Model:
@@ -77,15 +77,23 @@ class Result:
         From Dask it is a Polars LazyFrame, which fetches one part at a time when it is collected.
         """
         rows = (
-            beside_table(self._table, self._outcome.results, as_given) if self._table.whole else self._outcome.results
+            beside_table(self._table, self._outcome.results, as_given)
+            if self._table.distributed
+            else self._outcome.results
         )
-        return lazily(rows) if isinstance(rows, Parts) else as_given(self._table, rows)
+        return lazily(rows) if isinstance(rows, Partitions) else as_given(self._table, rows)
 
     @property
     def denoised(self) -> Any:
         """For `components` with `denoise`, the rebuilt table, in the same kind of frame as `rows`."""
         frame = self._outcome.denoised
-        return None if frame is None else lazily(frame) if isinstance(frame, Parts) else like_given(self._table, frame)
+        return (
+            None
+            if frame is None
+            else lazily(frame)
+            if isinstance(frame, Partitions)
+            else like_given(self._table, frame)
+        )
 
     @functools.cached_property
     def tables(self) -> dict[str, pl.DataFrame]:

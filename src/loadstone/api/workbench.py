@@ -6,10 +6,10 @@ from typing import Any
 
 from loadstone.api.engine import read_in_memory
 from loadstone.api.execute import execute
+from loadstone.api.interactive import InteractiveResult
 from loadstone.api.preview import Preview
 from loadstone.api.request import make_request
-from loadstone.api.shown import Shown
-from loadstone.base.reuse import Memo, remembered_in
+from loadstone.base.memo import Memo, remembered_in
 from loadstone.base.upload import Upload
 from loadstone.studies.registry import STUDIES
 from loadstone.studies.spec import InspectOptions
@@ -27,9 +27,9 @@ class Workbench:
         with remembered_in(self._memo):
             return Preview.of(read_in_memory(self.source, options), options)
 
-    def run(self, command: str, options: dict[str, Any], model: Upload | None = None) -> Shown:
+    def run(self, command: str, options: dict[str, Any], model: Upload | None = None) -> InteractiveResult:
         with remembered_in(self._memo):
-            return Shown(execute(make_request(command, self.source, options, model=model)))
+            return InteractiveResult(execute(make_request(command, self.source, options, model=model)))
 
     def forget(self) -> None:
         """Free the memory. The next run starts from the file."""

@@ -10,15 +10,15 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from loadstone.api.shown import chart_library
+from loadstone.api.interactive import chart_library
 from loadstone.app.guard import Guard
 from loadstone.app.pages import columns, downloads, exploring, question, result, scoring, start
 from loadstone.app.store import Store
-from loadstone.app.web import Visit, page, threaded
+from loadstone.app.web import PageRequest, page, threaded
 from loadstone.base.errors import LoadstoneError
 
 
-def _charts_script(_: Visit) -> Response:
+def _charts_script(_: PageRequest) -> Response:
     return Response(chart_library(), media_type="text/javascript", headers={"Cache-Control": "private, max-age=3600"})
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from loadstone.api.shown import Shown
+from loadstone.api.interactive import InteractiveResult
 from loadstone.api.warm_up import warm_up
 from loadstone.app.naming import Label, as_options, identity_of
 from loadstone.base.errors import LoadstoneError
@@ -18,14 +18,14 @@ from loadstone.base.progress import Cancelled, Watcher, watched_by
 from loadstone.base.upload import Upload
 
 if TYPE_CHECKING:
-    from loadstone.app.store import Desk
+    from loadstone.app.store import Workspace
 
 RESULTS_KEPT = 8  # an earlier one is computed again if it is asked for
 
 
 @dataclass(eq=False)
 class Run(Watcher):
-    desk: "Desk"
+    desk: "Workspace"
     command: str
     options: dict[str, Any]
     model: Upload | None = None
@@ -36,7 +36,7 @@ class Run(Watcher):
     began: float = 0.0
     is_compiling: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
-    shown: Shown | None = None
+    shown: InteractiveResult | None = None
     cards: list[Any] = field(default_factory=list)  # as the study itself named them
     labels: list[Label] = field(default_factory=list)  # that `shown` has
     error: LoadstoneError | None = None
@@ -60,7 +60,7 @@ class Run(Watcher):
             self.cancelled = True
             self.ended.set()
 
-    def compute(self) -> Shown:
+    def compute(self) -> InteractiveResult:
         shown = self.desk.bench.run(self.command, self.options, self.model)
         self.cards, self.labels, self.files = shown.cards, [Label()] * len(shown.cards), {}
         return shown
@@ -115,7 +115,7 @@ class Runner:
                 self._busy -= 1
                 self._changed.notify_all()
 
-    def _keep(self, run: Run, shown: Shown) -> None:
+    def _keep(self, run: Run, shown: InteractiveResult) -> None:
         with self._changed:
             run.shown = shown
             self._kept.append(run)

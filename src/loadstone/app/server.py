@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from loadstone.base.errors import OptionError
-from loadstone.base.leaving import leave_now
 from loadstone.base.scratch import scratch_folder
+from loadstone.base.shutdown import leave_now
 
 HOST = "127.0.0.1"
 

@@ -21,7 +21,7 @@ TABLES_IN_MEMORY = 3  # an earlier one is read again if it is asked for
 
 
 @dataclass(eq=False)
-class Desk:
+class Workspace:
     """One table, and what its user has made of it."""
 
     id: str
@@ -51,7 +51,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self._folder, self.runner = folder, Runner()
         self.uploads: dict[str, Upload] = {}
-        self.desks: OrderedDict[str, Desk] = OrderedDict()  # the last used comes last
+        self.desks: OrderedDict[str, Workspace] = OrderedDict()  # the last used comes last
         self.runs: dict[str, Run] = {}
 
     def new_path(self) -> Path:
@@ -68,12 +68,12 @@ class Store:
         self.uploads[key := secrets.token_hex(8)] = upload
         return key
 
-    def add_desk(self, upload: Upload, example_of: str | None = None) -> Desk:
-        desk = Desk(secrets.token_hex(8), Workbench(upload), example_of)
+    def add_desk(self, upload: Upload, example_of: str | None = None) -> Workspace:
+        desk = Workspace(secrets.token_hex(8), Workbench(upload), example_of)
         self.desks[desk.id] = desk
         return self.desk(desk.id)
 
-    def desk(self, key: str) -> Desk:
+    def desk(self, key: str) -> Workspace:
         desk = found(self.desks, key)
         self.desks.move_to_end(key)
         for idle in list(self.desks.values())[:-TABLES_IN_MEMORY]:

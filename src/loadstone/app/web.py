@@ -34,7 +34,7 @@ _templates.filters.update(count=count, in_form_words=in_form_words)
 
 
 @dataclass(frozen=True)
-class Visit:
+class PageRequest:
     store: Store
     path: dict[str, str]
     given: QueryParams  # the form of a POST, or else the query
@@ -61,12 +61,12 @@ async def body_within(request: Request, most: int, refusal: str) -> AsyncIterato
         yield chunk
 
 
-def threaded(handler: Callable[[Visit], Response]) -> Callable[[Request], Awaitable[Response]]:
+def threaded(handler: Callable[[PageRequest], Response]) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         given = request.query_params
         if request.method == "POST":
             chunks = body_within(request, MOST_FORM_BYTES, "The form holds too much text. Shorten it.")
             given = QueryParams(b"".join([chunk async for chunk in chunks]))
-        return await run_in_threadpool(handler, Visit(request.app.state.store, request.path_params, given))
+        return await run_in_threadpool(handler, PageRequest(request.app.state.store, request.path_params, given))
 
     return endpoint

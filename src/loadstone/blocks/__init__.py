@@ -1,1 +1,1 @@
-"""Runs a function over blocks of rows and returns the results in order."""
+"""One interface to all the rows, in memory or on Dask, and the threads that work through blocks of them."""

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from loadstone.base.errors import OptionError
-from loadstone.base.leaving import on_exit
-from loadstone.base.parts import Parts
 from loadstone.base.progress import step
 from loadstone.base.scratch import scratch_folder
+from loadstone.base.shutdown import on_exit
 from loadstone.base.version import __version__
+from loadstone.blocks.partitions import Partitions
 from loadstone.blocks.pool import thread_count
 
 _PATIENCE = 30  # seconds
@@ -99,12 +99,12 @@ def _require_workers(client: Any) -> None:
             )
 
 
-def engine_for(scheduler: Any) -> Parts[Any]:
+def engine_for(scheduler: Any) -> Partitions[Any]:
     """No parts yet, on a client, at an address, or else on the current client or a local cluster."""
     require_dask()
     from distributed import Client
 
-    from loadstone.blocks.on_dask import OnDask
+    from loadstone.blocks.on_dask import DaskPartitions
 
     if isinstance(scheduler, str):
         if _client_at(scheduler).status != "running":
@@ -120,4 +120,4 @@ def engine_for(scheduler: Any) -> Parts[Any]:
     else:
         raise OptionError(f"{scheduler!r} is not a running distributed.Client. Give one, or its address.", "scheduler")
     _require_workers(client)
-    return OnDask(client)
+    return DaskPartitions(client)

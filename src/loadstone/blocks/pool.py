@@ -28,7 +28,7 @@ def _executor(process: int, helpers: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(helpers, thread_name_prefix="loadstone")
 
 
-def run_each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`[function(item) for item in items]`, shared among the threads. Calls may be nested."""
     results: list[Any] = [None] * len(items)
     tickets = itertools.count()

@@ -12,8 +12,8 @@ from loadstone.api.folder import check_destination
 from loadstone.api.formats import files_of, requested_formats
 from loadstone.api.request import Request
 from loadstone.base.errors import LoadstoneError
-from loadstone.base.leaving import leave_now
 from loadstone.base.progress import Watcher, watched_by
+from loadstone.base.shutdown import leave_now
 from loadstone.base.words import printable
 
 if TYPE_CHECKING:

@@ -12,16 +12,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from loadstone.base.errors import DataError, OptionError
 from loadstone.blocks.rows import Array
 from loadstone.estimators.validation import float_matrix, require_choice, require_number
-from loadstone.numerics.trees.assign import assign_by_distances, assign_by_ward, distances_to
-from loadstone.numerics.trees.build import (
+from loadstone.numerics.hierarchy.assign import assign_by_distances, assign_by_ward, distances_to
+from loadstone.numerics.hierarchy.build import (
     METHODS,
-    build_tree,
+    linkage_matrix,
     node_sizes,
     require_room_for_distances,
     tree_by_metric,
     tree_of_distances,
 )
-from loadstone.numerics.trees.cut import cut, has_tied_cut
+from loadstone.numerics.hierarchy.cut import cut_tree, has_tied_cut
 
 _SCIPY_NAMES = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock"}
 
@@ -42,7 +42,7 @@ def linkage(X: Any, method: str = "ward", metric: Any = "euclidean") -> Array:
 
 
 def _tree_of_rows(X: Array, method: str, metric: Any) -> Array:
-    return build_tree(X, method) if metric == "euclidean" else tree_by_metric(X, method, metric)
+    return linkage_matrix(X, method) if metric == "euclidean" else tree_by_metric(X, method, metric)
 
 
 def _checked_metric(metric: Any, method: str) -> Any:
@@ -128,7 +128,7 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
         self.children_, self.distances_ = tree[:, :2].astype(np.intp), tree[:, 2].copy()
         self.n_leaves_ = len(X)
         self.n_clusters_ = int(self.n_clusters or 1 + np.count_nonzero(self.distances_ >= self.distance_threshold))
-        self.labels_ = cut(tree, self.n_clusters_)
+        self.labels_ = cut_tree(tree, self.n_clusters_)
         self._rows = None if metric == "precomputed" else X
         if self.n_clusters and has_tied_cut(tree, self.n_clusters_):
             warnings.warn(

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from loadstone.base.errors import DataError, OptionError
 from loadstone.blocks.rows import Array
 from loadstone.estimators.validation import require_number, seed_from
-from loadstone.numerics.completion.cells import Cells
+from loadstone.numerics.completion.cells import ObservedCells
 from loadstone.numerics.completion.choose import choose_settings
 from loadstone.numerics.completion.fit import fit_low_rank
 
@@ -78,9 +78,9 @@ class MatrixCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  
             _positions("rows", rows, len(self.row_offsets_)), _positions("columns", columns, self.n_features_in_)
         )
 
-    def _cells(self, X: Any, reset: bool) -> Cells:
+    def _cells(self, X: Any, reset: bool) -> ObservedCells:
         X = validate_data(self, X, reset=reset, dtype=np.float64, accept_sparse="csr", ensure_all_finite="allow-nan")
-        return Cells.of_dense(X) if isinstance(X, np.ndarray) else Cells.of_sparse(X)
+        return ObservedCells.of_dense(X) if isinstance(X, np.ndarray) else ObservedCells.of_sparse(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils.validation import validate_data
 
 from loadstone.base.errors import DataError
-from loadstone.base.parts import Parts
+from loadstone.blocks.partitions import Partitions
 from loadstone.blocks.rows import Array
 
 
@@ -40,10 +40,10 @@ def _in_row_blocks(estimator: Any, X: Any, reset: bool) -> Any:
     return X.astype(np.float32 if X.dtype == np.float32 else np.float64)
 
 
-def blocks_of(estimator: Any, X: Any, *, reset: bool) -> Parts[Array]:
-    from loadstone.blocks.on_dask import OnDask
+def blocks_of(estimator: Any, X: Any, *, reset: bool) -> Partitions[Array]:
+    from loadstone.blocks.on_dask import DaskPartitions
 
-    return OnDask.of_array(_in_row_blocks(estimator, X, reset))
+    return DaskPartitions.of_array(_in_row_blocks(estimator, X, reset))
 
 
 def _of_block(method: Callable[[Array], Array], columns: Any, like: Array, block: Array) -> Array:

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from loadstone.base.errors import OptionError
 from loadstone.base.words import quoted
-from loadstone.blocks.rows import Array, Rows, SpreadRows
+from loadstone.blocks.rows import Array, PartitionedRows, Rows
 from loadstone.estimators.dask_arrays import block_by_block, blocks_of, is_dask
 from loadstone.estimators.items import column_names, factorable, given_correlations, item_values
 from loadstone.estimators.validation import FLOATS, numbered_names, require_choice, require_number, seed_from
@@ -19,12 +19,12 @@ from loadstone.numerics.correlations.estimate import (
     DEPENDENCY_ROWS,
     MISSING,
     correlate,
-    correlate_parts,
+    correlate_partitioned,
     require_no_dependency,
 )
-from loadstone.numerics.factors.counts import parallel_analysis
 from loadstone.numerics.factors.extraction import METHODS, most_factors
 from loadstone.numerics.factors.fit import fit_indices
+from loadstone.numerics.factors.retention import parallel_analysis
 from loadstone.numerics.factors.rotation import Rotation
 from loadstone.numerics.factors.scores import SCORES, determinacy, factor_scores, score_weights
 from loadstone.numerics.factors.solution import solve
@@ -105,11 +105,11 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self._fit_matrix(found.matrix, found.n_rows, names, found.noise)
 
     def _fit_spread(self, X: Any) -> Self:
-        blocks = blocks_of(self, X, reset=True).kept()
+        blocks = blocks_of(self, X, reset=True).persist()
         names = column_names(X, self.n_features_in_)
         parts = blocks.map(lambda block: (item_values(block)[0] if len(block) else block, None))
-        found = correlate_parts(parts, self.correlation, self.missing, names)  # type: ignore[arg-type]
-        rows = SpreadRows(parts.map(lambda part: Rows(part[0])))
+        found = correlate_partitioned(parts, self.correlation, self.missing, names)  # type: ignore[arg-type]
+        rows = PartitionedRows(parts.map(lambda part: Rows(part[0])))
         require_no_dependency(rows.take(slice(DEPENDENCY_ROWS)), names)
         self.mean_, self.scale_ = found.means, found.sds
         return self._fit_matrix(found.matrix, found.n_rows, names, found.noise)

@@ -14,8 +14,8 @@ from loadstone.estimators.items import factorable, given_correlations, item_valu
 from loadstone.estimators.validation import require_choice, require_number, seed_from
 from loadstone.numerics.correlations.estimate import CORRELATIONS, MISSING, Correlations, correlate
 from loadstone.numerics.factors import adequacy as suitability
-from loadstone.numerics.factors import counts, rotation
 from loadstone.numerics.factors import reliability as scales
+from loadstone.numerics.factors import retention, rotation
 
 
 def _correlate(X: Any, method: str, missing: str) -> tuple[Correlations, list[str]]:
@@ -46,13 +46,13 @@ def rotate(
 
 def parallel_analysis(
     X: Any, n_draws: int | None = None, *, method: str = "pearson", missing: str = "pairwise", random_state: Any = None
-) -> counts.ParallelAnalysis:
+) -> retention.ParallelAnalysis:
     """`.n_factors`: how many leading `.eigenvalues` exceed their `.thresholds`, the 95th percentiles in noise."""
     if n_draws is not None:
         require_number("n_draws", n_draws, 1, whole=True)
     found = _correlate(X, method, missing)[0]
     eigenvalues = np.linalg.eigvalsh(found.matrix)[::-1]
-    return counts.parallel_analysis(eigenvalues, found.n_rows, None, n_draws, seed_from(random_state), found.noise)
+    return retention.parallel_analysis(eigenvalues, found.n_rows, None, n_draws, seed_from(random_state), found.noise)
 
 
 def adequacy(R: Any, n: float) -> suitability.Adequacy:

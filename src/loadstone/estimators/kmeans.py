@@ -9,7 +9,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.blocks.rows import AnyRows, Array, Rows, SpreadRows
+from loadstone.blocks.rows import AnyRows, Array, PartitionedRows, Rows
 from loadstone.estimators.dask_arrays import as_fitted, block_by_block, blocks_of, is_dask
 from loadstone.estimators.validation import (
     float_matrix,
@@ -22,7 +22,7 @@ from loadstone.estimators.validation import (
 from loadstone.numerics.distances import squared_distances
 from loadstone.numerics.kmeans.lloyd import Clustering, inertia_of, lloyd, nearest_centres
 from loadstone.numerics.kmeans.search import Starter, kmeans, require_distinct_rows
-from loadstone.numerics.spread import mean_variance
+from loadstone.numerics.variance import mean_variance
 
 
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -95,7 +95,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     def _fit_spread(self, X: Any, sample_weight: Any) -> Self:
         if sample_weight is not None or callable(self.init):
             raise OptionError("With a Dask array, leave out sample_weight, and give init as a word or as centres.")
-        rows = SpreadRows(blocks_of(self, X, reset=True).map(Rows).kept())
+        rows = PartitionedRows(blocks_of(self, X, reset=True).map(Rows).persist())
         if not len(rows) or not np.isfinite(variance := mean_variance(rows)):
             raise DataError("X has no rows, or contains NaN, infinity or values too large to square. Clean it first.")
         found = self._cluster(rows, self.tol * variance)
@@ -139,7 +139,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         """The inertia of X, negated so that higher is better."""
         if is_dask(X) and sample_weight is None:
             light = self._without_labels()
-            return blocks_of(self, X, reset=False).total(
+            return blocks_of(self, X, reset=False).reduce(
                 lambda block: light.score(as_fitted(light, block)) if len(block) else 0.0
             )
         return -inertia_of(self._new_rows(X, sample_weight), self.cluster_centers_)

@@ -9,12 +9,12 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Cluster
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from loadstone.base.errors import DataError
-from loadstone.blocks.rows import Array, spans
+from loadstone.blocks.rows import Array, block_slices
 from loadstone.estimators.validation import float_matrix, require_choice, require_number, row_weights, seed_from
 from loadstone.numerics.medoids.long_tables import map_distances
 from loadstone.numerics.medoids.metrics import METRICS, Metric, distances
 from loadstone.numerics.medoids.search import EXACT_ROWS, kmedoids, medoids_of
-from loadstone.prepare.gower import Columns, GowerEncoding
+from loadstone.prepare.gower import GowerEncoding, TypedColumns
 
 # Precomputed distances may be off by this share of the largest, as single precision leaves them.
 _ROUNDING = 1e-5
@@ -29,10 +29,10 @@ def gower(frame: Any, other: Any = None) -> Array:
     With `other`, the result is `len(frame)` x `len(other)`. Ranges come from `frame` alone, so a row of `other`
     that lies outside them can be more than 1 away.
     """
-    columns = Columns.of(frame)
+    columns = TypedColumns.of(frame)
     encoding = GowerEncoding.fit(columns)
     values = encoding.encode(columns)
-    others = values if other is None else encoding.encode(Columns.of(other))
+    others = values if other is None else encoding.encode(TypedColumns.of(other))
     return distances(values, others, replace(encoding.metric, incomparable=np.nan))
 
 
@@ -127,9 +127,9 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
                 check_non_negative(X, "KMedoids with metric='precomputed'")
             return X
         if hasattr(X, "columns"):
-            return Columns.of(validate_data(self, X, reset=reset, skip_check_array=True))
+            return TypedColumns.of(validate_data(self, X, reset=reset, skip_check_array=True))
         cells = np.array(X, object) if isinstance(X, list | tuple) else X
-        return Columns.of(validate_data(self, cells, reset=reset, dtype=None, ensure_all_finite=False))
+        return TypedColumns.of(validate_data(self, cells, reset=reset, dtype=None, ensure_all_finite=False))
 
     def _to_medoids(self, X: Any) -> Array:
         check_is_fitted(self)
@@ -159,7 +159,7 @@ def _square(matrix: Array) -> Array:
     allowed, noise = _ROUNDING * matrix.max(), matrix.diagonal().max()
     if noise > allowed:
         raise DataError("Precomputed distances must be 0 on the diagonal. If X holds similarities, convert them.")
-    skew = max(np.abs(matrix[span] - matrix[:, span].T).max() for span in spans(len(matrix), 30 * len(matrix)))
+    skew = max(np.abs(matrix[span] - matrix[:, span].T).max() for span in block_slices(len(matrix), 30 * len(matrix)))
     if skew > allowed:
         raise DataError("Precomputed distances must be symmetric. Average X with its transpose.")
     matrix = np.maximum(matrix, matrix.T) if skew else matrix

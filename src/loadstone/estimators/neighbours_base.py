@@ -12,7 +12,7 @@ from loadstone.base.errors import DataError, OptionError
 from loadstone.blocks.rows import Array
 from loadstone.estimators.validation import float_matrix, require_choice, require_number
 from loadstone.numerics.neighbours.index import Index
-from loadstone.prepare.gower import Columns, GowerEncoding
+from loadstone.prepare.gower import GowerEncoding, TypedColumns
 
 _ALIASES = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan", "p": "minkowski"}
 _OWN_METRICS = ("euclidean", "manhattan", "minkowski", "cosine", "chebyshev")
@@ -98,7 +98,7 @@ class NeighboursBase(BaseEstimator):  # type: ignore[misc]
             raise DataError(f"A {X.format} matrix cannot tell a distance of 0 from no distance. Build it as CSR.")
         if self.metric != "gower":
             return float_matrix(self, X, reset=reset)
-        columns = Columns.of(X)
+        columns = TypedColumns.of(X)
         validate_data(self, X, reset=reset, skip_check_array=True)
         return columns
 
@@ -107,7 +107,7 @@ class NeighboursBase(BaseEstimator):  # type: ignore[misc]
         queries = None if X is None else self._checked(X, reset=False)
         if k > (available := self.n_samples_fit_ - (X is None)):
             raise DataError(f"Expected n_neighbors <= n_samples_fit, but n_neighbors = {k}, n_samples = {available}.")
-        return self._encoding.encode(queries) if isinstance(queries, Columns) else queries
+        return self._encoding.encode(queries) if isinstance(queries, TypedColumns) else queries
 
     def _nearest(self, queries: Any, k: int) -> tuple[Array, Array]:
         return self._index.query(queries, k) if self._index else self._delegate.kneighbors(queries, k)

@@ -24,15 +24,15 @@ from loadstone.estimators.validation import (
     require_number,
     seed_from,
 )
-from loadstone.numerics.pca.columns import Columns, NotFiniteError
+from loadstone.numerics.pca.columns import ColumnStatistics, NotFiniteError
 from loadstone.numerics.pca.components import Components
-from loadstone.numerics.pca.counts import Keep, components_above_chance, components_by_evidence, components_for_share
 from loadstone.numerics.pca.covariance import by_covariance
 from loadstone.numerics.pca.gaussian import log_densities, model_covariance, model_precision
 from loadstone.numerics.pca.moments import Moments
+from loadstone.numerics.pca.retention import Keep, components_above_chance, components_by_evidence, components_for_share
+from loadstone.numerics.pca.rotation import rotation_matrix
 from loadstone.numerics.pca.scores import project, reciprocal
 from loadstone.numerics.pca.solve import ITERATIVE_SOLVERS, SOLVERS, Iteration, solve
-from loadstone.numerics.pca.turning import rotation_matrix
 from loadstone.numerics.pca.walk import StridedRows
 
 
@@ -128,7 +128,7 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _store_from(self, moments: Moments, dtype: Any) -> None:
         def components(keep: Keep, is_scaled: bool) -> Components:
-            return by_covariance(moments, Columns.from_moments(moments, is_scaled, dtype), keep)
+            return by_covariance(moments, ColumnStatistics.from_moments(moments, is_scaled, dtype), keep)
 
         self._store(self._kept(components, int(moments.weight), len(moments.mean)))
 
@@ -136,7 +136,7 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self._check_parameters()
         blocks = blocks_of(self, X, reset=True)
         require_memory(48 * self.n_features_in_**2, "With a Dask array the covariances must fit. Use fewer columns.")
-        self._moments = moments = blocks.total(lambda block: Moments.of(StridedRows(block)))
+        self._moments = moments = blocks.reduce(lambda block: Moments.of(StridedRows(block)))
         if moments.weight < 2 or not np.isfinite(np.diag(moments.scatter)).all():
             raise DataError(
                 "X has under 2 rows, or contains NaN, infinity or values too large to square. Clean it first."

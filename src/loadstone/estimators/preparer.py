@@ -16,11 +16,11 @@ from loadstone.blocks.rows import Array
 from loadstone.estimators.validation import row_weights, seed_from
 from loadstone.prepare.choosing import variables_of
 from loadstone.prepare.fit import fit_recipe
-from loadstone.prepare.gower import Columns
+from loadstone.prepare.gower import TypedColumns
 from loadstone.prepare.options import ColumnOptions, RecipeOptions
 from loadstone.prepare.recipe import require_named
 from loadstone.prepare.records import Records, select_records
-from loadstone.prepare.roles import assign_roles
+from loadstone.schema.roles import assign_roles
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.read import read_table
 from loadstone.tables.table import Column, Table
@@ -157,7 +157,7 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             self._names = list(getattr(self, "feature_names_in_", (f"x{j}" for j in range(X.shape[1]))))
         if hasattr(X, "iloc"):
             return X.reset_index(drop=True).set_axis(self._names, axis=1)
-        columns = X.get_columns() if isinstance(X, pl.DataFrame) else Columns.of(X).series
+        columns = X.get_columns() if isinstance(X, pl.DataFrame) else TypedColumns.of(X).series
         return pl.DataFrame(dict(zip(self._names, columns, strict=True)))
 
     def _pass_on_warnings(self, table: Table) -> None:

@@ -30,7 +30,7 @@ class Bullets(Struct, frozen=True, tag="bullets"):
     heading: str = ""
 
 
-class Grid(Struct, frozen=True, tag="table"):
+class ReportTable(Struct, frozen=True, tag="table"):
     """A table. `rows` holds the values, and `shown` the same cells as a reader sees them."""
 
     key: str
@@ -91,7 +91,7 @@ class CheckList(Struct, frozen=True, tag="checks"):
     """Where the findings' checks are shown."""
 
 
-Block = Text | Bullets | Grid | Chart | Cards | CheckList
+Block = Text | Bullets | ReportTable | Chart | Cards | CheckList
 
 
 class Section(Struct, frozen=True):
@@ -116,8 +116,8 @@ class Findings(Struct, frozen=True):
         return (block for section in self.sections for block in section.blocks)
 
     @property
-    def tables(self) -> dict[str, Grid]:
-        return {block.key: block for block in self.blocks() if isinstance(block, Grid)}
+    def tables(self) -> dict[str, ReportTable]:
+        return {block.key: block for block in self.blocks() if isinstance(block, ReportTable)}
 
     @property
     def charts(self) -> dict[str, Chart]:
@@ -142,9 +142,9 @@ def named_rows(names: Iterable[str], rows: Iterable[Iterable[Any]]) -> list[list
     return [[name, *row] for name, row in zip(names, rows, strict=True)]
 
 
-def grid(
+def report_table(
     key: str, title: str, columns: Sequence[tuple[str, Any]], rows: Iterable[Iterable[Any]], **details: Any
-) -> Grid:
+) -> ReportTable:
     """A table from (heading, function that shows a number) pairs and rows of Python or NumPy values."""
     cells = [[value.item() if hasattr(value, "item") else value for value in row] for row in rows]
     shown = [
@@ -152,7 +152,7 @@ def grid(
          for value, (_, show) in zip(row, columns, strict=True)]
         for row in cells
     ]  # fmt: skip
-    return Grid(key, title, [heading for heading, _ in columns], cells, shown, **details)
+    return ReportTable(key, title, [heading for heading, _ in columns], cells, shown, **details)
 
 
 def judged(code: str, passes: bool, text: str, advice: str) -> Check:

@@ -12,14 +12,14 @@ _AS_DATE = "utcFormat(datum.value * 86400000, '%e %b %Y')"
 
 
 @dataclass(frozen=True)
-class Scale:
+class Axis:
     title: str
     levels: Sequence[str] = ()  # what 0, 1, 2 and so on stand for
     is_date: bool = False
     is_jittered: bool = False
 
 
-def _position(field: str, scale: Scale) -> Spec:
+def _position(field: str, scale: Axis) -> Spec:
     if scale.levels:
         axis = {"values": list(range(len(scale.levels))), "labelExpr": f"{field}_levels[datum.value]", "grid": False}
         return number(field, scale.title, axis=axis, scale={"domain": [-0.6, len(scale.levels) - 0.4], "nice": False})
@@ -27,7 +27,7 @@ def _position(field: str, scale: Scale) -> Spec:
     return number(field, scale.title, axis=axis, scale={"zero": False, "padding": 12, "nice": False})
 
 
-def _shading(scale: Scale | None) -> Spec:
+def _shading(scale: Axis | None) -> Spec:
     if scale is None:
         return {"color": {"value": ACCENT}}
     if not scale.levels:
@@ -46,9 +46,9 @@ def brushable_scatter(
     x: Iterable[float],
     y: Iterable[float],
     shades: Iterable[float],
-    across: Scale,
-    up: Scale,
-    shading: Scale | None,
+    across: Axis,
+    up: Axis,
+    shading: Axis | None,
     brush: Mapping[str, tuple[float, float]],
 ) -> Spec:
     """The box is the parameter "brush"."""

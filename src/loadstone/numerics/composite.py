@@ -8,7 +8,7 @@ from loadstone.base.progress import stop_if_cancelled
 from loadstone.blocks.rows import Array
 from loadstone.numerics.axes import principal_axes
 from loadstone.numerics.factors.rotation import rotate
-from loadstone.numerics.gaps import complete
+from loadstone.numerics.imputation import conditional_means
 
 _DECLARED = 3  # a direction that the user gave outweighs this many that were assumed
 _MOST_REFILLING = 2e7  # past this there are too many indicators for one to matter to a fill, or too many rows
@@ -93,7 +93,9 @@ def rank_ranges(
             noise = random.standard_normal(values.shape) @ root.T
             # What regression on the known cells fails to predict of the noise is the doubt in each gap.
             drawn.append(
-                ranks_of((values + noise - complete(np.where(gaps, np.nan, noise), precision).values) @ weights)
+                ranks_of(
+                    (values + noise - conditional_means(np.where(gaps, np.nan, noise), precision).values) @ weights
+                )
             )
         best, worst = np.quantile(drawn, [0.05, 0.95], axis=0, method="nearest")
         found["gaps"] = np.minimum(best, ranks), np.maximum(worst, ranks)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from loadstone.blocks.rows import Array, frozen
+from loadstone.blocks.rows import Array, read_only
 from loadstone.numerics.jit.kernel import kernel
-from loadstone.numerics.jit.lanes import store, width
 from loadstone.numerics.jit.panels import distances_to_two, gather, new_panels
+from loadstone.numerics.jit.simd import store, width
 
 
 @kernel
@@ -29,5 +29,5 @@ def _fill_distances(values: Array, points: Array, squared: Array) -> None:
 def squared_distances(values: Array, points: Array, out: Array | None = None) -> Array:
     """Rows x points, in the precision of `values`."""
     squared = np.empty((len(values), len(points)), values.dtype) if out is None else out
-    _fill_distances(frozen(values), np.array(points, values.dtype, order="C"), squared)
+    _fill_distances(read_only(values), np.array(points, values.dtype, order="C"), squared)
     return squared

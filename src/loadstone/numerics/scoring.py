@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from loadstone.blocks.rows import Array
-from loadstone.numerics.groups.stability import overlaps
+from loadstone.numerics.groups.stability import contingency_table
 
 LOWER_IS_BETTER = ("rmse", "mae")
 FOR_NUMBERS = (*LOWER_IS_BETTER, "r2")
@@ -18,7 +18,7 @@ def _auc(is_positive: Array, values: Array) -> Scorer:
     levels, ranks = np.unique(values.round(12), return_inverse=True)
 
     def score(weights: Array | None) -> float:
-        negatives, positives = overlaps(is_positive.astype(np.intp), ranks, (2, len(levels)), weights)
+        negatives, positives = contingency_table(is_positive.astype(np.intp), ranks, (2, len(levels)), weights)
         pairs = negatives.sum() * positives.sum()
         return float(positives @ (np.cumsum(negatives) - negatives / 2) / pairs) if pairs else np.nan
 
@@ -54,7 +54,7 @@ def scorer(name: str, truth: Array, means: Array, called: Array | None, positive
 
     def of_classes(weights: Array | None) -> float:
         assert called is not None
-        confusion = overlaps(truth, called, (m, m), weights)
+        confusion = contingency_table(truth, called, (m, m), weights)
         if name == "accuracy":
             return float(np.trace(confusion) / confusion.sum())
         _, recall, f1 = class_scores(confusion)
@@ -63,7 +63,7 @@ def scorer(name: str, truth: Array, means: Array, called: Array | None, positive
     return of_numbers if name in FOR_NUMBERS else of_classes
 
 
-def merit(name: str, score: float | Array) -> Array:
+def signed_score(name: str, score: float | Array) -> Array:
     """Higher is better, and an undefined score is the worst."""
     return np.nan_to_num(np.multiply(score, -1 if name in LOWER_IS_BETTER else 1), nan=-np.inf)
 

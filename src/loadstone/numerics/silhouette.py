@@ -6,11 +6,11 @@ labellings cost little more than one.
 
 import numpy as np
 
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, frozen, spans
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array, block_slices, read_only
 from loadstone.numerics.jit.kernel import kernel
-from loadstone.numerics.jit.lanes import filled, load, multiply_add, root, store, width
 from loadstone.numerics.jit.panels import as_panels, distances_to_two
+from loadstone.numerics.jit.simd import filled, load, multiply_add, root, store, width
 from loadstone.numerics.wide import WIDE, distances_by_products
 
 _MOST_PAIRED_ROWS = 2_000
@@ -55,8 +55,8 @@ def silhouettes(values: Array, labellings: Array, weights: Array | None = None) 
     order = np.lexsort(clusters)
     in_order = clusters[:, order]
     cell_ends = np.append(np.flatnonzero(np.diff(in_order).any(axis=0)) + 1, len(values))
-    cells = frozen(cell_ends, np.int64), frozen(in_order[:, cell_ends - 1].T, np.int64)
-    sorted_rows = frozen(values[order]), frozen(weights[order], np.float64)
+    cells = read_only(cell_ends, np.int64), read_only(in_order[:, cell_ends - 1].T, np.int64)
+    sorted_rows = read_only(values[order]), read_only(weights[order], np.float64)
     sizes = np.bincount(clusters.ravel(), np.tile(weights, len(clusters)))
 
     def score_block(span: slice) -> Array:
@@ -65,8 +65,8 @@ def silhouettes(values: Array, labellings: Array, weights: Array | None = None) 
         _sum_distances(panels, *sorted_rows, *cells, sums)
         return _scores(sums[:, : span.stop - span.start], sizes, clusters[:, span], firsts, weights[span])
 
-    blocks = spans(len(values), len(values) * (values.shape[1] + 10) / 8, max(64, _MOST_SUMS // firsts[-1]))
-    return np.concatenate(run_each(score_block, blocks), axis=1)
+    blocks = block_slices(len(values), len(values) * (values.shape[1] + 10) / 8, max(64, _MOST_SUMS // firsts[-1]))
+    return np.concatenate(parallel_map(score_block, blocks), axis=1)
 
 
 def _scores(sums: Array, sizes: Array, own: Array, firsts: Array, weights: Array) -> Array:

@@ -21,7 +21,7 @@ def quantiles(values: Array, weights: Array | None, levels: list[float]) -> Arra
     return below + (above - below) * (positions - sides[0])
 
 
-def known(values: Array, weights: Array | None) -> tuple[Array, Array | None]:
+def drop_missing(values: Array, weights: Array | None) -> tuple[Array, Array | None]:
     """The values that are not gaps, with their weights."""
     present = ~np.isnan(values)
     return values[present], None if weights is None else weights[present]
@@ -67,7 +67,7 @@ class Summary:
 
     @classmethod
     def of(cls, values: Array, weights: Array | None = None) -> "Summary":
-        values, weights = known(values, weights)
+        values, weights = drop_missing(values, weights)
         if not len(values):
             return cls()
         mean = float(values[0] + np.average(values - values[0], weights=weights))

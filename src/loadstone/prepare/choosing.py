@@ -1,9 +1,9 @@
 """The variables that a table's columns become, once their roles are known."""
 
-from loadstone.prepare.codes import missing_codes
 from loadstone.prepare.options import ColumnOptions
-from loadstone.prepare.roles import Roles
 from loadstone.prepare.variables import Variable, parse_as_of, variable_of
+from loadstone.schema.missing_codes import missing_codes
+from loadstone.schema.roles import Roles
 from loadstone.tables.table import Table
 
 

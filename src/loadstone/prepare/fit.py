@@ -9,12 +9,12 @@ import msgspec
 import numpy as np
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.base.parts import Here, Parts
 from loadstone.base.words import fold
-from loadstone.blocks.pool import run_each
+from loadstone.blocks.partitions import LocalPartitions, Partitions
+from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
-from loadstone.numerics.gaps import fit_normal
-from loadstone.numerics.summaries import Summary, known, quantiles
+from loadstone.numerics.imputation import fit_normal
+from loadstone.numerics.summaries import Summary, drop_missing, quantiles
 from loadstone.prepare.options import RecipeOptions
 from loadstone.prepare.recipe import CategoryStep, NumberStep, Recipe
 from loadstone.prepare.records import Records
@@ -23,7 +23,7 @@ from loadstone.tables.table import require_names
 
 # What the matrix is for, which decides how a category weighs against a number. Under "gower" the numbers
 # are scaled to their range and a mismatch costs 1, so that Manhattan distance is Gower's.
-Weighing = Literal["euclidean", "manhattan", "gower", "axes"]
+Geometry = Literal["euclidean", "manhattan", "gower", "axes"]
 
 RECIPE_ROWS = 200_000
 SKEWED = 0.5
@@ -35,8 +35,8 @@ def fit_recipe(
     variables: Sequence[Variable],
     records: Records,
     options: RecipeOptions,
-    weighing: Weighing = "euclidean",
-    everyone: Parts[Records] | None = None,
+    weighing: Geometry = "euclidean",
+    everyone: Partitions[Records] | None = None,
 ) -> Recipe:
     """`everyone` is for when `records` are only the first of those on a cluster."""
     if options.category_weight > 100:
@@ -46,18 +46,20 @@ def fit_recipe(
     sample = records.head(RECIPE_ROWS)
     # Components must equal other programs' exactly, so their means, spreads and shares are not from a sample.
     is_exact = weighing == "axes" and len(sample) == RECIPE_ROWS
-    counted = (everyone or Here(records)) if is_exact else Here(sample)
+    counted = (everyone or LocalPartitions(records)) if is_exact else LocalPartitions(sample)
     options = replace(options, scale="minmax") if weighing == "gower" else options
     ordered = sorted(variables, key=lambda variable: fold(variable.name))
     numeric = [variable for variable in ordered if variable.role != "category"]
     logs, names = _logs_asked_for(numeric, options), [variable.name for variable in numeric]
     ranges = (
-        dict(zip(names, counted.total(lambda part: [Summary.of(part.values[n]) for n in names]), strict=True))
+        dict(zip(names, counted.reduce(lambda part: [Summary.of(part.values[n]) for n in names]), strict=True))
         if is_exact
         else {}
     )
-    numbers = run_each(lambda v: _number_step(v, sample, options, logs[v.name], weighing, ranges.get(v.name)), numeric)
-    scaled = counted.total(partial(_scaled_summaries, numbers))
+    numbers = parallel_map(
+        lambda v: _number_step(v, sample, options, logs[v.name], weighing, ranges.get(v.name)), numeric
+    )
+    scaled = counted.reduce(partial(_scaled_summaries, numbers))
     sds = [summary.sd for summary in scaled]
     if is_exact:
         pairs = [_made_exact(step, summary, options) for step, summary in zip(numbers, scaled, strict=True)]
@@ -69,7 +71,7 @@ def fit_recipe(
     if options.scale != "none":
         numbers = [_reweighed(step, mismatch) if step.is_flag else step for step in numbers]
     levelled = [variable for variable in ordered if variable.role == "category"]
-    weight, counts = counted.total(lambda part: (part.total_weight, [level_counts(v, part) for v in levelled]))
+    weight, counts = counted.reduce(lambda part: (part.total_weight, [level_counts(v, part) for v in levelled]))
     categories = [_category_step(v, own, weight, mismatch, weighing) for v, own in zip(levelled, counts, strict=True)]
     recipe = Recipe(
         tuple(numbers), tuple(categories), tuple(v.name for v in variables), complete_only=options.fill == "drop"
@@ -108,11 +110,11 @@ def _number_step(
     sample: Records,
     options: RecipeOptions,
     log: bool | None,
-    weighing: Weighing,
+    weighing: Geometry,
     whole: Summary | None,
 ) -> NumberStep:
     """`whole` summarises all the rows, whose extremes the sample may have missed."""
-    values, weights = known(sample.values[variable.name], sample.weights)
+    values, weights = drop_missing(sample.values[variable.name], sample.weights)
     low, high = _caps(values, weights, options) if len(values) else (None, None)
     values = values if low is None else np.clip(values, low, high)
     least, most = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
@@ -151,7 +153,9 @@ def _number_step(
 
 
 def _scaled_summaries(steps: list[NumberStep], records: Records) -> list[Summary]:
-    return run_each(lambda step: Summary.of(step.scaled(records.values[step.variable.name]), records.weights), steps)
+    return parallel_map(
+        lambda step: Summary.of(step.scaled(records.values[step.variable.name]), records.weights), steps
+    )
 
 
 def _made_exact(step: NumberStep, scaled: Summary, options: RecipeOptions) -> tuple[NumberStep, float]:
@@ -175,7 +179,7 @@ def level_counts(variable: Variable, records: Records) -> Array:
 
 
 def _category_step(
-    variable: Variable, counts: Array, weight: float, mismatch: float, weighing: Weighing
+    variable: Variable, counts: Array, weight: float, mismatch: float, weighing: Geometry
 ) -> CategoryStep:
     shares = counts / (counts.sum() or 1)
     if weighing == "axes":
@@ -189,13 +193,13 @@ def _category_step(
 
 def _low_rank_covariance(numbers: Array) -> Array:
     """The covariance under which regression fills a row just as a low-rank fit to the observed cells does."""
-    from loadstone.numerics.completion.cells import Cells
+    from loadstone.numerics.completion.cells import ObservedCells
     from loadstone.numerics.completion.choose import choose_settings
     from loadstone.numerics.completion.fit import fit_low_rank
 
     sds = np.nan_to_num(np.sqrt(np.nansum(numbers**2, axis=0) / np.maximum((~np.isnan(numbers)).sum(axis=0), 1)))
     sds[sds == 0] = 1
-    cells = Cells.of_dense(numbers / sds)
+    cells = ObservedCells.of_dense(numbers / sds)
     settings = choose_settings(cells, row_offsets=False).settings
     factors = fit_low_rank(cells, settings).column_factors
     covariance = factors @ factors.T + (settings.penalty if factors.any() else 1) * np.eye(len(sds))

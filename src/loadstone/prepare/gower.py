@@ -18,7 +18,7 @@ Kind = Literal["numbers", "dates", "durations", "categories"]
 
 
 @dataclass(frozen=True)
-class Columns:
+class TypedColumns:
     """Typed columns whose gaps are null. An array's have no names."""
 
     series: list[pl.Series]
@@ -83,7 +83,7 @@ class GowerEncoding:
     is_named: bool
 
     @classmethod
-    def fit(cls, columns: Columns, counted: Array | None = None) -> Self:
+    def fit(cls, columns: TypedColumns, counted: Array | None = None) -> Self:
         """`counted` marks the rows to learn from, if not all."""
         names = columns.names or [str(position) for position in range(len(columns.series))]
         series = columns.series if counted is None else [one.filter(counted) for one in columns.series]
@@ -93,7 +93,7 @@ class GowerEncoding:
     def metric(self) -> Metric:
         return Metric("gower", tuple(scale.kind == "categories" for scale in self.scales))
 
-    def encode(self, columns: Columns) -> Array:
+    def encode(self, columns: TypedColumns) -> Array:
         """Columns are matched by name where both sides have names, and otherwise by position."""
         series, wanted = columns.series, [scale.name for scale in self.scales]
         if self.is_named and columns.names is not None and columns.names != wanted:

@@ -6,9 +6,9 @@ import numpy as np
 from loadstone.base.errors import DataError
 from loadstone.base.memory import require_memory
 from loadstone.base.words import quoted, suggestion
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, runs
-from loadstone.numerics.gaps import complete
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array, row_slices
+from loadstone.numerics.imputation import conditional_means
 from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
 from loadstone.tables.table import Table
@@ -112,7 +112,7 @@ class Recipe(msgspec.Struct, frozen=True):
         gaps, fallback = np.isnan(numbers), np.array([step.gap for step in self.numbers])
         if self.precision is None or not gaps.any():
             return np.where(gaps, fallback, numbers)
-        return np.where(gaps, complete(numbers - fallback, self.precision).values + fallback, numbers)
+        return np.where(gaps, conditional_means(numbers - fallback, self.precision).values + fallback, numbers)
 
     def gap_uncertainty(self, records: Records) -> Array:
         """The scatter that filling gaps with their expected values takes away from the number columns."""
@@ -120,7 +120,7 @@ class Recipe(msgspec.Struct, frozen=True):
         weights = np.ones(len(records)) if records.weights is None else records.weights
         if self.precision is None:
             return np.zeros((len(self.numbers),) * 2)
-        return complete(centred, self.precision, weights).uncertainty
+        return conditional_means(centred, self.precision, weights).uncertainty
 
     def matrix(self, records: Records) -> Array:
         require_memory(
@@ -134,7 +134,7 @@ class Recipe(msgspec.Struct, frozen=True):
             for step in self.categories:
                 matrix[span, places[step.variable.name]] = step.scaled(records.values[step.variable.name][span])
 
-        run_each(fill_block, runs(len(records), max(2000, 400_000 // self.width)))
+        parallel_map(fill_block, row_slices(len(records), max(2000, 400_000 // self.width)))
         return matrix
 
 

@@ -12,7 +12,7 @@ import polars as pl
 
 from loadstone.base.errors import DataError
 from loadstone.base.words import count, fold, listing
-from loadstone.blocks.pool import run_each
+from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
 from loadstone.numerics.summaries import effective_size
 from loadstone.prepare.shuffle import row_hashes, shuffled
@@ -79,23 +79,23 @@ def select_records(
     analysed: Sequence[Variable],
     *,
     ordering: Sequence[Variable] = (),
-    carried: Sequence[Variable] = (),
+    supplementary: Sequence[Variable] = (),
     weight: str | None = None,
     complete_only: bool = False,
-    barred: dict[str, Array] | None = None,
+    excluded: dict[str, Array] | None = None,
     seed: int = 0,
     is_part: bool = False,
 ) -> Records:
     """Only `analysed` variables decide which rows are used. `ordering` ones also bear on their order.
 
-    `barred` marks further rows to leave out, by reason. A part of a table is neither shuffled nor has its weights
+    `excluded` marks further rows to leave out, by reason. A part of a table is neither shuffled nor has its weights
     scaled, since both depend on the other parts.
     """
-    variables = [*sorted(analysed, key=lambda variable: fold(variable.name)), *ordering, *carried]
-    columns = run_each(lambda variable: variable.encode(table), variables)
+    variables = [*sorted(analysed, key=lambda variable: fold(variable.name)), *ordering, *supplementary]
+    columns = parallel_map(lambda variable: variable.encode(table), variables)
     weights = weights_of(table, weight) if weight else None
     n_gaps = sum(np.isnan(column).astype(np.int32) for column in columns[: len(analysed)])
-    reasons = (barred or {}) | {
+    reasons = (excluded or {}) | {
         "no values in the analysed columns": np.equal(n_gaps, len(analysed)),
         "has a gap": np.greater(n_gaps, 0) & complete_only,
         "its weight is 0": np.zeros(len(table), bool) if weights is None else weights == 0,
@@ -110,7 +110,7 @@ def select_records(
         weights = weights[positions]
         weights = weights if is_part else weights / weight_unit(len(weights), weights.sum(), bool((weights % 1).any()))
     return Records(
-        dict(zip((v.name for v in variables), run_each(lambda column: column[positions], columns), strict=True)),
+        dict(zip((v.name for v in variables), parallel_map(lambda column: column[positions], columns), strict=True)),
         weights,
         positions,
         pl.Series("left_out", [None, *reasons], pl.String).gather(reason_of_row),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loadstone.base.parts import Parts
+from loadstone.blocks.partitions import Partitions
 from loadstone.blocks.rows import Array
 
 _COPIES_AT_A_TIME = 1_000_000
@@ -89,19 +89,19 @@ def _held(wanted: Array, hashes: Array) -> tuple[Array, Array]:
     return places[is_wanted].astype(np.int32), own.counts[is_wanted].astype(np.int32)
 
 
-def first_of_shuffle(parts: Parts[Array], n_rows: int, size: int) -> tuple[list[tuple[Array, Array]], Array]:
+def first_of_shuffle(parts: Partitions[Array], n_rows: int, size: int) -> tuple[list[tuple[Array, Array]], Array]:
     """The first rows of the shuffle of all the parts' hashes, as `shuffled` would give them.
 
     For each part, the hashes and copy numbers of its rows among them; and the order for all those together.
     """
     limit = min(int(2**64 * (size + 8 * size**0.5 + 20) / n_rows), 2**64 - 1)
-    early = parts.map(_counted).regrouped(_between, _joined).gather(partial(_early, limit))
+    early = parts.map(_counted).shuffle(_between, _joined).collect(partial(_early, limit))
     hashes, copies = (np.concatenate([part[side] for part in early]) for side in (0, 1))
     first = np.argsort(_keys(hashes, copies) if any(part[2] for part in early) else hashes)[:size]
     hashes, copies = hashes[first], copies[first]
     wanted, which = np.unique(hashes, return_inverse=True)
     seen, asked, places = np.zeros(len(wanted), np.int64), [], []
-    for held, counts in parts.gather(partial(_held, wanted)):
+    for held, counts in parts.collect(partial(_held, wanted)):
         own, here = copies - seen[which], np.zeros(len(wanted), np.int64)
         here[held] = counts
         places.append(np.flatnonzero((own >= 0) & (own < here[which])))

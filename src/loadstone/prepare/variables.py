@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.base.figures import figure
+from loadstone.base.formatting import figure
 from loadstone.base.words import fold, readable
 from loadstone.blocks.rows import Array
-from loadstone.prepare.clues import MOST_LEVELS, TICKS, Clues
-from loadstone.prepare.roles import Role
+from loadstone.schema.column_facts import MOST_LEVELS, TICKS, ColumnFacts
+from loadstone.schema.roles import Role
 from loadstone.tables.table import Column, Table
 
 UNSEEN = -1  # the code of a level that a variable does not list
@@ -67,7 +67,7 @@ class Variable(msgspec.Struct, frozen=True):
             return figure(value, self.column.unit)
         return "other" if value == UNSEEN else self.levels[int(value)]
 
-    def spelt_in(self, table: Table) -> list[str]:
+    def spellings_in(self, table: Table) -> list[str]:
         """The levels as a table spells them, such as Y and N for yes and no."""
         if not self.is_yes_no:
             return list(self.levels)
@@ -131,17 +131,17 @@ def variable_of(
     table: Table,
     name: str,
     role: Role,
-    clues: Clues,
+    clues: ColumnFacts,
     as_of: datetime.date | None = None,
     gap_codes: tuple[float, ...] = (),
 ) -> Variable:
     column = table.columns[name]
     if role == "date":
-        return Variable(column, role, reference=as_of or latest_date(table.tally(name)))
+        return Variable(column, role, reference=as_of or latest_date(table.value_counts(name)))
     if clues.is_tick_box:
         return Variable(column, role, levels=("no", "yes"), is_tick_box=True)
     if role == "category":
-        tally = table.tally(name)
+        tally = table.value_counts(name)
         if tally["count"].sum() < clues.known:
             raise DataError(f"{name!r} has too many values to be a category on a cluster. Leave it out, or group them.")
         counts = tally.with_columns(level=labelled_text(tally["value"], column)).group_by("level").agg(pl.sum("count"))

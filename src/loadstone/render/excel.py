@@ -13,10 +13,10 @@ from xlsxwriter.exceptions import FileCreateError
 from loadstone.base.progress import stop_if_cancelled
 from loadstone.base.version import __version__
 from loadstone.findings.charts import ACCENT, FAINT, MUTED
-from loadstone.findings.model import Bullets, Cards, Findings, Grid, Text
+from loadstone.findings.model import Bullets, Cards, Findings, ReportTable, Text
 from loadstone.render.excel_cells import Book, as_shown, put, with_unit
 from loadstone.render.office import STATUS_WORDS, figure_columns
-from loadstone.tables.write_typed import TypedColumn
+from loadstone.tables.writers.typed import TypedColumn
 
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # on one sheet, under its header
 _ROWS_AT_A_TIME = 10_000
@@ -87,7 +87,7 @@ def _number_format(column: TypedColumn) -> str:
     return "0" if kind.is_integer() else "General" if column.source else "0.000"
 
 
-def _table_sheet(book: Book, table: Grid) -> str:
+def _table_sheet(book: Book, table: ReportTable) -> str:
     sheet, is_figure = book.add_sheet(table.title), figure_columns(table)
     aligned = [
         {"align": "right"} if figure else {"align": "left", "indent": int(i > 0)} for i, figure in enumerate(is_figure)

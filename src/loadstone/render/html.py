@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from loadstone.base.cache import cache_folder
 from loadstone.base.version import __version__
-from loadstone.findings.model import Block, Chart, Findings, Grid
+from loadstone.findings.model import Block, Chart, Findings, ReportTable
 
 _PAGE = Path(__file__).parent / "page"
 _bundling = threading.Lock()
@@ -48,7 +48,7 @@ def _runs(blocks: list[Block]) -> list[tuple[bool, list[Block]]]:
     return [(is_row, list(run)) for is_row, run in runs]
 
 
-def _number_columns(table: Grid) -> list[bool]:
+def _number_columns(table: ReportTable) -> list[bool]:
     return [not any(isinstance(row[i], str) and row[i] for row in table.rows) for i in range(len(table.columns))]
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from loadstone.findings.model import Grid
+from loadstone.findings.model import ReportTable
 
 STATUS_WORDS = {"passed": "OK", "note": "Note", "warning": "Caution"}
 
@@ -14,7 +14,7 @@ def xml_safe(text: str) -> str:
     return text if text.isprintable() else _CONTROL_CODES.sub(" ", text.replace("\r\n", "\n"))
 
 
-def figure_columns(table: Grid) -> list[bool]:
+def figure_columns(table: ReportTable) -> list[bool]:
     """Which columns hold mostly numbers, and so line up on the right."""
     columns = ([row[i] for row in table.rows if row[i] not in (None, "")] for i in range(len(table.columns)))
     return [2 * sum(isinstance(value, str | bool) for value in column) <= len(column) for column in columns]

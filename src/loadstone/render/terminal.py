@@ -1,7 +1,7 @@
 """Findings in a few lines of plain text."""
 
 from loadstone.base.words import printable
-from loadstone.findings.model import Check, Findings, Grid
+from loadstone.findings.model import Check, Findings, ReportTable
 
 _WIDEST = 48
 
@@ -16,7 +16,7 @@ def render_text(findings: Findings) -> str:
     )
 
 
-def render_inspection(headline: str, table: Grid, notes: list[str], checks: list[Check]) -> str:
+def render_inspection(headline: str, table: ReportTable, notes: list[str], checks: list[Check]) -> str:
     """Lines are not wrapped, so that they can be searched and piped."""
     rows = [[printable(cell) for cell in row] for row in (table.columns, *table.shown)]
     widths = [min(max(map(len, column)), _WIDEST) for column in zip(*rows, strict=True)]

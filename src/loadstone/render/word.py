@@ -11,7 +11,7 @@ from docx.text.paragraph import Paragraph
 
 from loadstone.base.version import __version__
 from loadstone.base.words import printable, shortened
-from loadstone.findings.model import Block, Bullets, Card, Cards, Chart, Check, CheckList, Findings, Grid, Text
+from loadstone.findings.model import Block, Bullets, Card, Cards, Chart, Check, CheckList, Findings, ReportTable, Text
 from loadstone.render.office import STATUS_WORDS, xml_safe
 from loadstone.render.pictures import Picture, still_caption
 from loadstone.render.word_styles import TEXT_WIDTH, add_field, blank_report
@@ -76,7 +76,7 @@ class _Report:
                 self._note(block.note)
             case CheckList():
                 self._checks(self._findings.checks)
-            case Grid():
+            case ReportTable():
                 self._table(block)
             case Chart():
                 self._figure(block)
@@ -94,7 +94,7 @@ class _Report:
         add_field(self.paragraph(f"{kind} ", "Caption"), f"SEQ {kind} \\* ARABIC", str(self._numbers[kind]))
         self.paragraph(title, "Caption Title")
 
-    def _table(self, table: Grid) -> None:
+    def _table(self, table: ReportTable) -> None:
         self._label("Table", table.title)
         parts = panels(table)
         for panel in parts:
@@ -112,7 +112,7 @@ class _Report:
             headings = ["", cards.value_heading, cards.reference_heading][: 3 if cards.reference_heading else 2]
             shown = [[trait.label, trait.value, trait.reference][: len(headings)] for trait in card.traits]
             # Zeros stand in for the values, which a card has only as text, so that they line up as figures.
-            table = Grid("", "", headings, [[0] * len(headings) for _ in shown], shown)
+            table = ReportTable("", "", headings, [[0] * len(headings) for _ in shown], shown)
             # The same widths on every card, so that they can be compared down the page.
             points = [TEXT_WIDTH - 100.0 * (len(headings) - 1)] + [100.0] * (len(headings) - 1)
             for panel in panels(table):

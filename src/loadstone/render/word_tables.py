@@ -7,7 +7,7 @@ from docx.document import Document
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from loadstone.findings.model import Grid
+from loadstone.findings.model import ReportTable
 from loadstone.render.office import figure_columns, xml_safe
 from loadstone.render.word_styles import TEXT_WIDTH
 
@@ -53,7 +53,7 @@ class Panel:
         return sum(least for least, _ in self.widths) <= TEXT_WIDTH
 
 
-def panels(table: Grid) -> list[Panel]:
+def panels(table: ReportTable) -> list[Panel]:
     """A table too wide even in small type is cut into panels, each of which repeats the first column."""
     stub, *others = columns = _columns(table)
     for is_small in (False, True):
@@ -90,7 +90,7 @@ def add_panel(document: Document, panel: Panel, has_note: bool, points: list[flo
     document.element.body.sectPr.addprevious(parse_xml(table))
 
 
-def _columns(table: Grid) -> list[_Column]:
+def _columns(table: ReportTable) -> list[_Column]:
     cells = [list(column) for column in zip(table.columns, *table.shown, strict=True)]
     names = cells[0][1:]
     if names == table.columns[1:] and any(len(name) > 5 for name in names):

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from loadstone.base.errors import DataError
-from loadstone.base.figures import percent
+from loadstone.base.formatting import percent
 from loadstone.base.words import count, listing, shortened
-from loadstone.findings.model import Check, Grid, grid
-from loadstone.prepare.roles import Roles, assign_roles
+from loadstone.findings.model import Check, ReportTable, report_table
 from loadstone.prepare.variables import level_text
-from loadstone.studies.common.account import MANY_GAPS, code_checks, shape_checks
+from loadstone.schema.correlation_matrix import looks_like_matrix
+from loadstone.schema.roles import Roles, assign_roles
+from loadstone.studies.common.data_report import MANY_GAPS, code_checks, shape_checks
 from loadstone.studies.common.preparation import prepare_training, repeating_customer
-from loadstone.studies.common.published import looks_like_matrix
 from loadstone.studies.spec import InspectOptions, StudyOptions
 from loadstone.tables.table import Table
 
@@ -20,7 +20,7 @@ _KINDS = {"boolean": "yes/no"}
 @dataclass(frozen=True)
 class Inspection:
     headline: str
-    columns: Grid
+    columns: ReportTable
     notes: list[str]
     checks: list[Check]  # what looks suspicious, each with the option that overrides it
     roles: Roles
@@ -111,7 +111,7 @@ def inspect_table(table: Table, given: InspectOptions) -> Inspection:
     none_usable = [Check("unusable", "warning", "No column can be analysed.", "Check --separator and --header-row.")]
     return Inspection(
         f"{table.origin.name}: {count(len(table), 'row')} and {count(len(table.columns), 'column')}",
-        grid("columns", "Columns", headings, rows),
+        report_table("columns", "Columns", headings, rows),
         [f"{note.text} {note.advice}".strip() for note in table.notes if not note.warning],
         _suspicions(table, roles, options)
         if roles.used

@@ -6,12 +6,12 @@ from typing import Protocol
 
 import polars as pl
 
-from loadstone.base.parts import Parts
+from loadstone.blocks.partitions import Partitions
 from loadstone.findings.model import Findings
 from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.table import Column, Table
 
-PerRow = pl.DataFrame | Parts[pl.DataFrame]  # a row for each of a table's, in parts if it lies on a cluster
+PerRow = pl.DataFrame | Partitions[pl.DataFrame]  # a row for each of a table's, in parts if it lies on a cluster
 
 
 class FittedModel(Protocol):
@@ -38,4 +38,4 @@ def beside_table(table: Table, rows: PerRow, combine: Callable[[Table, pl.DataFr
     """`combine` of each part of a table and its own rows."""
     if isinstance(rows, pl.DataFrame):
         return combine(table, rows)
-    return table.parts.zip(rows).map(lambda pair: combine(*pair))
+    return table.partitions.zip(rows).map(lambda pair: combine(*pair))

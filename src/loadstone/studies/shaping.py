@@ -9,11 +9,11 @@ from loadstone.base.errors import DataError, OptionError
 from loadstone.base.words import fold
 from loadstone.prepare.recipe import require_named
 from loadstone.prepare.variables import latest_date, parse_as_of
+from loadstone.schema.orders import MEASURES, Orders
+from loadstone.schema.where import REASON, columns_in, put_back, rows_where
 from loadstone.studies.outcome import FittedModel, Outcome, beside_table
 from loadstone.studies.spec import ApplyOptions, RunOptions, Study, StudyOptions
-from loadstone.tables.orders import MEASURES, Orders
 from loadstone.tables.table import Column, Note, Table
-from loadstone.tables.where import REASON, columns_in, put_back, rows_where
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class PerCustomer:
 
 
 def _customers(table: Table, orders: Orders, as_of: str | None, also: list[str] | None = None) -> Table:
-    dates = table.tally(table.find(orders.date.name) or "")
+    dates = table.value_counts(table.find(orders.date.name) or "")
     if dates.is_empty():
         raise DataError(f"{orders.date.name!r} is blank in every order, so there is no recency. Fill it in.")
     return orders.per_customer(table, parse_as_of(as_of) or latest_date(dates), also)

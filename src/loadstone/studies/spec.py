@@ -84,7 +84,7 @@ class ApplyOptions(RunOptions):
 
 
 @dataclass(frozen=True)
-class Traits:
+class TableKind:
     """What a table seems to hold."""
 
     columns: int = 0  # that can be analysed
@@ -118,7 +118,7 @@ class Study:
     purpose: str = ""  # what the user leaves with
     asked: tuple[str, ...] = ()  # the options that a form shows unfolded
     tuned: tuple[str, ...] = ()  # those offered beside the result
-    suits: Callable[[Traits], Suggestion | None] = lambda _: None
+    suits: Callable[[TableKind], Suggestion | None] = lambda _: None
     # If it runs on Dask: for each option that is limited there, the values that work and what to do instead.
     on_dask: dict[str, tuple[tuple[object, ...], str]] | None = None
 

@@ -9,12 +9,12 @@ import polars as pl
 
 from loadstone.base.errors import DataError
 from loadstone.base.upload import Upload
-from loadstone.tables import frames
-from loadstone.tables.columns import type_columns
-from loadstone.tables.documents import document_at, read_document
-from loadstone.tables.many.file_sets import is_file_set
+from loadstone.tables.multifile.file_sets import is_file_set
 from loadstone.tables.options import ReadOptions
+from loadstone.tables.parsers.columns import type_columns
 from loadstone.tables.raw import Document, Raw
+from loadstone.tables.readers import frames
+from loadstone.tables.readers.documents import document_at, read_document
 from loadstone.tables.table import Column, Table
 
 
@@ -27,7 +27,7 @@ def read_table(
     """
     options = options or ReadOptions()
     if isinstance(source, str | os.PathLike) and is_file_set(path := Path(os.path.expanduser(source))):  # noqa: PTH111
-        from loadstone.tables.many.joined import read_joined
+        from loadstone.tables.multifile.joined import read_joined
 
         return read_joined(path, options, expected or {})
     return type_columns(_read_cells(source, options, expected or {}), options, expected or {})

@@ -9,8 +9,8 @@ import polars as pl
 
 from loadstone.base.errors import OptionError
 from loadstone.base.options import flag_of
-from loadstone.base.parts import Here, Parts
 from loadstone.base.words import fold, suggestion
+from loadstone.blocks.partitions import LocalPartitions, Partitions
 
 Kind = Literal["number", "date", "boolean", "text", "empty"]
 Format = Literal["text", "workbook", "parquet", "spss", "stata", "pandas", "polars"]
@@ -61,23 +61,23 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Known:
+class ColumnSummary:
     """Of all the values of one column."""
 
     count: int
     distinct: int
     is_whole: bool
-    tally: pl.DataFrame  # with thousands of distinct values, only those at either end
+    value_counts: pl.DataFrame  # with thousands of distinct values, only those at either end
 
 
 @dataclass(frozen=True)
-class Whole:
+class DistributedRows:
     """A table that lies on a cluster."""
 
     n_rows: int
     rows_read: int
-    known: dict[str, Known]
-    parts: "Parts[Table]"
+    known: dict[str, ColumnSummary]
+    partitions: "Partitions[Table]"
 
 
 @dataclass(frozen=True)
@@ -97,25 +97,27 @@ class Table:
     # Columns left as text because they can be read in two ways, each with the message to raise on use.
     problems: dict[str, str] = field(default_factory=dict)
     excluded: pl.Series | None = None  # for each row that was read, whether a filter has taken it out
-    whole: Whole | None = None  # if so, the frames here are only a sample of the columns that could be ratings
+    distributed: DistributedRows | None = (
+        None  # if so, the frames here are only a sample of the columns that could be ratings
+    )
 
     def __len__(self) -> int:
         return self.data.height
 
     @property
     def n_rows(self) -> int:
-        return self.whole.n_rows if self.whole else len(self)
+        return self.distributed.n_rows if self.distributed else len(self)
 
     @property
     def rows_read(self) -> int:
-        return self.whole.rows_read if self.whole else len(self if self.excluded is None else self.excluded)
+        return self.distributed.rows_read if self.distributed else len(self if self.excluded is None else self.excluded)
 
     @property
-    def parts(self) -> "Parts[Table]":
-        return self.whole.parts if self.whole else Here(self)
+    def partitions(self) -> "Partitions[Table]":
+        return self.distributed.partitions if self.distributed else LocalPartitions(self)
 
-    def tally(self, name: str) -> pl.DataFrame:
-        return self.whole.known[name].tally if self.whole else tally_of(self.values(name))
+    def value_counts(self, name: str) -> pl.DataFrame:
+        return self.distributed.known[name].value_counts if self.distributed else value_counts(self.values(name))
 
     def find(self, name: str) -> str | None:
         """The column that `name` means, whatever its letter case and spacing."""
@@ -152,7 +154,7 @@ def deferred(make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
     return make  # type: ignore[return-value]
 
 
-def tally_of(values: pl.Series) -> pl.DataFrame:
+def value_counts(values: pl.Series) -> pl.DataFrame:
     """Each distinct `value` in order, with its `count`. Times count as their day."""
     values = values.alias("value").drop_nulls()
     values = values.cast(pl.Date) if values.dtype == pl.Datetime else values

@@ -8,8 +8,8 @@ from starlette.responses import FileResponse, Response
 from loadstone.api.catalogue import INSPECT_COMMAND
 from loadstone.api.preview import ROLES
 from loadstone.app.forms import make_form, read_form
-from loadstone.app.store import Desk
-from loadstone.app.web import Visit, go_to, page
+from loadstone.app.store import Workspace
+from loadstone.app.web import PageRequest, go_to, page
 from loadstone.base.errors import LoadstoneError
 
 PAGE_COLUMNS = 100
@@ -17,7 +17,9 @@ PAGE_COLUMNS = 100
 _READING = [o for o in INSPECT_COMMAND.options if o.metavar not in ("COLUMN", "COLUMNS")]
 
 
-def _page(visit: Visit, desk: Desk, values: dict[str, Any], error: LoadstoneError | None, at: int | None) -> Response:
+def _page(
+    visit: PageRequest, desk: Workspace, values: dict[str, Any], error: LoadstoneError | None, at: int | None
+) -> Response:
     """The error belongs to the column `at`, or else to the reading options."""
     try:
         preview = desk.preview()
@@ -40,12 +42,12 @@ def _page(visit: Visit, desk: Desk, values: dict[str, Any], error: LoadstoneErro
     )
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageRequest) -> Response:
     desk = visit.store.desk(visit.path["table"])
     return _page(visit, desk, desk.options, None, None)
 
 
-def reread(visit: Visit) -> Response:
+def reread(visit: PageRequest) -> Response:
     desk = visit.store.desk(visit.path["table"])
     reading = read_form(_READING, visit.given, (), visit.store)
     try:
@@ -56,7 +58,7 @@ def reread(visit: Visit) -> Response:
     return go_to(f"/table/{desk.id}")
 
 
-def correct(visit: Visit) -> Response:
+def correct(visit: PageRequest) -> Response:
     desk = visit.store.desk(visit.path["table"])
     preview, role = desk.preview(), visit.given.get("role")
     position = visit.whole("column", len(preview.names))
@@ -71,6 +73,6 @@ def correct(visit: Visit) -> Response:
     return _page(visit, desk, options, None, None)
 
 
-def source(visit: Visit) -> Response:
+def source(visit: PageRequest) -> Response:
     upload = visit.store.desk(visit.path["table"]).bench.source
     return FileResponse(upload.path, filename=upload.name, media_type="application/octet-stream")

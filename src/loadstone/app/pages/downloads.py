@@ -5,10 +5,10 @@ from pathlib import Path
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, HTMLResponse, Response
 
-from loadstone.api.shown import Shown
+from loadstone.api.interactive import InteractiveResult
 from loadstone.app.runs import Run
 from loadstone.app.store import Store, found
-from loadstone.app.web import Visit
+from loadstone.app.web import PageRequest
 
 TITLES = {
     "report.html": "Report",
@@ -29,7 +29,7 @@ TITLES = {
 _REPORT_POLICY = "sandbox allow-scripts allow-modals; frame-ancestors 'self'"
 
 
-def result_of(run: Run) -> Shown:
+def result_of(run: Run) -> InteractiveResult:
     run.ended.wait()
     if run.shown:
         run.catch_up()
@@ -48,11 +48,11 @@ def written(store: Store, run: Run, name: str) -> tuple[Path, str]:
         return run.files[name], f"{shown.request.default_folder.name}-{name}"
 
 
-def download(visit: Visit) -> Response:
+def download(visit: PageRequest) -> Response:
     path, name = written(visit.store, visit.store.run(visit.path["run"]), visit.path["name"])
     return FileResponse(path, filename=name, media_type="application/octet-stream")
 
 
-def report(visit: Visit) -> Response:
+def report(visit: PageRequest) -> Response:
     html = result_of(visit.store.run(visit.path["run"])).report()
     return HTMLResponse(html, headers={"Content-Security-Policy": _REPORT_POLICY})

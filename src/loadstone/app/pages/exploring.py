@@ -5,35 +5,35 @@ import shutil
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, JSONResponse, Response
 
-from loadstone.api.explorer import Explorer, Range, View
+from loadstone.api.explorer import Explorer, PlotState, Range
 from loadstone.app.pages.downloads import result_of
-from loadstone.app.web import Visit, page
+from loadstone.app.web import PageRequest, page
 
 
-def _range(visit: Visit, axis: str) -> Range:
+def _range(visit: PageRequest, axis: str) -> Range:
     return visit.given.get(f"{axis}_from", ""), visit.given.get(f"{axis}_to", "")
 
 
-def _explored(visit: Visit) -> tuple[Explorer, View]:
+def _explored(visit: PageRequest) -> tuple[Explorer, PlotState]:
     store, path = visit.store, visit.path
     explorer = (result_of(store.run(path["run"])) if "run" in path else store.desk(path["table"]).preview()).explorer
     x, y, colour, sort = (visit.whole(name, len(explorer.names)) for name in ("x", "y", "colour", "sort"))
     ranges, descending = (_range(visit, "x"), _range(visit, "y")), bool(visit.given.get("descending"))
-    return explorer, View(x or 0, y or 0, colour, *ranges, sort, descending, visit.whole("page", 10**9) or 0)
+    return explorer, PlotState(x or 0, y or 0, colour, *ranges, sort, descending, visit.whole("page", 10**9) or 0)
 
 
-def plot(visit: Visit) -> Response:
+def plot(visit: PageRequest) -> Response:
     explorer, view = _explored(visit)
     spec, caption = explorer.plot(view)
     return JSONResponse({"spec": spec, "caption": caption})
 
 
-def rows(visit: Visit) -> Response:
+def rows(visit: PageRequest) -> Response:
     explorer, view = _explored(visit)
     return page("rows", rows=explorer.rows(view), view=view)
 
 
-def selection(visit: Visit) -> Response:
+def selection(visit: PageRequest) -> Response:
     explorer, view = _explored(visit)
     folder = visit.store.new_folder()
     path = explorer.write_selection(view, folder)

@@ -7,8 +7,8 @@ from starlette.responses import Response
 from loadstone.api.catalogue import INSPECT_COMMAND, STUDY_COMMANDS, Command
 from loadstone.app.forms import make_form, read_form
 from loadstone.app.runs import Run
-from loadstone.app.store import Desk, Store, found
-from loadstone.app.web import Visit, go_to, page
+from loadstone.app.store import Store, Workspace, found
+from loadstone.app.web import PageRequest, go_to, page
 from loadstone.base.errors import LoadstoneError
 from loadstone.base.options import Declaration
 
@@ -19,7 +19,9 @@ def _own(command: Command) -> list[Declaration]:
     return [option for option in command.options if option.name not in OF_THE_TABLE]
 
 
-def question_page(store: Store, desk: Desk, command: Command, values: dict[str, Any], failed: Run | None) -> Response:
+def question_page(
+    store: Store, desk: Workspace, command: Command, values: dict[str, Any], failed: Run | None
+) -> Response:
     preview = desk.preview()
     order = dict.fromkeys([*preview.suggestions, *STUDY_COMMANDS])
     return page(
@@ -34,7 +36,7 @@ def question_page(store: Store, desk: Desk, command: Command, values: dict[str, 
     )
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageRequest) -> Response:
     desk = visit.store.desk(visit.path["table"])
     preview = desk.preview()
     if "study" not in visit.path:
@@ -47,7 +49,7 @@ def show(visit: Visit) -> Response:
     return question_page(visit.store, desk, command, values, None)
 
 
-def run(visit: Visit) -> Response:
+def run(visit: PageRequest) -> Response:
     desk, command = visit.store.desk(visit.path["table"]), found(STUDY_COMMANDS, visit.path["study"])
     try:
         columns = desk.preview().names
@@ -57,7 +59,7 @@ def run(visit: Visit) -> Response:
     return go_to(f"/run/{start_study(visit.store, desk, command.name, values).id}/report")
 
 
-def start_study(store: Store, desk: Desk, study: str, own: dict[str, Any], before: Run | None = None) -> Run:
+def start_study(store: Store, desk: Workspace, study: str, own: dict[str, Any], before: Run | None = None) -> Run:
     desk.starts[study] = own
     options = desk.preview().as_shown(desk.options, own)
     return store.start(Run(desk, study, options, corrections=desk.options, before=before))

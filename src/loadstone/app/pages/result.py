@@ -6,8 +6,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import PlainTextResponse, Response
 
 from loadstone.api.catalogue import APPLY_COMMAND, STUDY_COMMANDS
+from loadstone.api.interactive import InteractiveResult
 from loadstone.api.reproduce import as_command, as_python
-from loadstone.api.shown import Shown
 from loadstone.app.forms import in_form_words, make_form, read_form
 from loadstone.app.naming import Label
 from loadstone.app.pages.downloads import TITLES, result_of
@@ -15,14 +15,14 @@ from loadstone.app.pages.question import OF_THE_TABLE, question_page, start_stud
 from loadstone.app.pages.scoring import scoring_page
 from loadstone.app.runs import Run
 from loadstone.app.store import Store
-from loadstone.app.web import Visit, go_to, page
+from loadstone.app.web import PageRequest, go_to, page
 from loadstone.base.errors import LoadstoneError
 from loadstone.base.options import Declaration
 
 _PATIENCE = 0.7  # seconds. A run that ends sooner is shown with no page of progress
 
 
-def _tabs(shown: Shown) -> dict[str, str]:
+def _tabs(shown: InteractiveResult) -> dict[str, str]:
     offered = {"tree": "dendrogram" in shown.findings.charts, "names": bool(shown.cards)}
     titles = {"report": "Report", "rows": "Explore rows", "tree": "Cut the tree", "names": "Names and actions"}
     return {tab: title for tab, title in titles.items() if offered.get(tab, True)} | {"code": "Reproduce"}
@@ -33,7 +33,7 @@ def _tuned(run: Run) -> list[Declaration]:
     return [option for name in command.tuned for option in command.options if option.name == name]
 
 
-def _current_counts(run: Run, shown: Shown) -> dict[str, int]:
+def _current_counts(run: Run, shown: InteractiveResult) -> dict[str, int]:
     """What each whole-number option came to, for the buttons that step it."""
     summary, options = shown.findings.summary, shown.request.options
     counts = {o.name: summary.get(o.name, getattr(options, o.name)) for o in _tuned(run) if int in o.alternatives}
@@ -72,7 +72,7 @@ def _result_page(store: Store, run: Run, tab: str, failed: Run | None) -> Respon
     )
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageRequest) -> Response:
     store, tab = visit.store, visit.path["tab"]
     run = store.run(visit.path["run"])
     if not run.ended.wait(_PATIENCE):
@@ -86,23 +86,23 @@ def show(visit: Visit) -> Response:
     return question_page(store, run.desk, STUDY_COMMANDS[run.command], run.options, run)
 
 
-def progress(visit: Visit) -> Response:
+def progress(visit: PageRequest) -> Response:
     run = visit.store.run(visit.path["run"])
     return Response(headers={"HX-Refresh": "true"}) if run.ended.wait(0.2) else page("steps", run=run)
 
 
-def _next_tab(visit: Visit, run: Run) -> Response:
+def _next_tab(visit: PageRequest, run: Run) -> Response:
     tab = visit.given.get("tab", "")
     return go_to(f"/run/{run.id}/{tab if tab.isascii() and tab.isalpha() else 'report'}")
 
 
-def cancel(visit: Visit) -> Response:
+def cancel(visit: PageRequest) -> Response:
     run = visit.store.run(visit.path["run"])
     run.cancel()
     return _next_tab(visit, run)
 
 
-def adjust(visit: Visit) -> Response:
+def adjust(visit: PageRequest) -> Response:
     before = visit.store.run(visit.path["run"])
     if not (tuned := _tuned(before)):
         raise HTTPException(404)
@@ -112,7 +112,7 @@ def adjust(visit: Visit) -> Response:
     return _next_tab(visit, start_study(visit.store, before.desk, before.command, own | changes, before))
 
 
-def rename(visit: Visit) -> Response:
+def rename(visit: PageRequest) -> Response:
     run = visit.store.run(visit.path["run"])
     names, notes = ([" ".join(text.split()) for text in visit.given.getlist(part)] for part in ("name", "note"))
     if not len(names) == len(notes) == len(result_of(run).cards) > 0:

@@ -10,7 +10,7 @@ from loadstone.app.forms import Field, make_form, read_form, with_upload
 from loadstone.app.pages.downloads import written
 from loadstone.app.runs import Run
 from loadstone.app.store import Store
-from loadstone.app.web import Visit, go_to, page
+from loadstone.app.web import PageRequest, go_to, page
 from loadstone.base.errors import LoadstoneError, ModelError
 from loadstone.base.upload import Upload
 
@@ -28,7 +28,7 @@ def scoring_page(
     return page("scoring", files=files, form=replace(form, error=""))
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageRequest) -> Response:
     model = None
     if key := visit.given.get("run"):
         path, name = written(visit.store, visit.store.run(key), "model.loadstone")
@@ -36,7 +36,7 @@ def show(visit: Visit) -> Response:
     return scoring_page(visit.store, model, None, {}, None)
 
 
-def run(visit: Visit) -> Response:
+def run(visit: PageRequest) -> Response:
     store = visit.store
     model, file = (store.uploads.get(visit.given.get(name, "")) for name in ("model", "file"))
     values = read_form(APPLY_COMMAND.options, visit.given, (), store)

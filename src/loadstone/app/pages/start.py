@@ -10,14 +10,14 @@ from loadstone.api.catalogue import STUDY_COMMANDS
 from loadstone.api.workbench import save_example
 from loadstone.app import web
 from loadstone.app.store import found
-from loadstone.app.web import Visit, body_within, go_to, page
+from loadstone.app.web import PageRequest, body_within, go_to, page
 from loadstone.base.upload import Upload
 from loadstone.base.words import printable
 
 _LONGEST_NAME = 150
 
 
-def show(visit: Visit) -> Response:
+def show(visit: PageRequest) -> Response:
     desks = list(visit.store.desks.values())[::-1]
     return page("start", commands=STUDY_COMMANDS.values(), desks=desks[:8])
 
@@ -40,7 +40,7 @@ async def upload(request: Request) -> Response:
     return JSONResponse({"id": store.add_upload(Upload(name, path)), "name": name})
 
 
-def open_table(visit: Visit) -> Response:
+def open_table(visit: PageRequest) -> Response:
     store = visit.store
     if study := visit.given.get("example"):
         example, options = save_example(found(STUDY_COMMANDS, study).name, store.new_path())

@@ -9,7 +9,7 @@ from loadstone.blocks.rows import Array
 
 
 @dataclass(frozen=True)
-class Cells:
+class ObservedCells:
     """In any order. A cell that is listed twice counts twice."""
 
     rows: Array

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from loadstone.blocks.rows import Array
-from loadstone.numerics.completion.cells import Cells
-from loadstone.numerics.completion.fit import Fitter, LowRank, Settings
+from loadstone.numerics.completion.cells import ObservedCells
+from loadstone.numerics.completion.fit import Fitter, Hyperparameters, LowRank
 
 _RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64)
 # Many faint dimensions, shrunk hard, may help together where none does alone.
@@ -32,12 +32,12 @@ _FIRST_SHARE, _FAINT_SHARE = 0.25, 0.6
 
 @dataclass(frozen=True)
 class Chosen:
-    settings: Settings
-    tried: list[tuple[Settings, float]]  # each with its held-out RMSE
+    settings: Hyperparameters
+    tried: list[tuple[Hyperparameters, float]]  # each with its held-out RMSE
 
 
 class _Trial(NamedTuple):
-    settings: Settings
+    settings: Hyperparameters
     models: list[LowRank]
     squared_errors: Array
     rmse: float
@@ -52,14 +52,14 @@ class _Trial(NamedTuple):
 
 
 class _Search:
-    def __init__(self, cells: Cells, seed: int) -> None:
+    def __init__(self, cells: ObservedCells, seed: int) -> None:
         parts = np.random.default_rng(seed).permutation(len(cells)) % _PARTS
         n_folds = min(_PARTS, -(-_ENOUGH_HELD_OUT * _PARTS // len(cells)))
         self.fitters = [Fitter(cells.take(parts != fold), seed) for fold in range(n_folds)]
         self.held_out = [cells.take(parts == fold) for fold in range(n_folds)]
-        self.tried: dict[Settings, float] = {}
+        self.tried: dict[Hyperparameters, float] = {}
 
-    def attempt(self, settings: Settings, start: _Trial | None = None) -> _Trial:
+    def attempt(self, settings: Hyperparameters, start: _Trial | None = None) -> _Trial:
         models = [
             fitter.fit(settings, start.models[fold] if start else None, _TOLERANCE)
             for fold, fitter in enumerate(self.fitters)
@@ -98,10 +98,10 @@ class _Search:
 
 
 def choose_settings(
-    cells: Cells, seed: int = 0, rank: int | None = None, penalty: float | None = None, row_offsets: bool = True
+    cells: ObservedCells, seed: int = 0, rank: int | None = None, penalty: float | None = None, row_offsets: bool = True
 ) -> Chosen:
     """A `rank` or `penalty` that is given is kept. The offsets' penalties are always chosen."""
-    plain = Settings(0, penalty or 0.0, _FIRST_OFFSET_PENALTY if row_offsets else np.inf, _FIRST_OFFSET_PENALTY)
+    plain = Hyperparameters(0, penalty or 0.0, _FIRST_OFFSET_PENALTY if row_offsets else np.inf, _FIRST_OFFSET_PENALTY)
     if len(cells) < _PARTS:
         spread = float(cells.values.std()) if len(cells) else 0.0
         return Chosen(replace(plain, rank=rank or 0, penalty=spread if penalty is None else penalty), [])

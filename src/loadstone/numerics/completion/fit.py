@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from loadstone.base.errors import DataError
 from loadstone.blocks.rows import Array
 from loadstone.numerics.axes import column_signs
-from loadstone.numerics.completion.cells import Cells
+from loadstone.numerics.completion.cells import ObservedCells
 from loadstone.numerics.completion.ridge import Side
 
 # A fit stops when a sweep lowers the loss by less than this share.
@@ -21,7 +21,7 @@ _FADED = 0.01
 
 
 @dataclass(frozen=True)
-class Settings:
+class Hyperparameters:
     """Rank 0 fits only offsets. `penalty`, on the factors, is in the values' unit.
 
     The other two, on the offsets, count as so many cells at the mean. Infinity leaves those offsets out.
@@ -54,7 +54,7 @@ class LowRank:
             predicted += at(row_factor, rows) * at(column_factor, columns)
         return predicted
 
-    def fold_in(self, cells: Cells, settings: Settings) -> Self:
+    def fold_in(self, cells: ObservedCells, settings: Hyperparameters) -> Self:
         """The same columns, with the rows of `cells` in place of the fitted ones."""
         side = Side.of(cells.rows, cells.columns, cells.values - self.mean, cells.shape[0])
         column_terms = np.column_stack([self.column_offsets, self.column_factors])
@@ -62,7 +62,7 @@ class LowRank:
         return replace(self, row_offsets=terms[:, 0], row_factors=terms[:, 1:])
 
 
-def fit_low_rank(cells: Cells, settings: Settings, seed: int = 0) -> LowRank:
+def fit_low_rank(cells: ObservedCells, settings: Hyperparameters, seed: int = 0) -> LowRank:
     fitter = Fitter(cells, seed)
     offsets = fitter.fit(replace(settings, rank=0))
     return fitter.fit(settings, offsets) if settings.rank else offsets
@@ -71,7 +71,7 @@ def fit_low_rank(cells: Cells, settings: Settings, seed: int = 0) -> LowRank:
 class Fitter:
     """Cells arranged once for any number of fits."""
 
-    def __init__(self, cells: Cells, seed: int) -> None:
+    def __init__(self, cells: ObservedCells, seed: int) -> None:
         if not len(cells):
             raise DataError("Every cell is a gap, so there is nothing to learn from. Give some observed values.")
         self.shape, self.seed = cells.shape, seed
@@ -80,7 +80,7 @@ class Fitter:
         self.by_row = Side.of(cells.rows, cells.columns, centred, cells.shape[0])
         self.by_column = Side.of(cells.columns, cells.rows, centred, cells.shape[1])
 
-    def fit(self, settings: Settings, start: LowRank | None = None, tolerance: float = _TOLERANCE) -> LowRank:
+    def fit(self, settings: Hyperparameters, start: LowRank | None = None, tolerance: float = _TOLERANCE) -> LowRank:
         """Any rank above 0 needs a `start`, which may be of another rank."""
         columns = np.zeros((self.shape[1], 1)) if start is None else self._first_columns(start, settings)
         rows, _ = self.by_row.regress(columns, settings.row_penalty, settings.penalty)
@@ -109,7 +109,7 @@ class Fitter:
             axes, squares, _ = _decomposed(transposed @ (residuals @ axes))
         return axes * np.sqrt(np.sqrt(squares))
 
-    def _first_columns(self, start: LowRank, settings: Settings) -> Array:
+    def _first_columns(self, start: LowRank, settings: Hyperparameters) -> Array:
         kept = start.column_factors[:, : settings.rank]
         kept = kept[:, np.square(kept).sum(axis=0) > _FADED * settings.penalty]
         lacking = settings.rank - kept.shape[1]

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import BLOCK_OPERATIONS, Array, frozen, runs
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import BLOCK_OPERATIONS, Array, read_only, row_slices
 from loadstone.numerics.jit.kernel import kernel
 
 # Cells are gathered this many at a time, which keeps them in the nearest cache.
@@ -26,26 +26,26 @@ class Side(NamedTuple):
 
     @classmethod
     def of(cls, members: Array, partners: Array, values: Array, n_members: int) -> Self:
-        starts = frozen(np.r_[0, np.bincount(members, minlength=n_members).cumsum()], np.int64)
+        starts = read_only(np.r_[0, np.bincount(members, minlength=n_members).cumsum()], np.int64)
         order = np.empty(len(members), np.int64)
-        _group(frozen(members), starts[:-1].copy(), order)
-        return cls(starts, frozen(partners[order]), frozen(values[order]))
+        _group(read_only(members), starts[:-1].copy(), order)
+        return cls(starts, read_only(partners[order]), read_only(values[order]))
 
     def regress(self, partner_terms: Array, offset_penalty: float, penalty: float) -> tuple[Array, float]:
         """The best terms given the other side's, and their squared error plus their penalties."""
         terms = np.empty((len(self.starts) - 1, partner_terms.shape[1]))
         penalties = np.full(terms.shape[1], penalty, np.float64)
         penalties[0] = offset_penalty
-        inputs = (self.partners, self.values, frozen(partner_terms), frozen(penalties))
+        inputs = (self.partners, self.values, read_only(partner_terms), read_only(penalties))
 
         def solve(span: slice) -> float:
             return _regress(self.starts[span.start : span.stop + 1], *inputs, terms[span])
 
-        return terms, sum(run_each(solve, self._blocks(terms.shape[1])))
+        return terms, sum(parallel_map(solve, self._blocks(terms.shape[1])))
 
     def _blocks(self, n_terms: int) -> list[slice]:
         """Runs of members with about as many cells each, since a few members may own most of them."""
-        cells = runs(len(self.values), BLOCK_OPERATIONS // (500 + 10 * n_terms**2))
+        cells = row_slices(len(self.values), BLOCK_OPERATIONS // (500 + 10 * n_terms**2))
         edges = [0, *(int(self.starts.searchsorted(run.start)) for run in cells[1:]), len(self.starts) - 1]
         return list(map(slice, edges, edges[1:]))
 

@@ -22,7 +22,7 @@ _SETTLED = 1e-12  # the fall in deviance that the next step promises
 
 
 @dataclass(frozen=True)
-class Model:
+class MeasurementModel:
     layout: Layout
     samples: list[Sample]
     constraints: Constraints
@@ -86,8 +86,8 @@ def scoring_step(information: Array, gradient: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Fitted:
-    model: Model
+class ModelFit:
+    model: MeasurementModel
     values: Array
     deviance: float
     information: Array
@@ -147,7 +147,7 @@ class Fitted:
         return float(np.sqrt(np.mean(np.append(left, (sample.mean - at.mean) / sds if has_means else []) ** 2)))
 
 
-def _culprits(model: Model, direction: Array) -> str:
+def _culprits(model: MeasurementModel, direction: Array) -> str:
     """The factors and items that a direction among the free parameters mostly moves."""
     layout = model.layout
     at = layout.matrices(np.abs(np.append(direction, 0))[model.slots].max(axis=0))
@@ -158,9 +158,9 @@ def _culprits(model: Model, direction: Array) -> str:
     return " and ".join([*named, *[f"the items {quoted(layout.structure.items[i] for i in items)}"] * bool(len(items))])
 
 
-def require_identified(model: Model) -> None:
+def require_identified(model: MeasurementModel) -> None:
     """At a random point, the information of an identified model has full rank."""
-    single = Model(model.layout, model.samples[:1], Constraints())
+    single = MeasurementModel(model.layout, model.samples[:1], Constraints())
     values = single.start()
     free = single.slots.max() + 1
     values = single.moved(values, 0.02 * np.random.default_rng(0).uniform(0, 1, free))
@@ -176,7 +176,7 @@ def require_identified(model: Model) -> None:
 
 
 @one_blas_thread()
-def estimate(model: Model, start: Array | None = None) -> Fitted:
+def estimate(model: MeasurementModel, start: Array | None = None) -> ModelFit:
     values = model.constrained(model.start() if start is None else start)
     deviance, gradient, information = model.derivatives(values)
     step, converged = np.zeros(len(gradient)), False
@@ -201,4 +201,4 @@ def estimate(model: Model, start: Array | None = None) -> Fitted:
             f"The model did not converge: the estimates for {_culprits(model, step)} keep moving. Those items may not "
             "belong together, or their factor may need more of them."
         )
-    return Fitted(model, values, deviance, information, bool(converged))
+    return ModelFit(model, values, deviance, information, bool(converged))

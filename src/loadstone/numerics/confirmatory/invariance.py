@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from loadstone.blocks.rows import Array
-from loadstone.numerics.confirmatory.estimation import Fitted, Model, estimate, scoring_step
+from loadstone.numerics.confirmatory.estimation import MeasurementModel, ModelFit, estimate, scoring_step
 from loadstone.numerics.confirmatory.parameters import Constraints, Layout
 from loadstone.numerics.confirmatory.sample import Sample
 
@@ -30,12 +30,12 @@ class Step:
 
 @dataclass(frozen=True)
 class Invariance:
-    fits: dict[str, Fitted]  # "configural", "metric", "scalar", and "partial" if items were freed
+    fits: dict[str, ModelFit]  # "configural", "metric", "scalar", and "partial" if items were freed
     steps: dict[str, Step]  # of the last three
     is_reached: bool  # full or partial scalar invariance
 
     @property
-    def final(self) -> Fitted:
+    def final(self) -> ModelFit:
         return self.fits.get("partial", self.fits["scalar"])
 
 
@@ -44,7 +44,7 @@ def _freeing(constraints: Constraints, item: int) -> Constraints:
     return replace(constraints, **{field: (*getattr(constraints, field), item)})  # type: ignore[arg-type]
 
 
-def _score_test(fitted: Fitted, item: int) -> tuple[float, float]:
+def _score_test(fitted: ModelFit, item: int) -> tuple[float, float]:
     """The p-value for freeing an item, and how far its values would then lie apart."""
     wider = replace(fitted.model, constraints=_freeing(fitted.model.constraints, item))
     _, gradient, information = wider.derivatives(fitted.values)
@@ -63,7 +63,7 @@ def _score_test(fitted: Fitted, item: int) -> tuple[float, float]:
     return float(special.chdtrc(fitted.model.df - wider.df, -wider.n / 2 * gradient @ step)), float(spread)
 
 
-def _judged(fitted: Fitted, before: Fitted) -> Step:
+def _judged(fitted: ModelFit, before: ModelFit) -> Step:
     now, then = fitted.indices, before.indices
     chi_square, df = max(now["chi_square"] - then["chi_square"], 0), int(now["df"] - then["df"])
     p, drop = float(special.chdtrc(df, chi_square)) if df > 0 else 1.0, now["cfi"] - then["cfi"]
@@ -86,7 +86,7 @@ def _judged(fitted: Fitted, before: Fitted) -> Step:
     return Step(chi_square, df, p, drop, drop >= -CFI_DROP and not large, next(can_go, None))
 
 
-def _relaxed(fitted: Fitted, before: Fitted, step: Step) -> tuple[Fitted, Step]:
+def _relaxed(fitted: ModelFit, before: ModelFit, step: Step) -> tuple[ModelFit, Step]:
     while not step.holds and step.worst is not None:
         fitted = estimate(
             replace(fitted.model, constraints=_freeing(fitted.model.constraints, step.worst)), fitted.values
@@ -95,14 +95,14 @@ def _relaxed(fitted: Fitted, before: Fitted, step: Step) -> tuple[Fitted, Step]:
     return fitted, step
 
 
-def three_models(layout: Layout, samples: list[Sample]) -> dict[str, Fitted]:
-    configural = estimate(Model(layout, samples, Constraints()))
+def three_models(layout: Layout, samples: list[Sample]) -> dict[str, ModelFit]:
+    configural = estimate(MeasurementModel(layout, samples, Constraints()))
     # From fresh starts, which give every group's factors the same signs.
-    metric = estimate(Model(layout, samples, Constraints(loadings=True)))
+    metric = estimate(MeasurementModel(layout, samples, Constraints(loadings=True)))
     return {
         "configural": configural,
         "metric": metric,
-        "scalar": estimate(Model(layout, samples, Constraints(True, True)), metric.values),
+        "scalar": estimate(MeasurementModel(layout, samples, Constraints(True, True)), metric.values),
     }
 
 
@@ -116,7 +116,7 @@ def invariance(layout: Layout, samples: list[Sample]) -> Invariance:
         return Invariance(fits, steps, False)
     scalar, step = fits["scalar"], steps["scalar"]
     if freed := metric.model.constraints.freed_loadings:  # where a loading differs, so may its intercept
-        scalar = estimate(Model(layout, samples, Constraints(True, True, freed, freed)), metric.values)
+        scalar = estimate(MeasurementModel(layout, samples, Constraints(True, True, freed, freed)), metric.values)
         step = _judged(scalar, metric)
     partial, step = _relaxed(scalar, metric, step)
     if partial is fits["scalar"]:
@@ -124,7 +124,7 @@ def invariance(layout: Layout, samples: list[Sample]) -> Invariance:
     return Invariance(fits | {"partial": partial}, steps | {"partial": step}, step.holds)
 
 
-def latent_means(fitted: Fitted) -> tuple[Array, Array]:
+def latent_means(fitted: ModelFit) -> tuple[Array, Array]:
     """Groups x factors, in the first group's standard deviations, with their standard errors."""
     layout, at = fitted.model.layout, fitted.of_group()
     signs = [-1 if at.loadings[layout.structure.items_of(f)[0], f] < 0 else 1 for f in range(layout.m)]

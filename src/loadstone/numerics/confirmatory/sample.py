@@ -8,7 +8,7 @@ from loadstone.base.errors import DataError
 from loadstone.blocks.rows import Array
 from loadstone.numerics.correlations.estimate import correlate
 from loadstone.numerics.correlations.validity import require_factorable, to_correlations
-from loadstone.numerics.gaps import complete, fit_normal
+from loadstone.numerics.imputation import conditional_means, fit_normal
 
 
 class Sample:
@@ -43,7 +43,7 @@ class Sample:
             offset = self.mean - mean
             scatter = self.covariance + np.outer(offset, offset)
             return float(log_determinant + (precision * scatter).sum()), precision, offset, scatter
-        filled = complete(self.values - mean, precision, self.weights)
+        filled = conditional_means(self.values - mean, precision, self.weights)
         scatter = (filled.values.T * self.weights) @ filled.values
         deviance = log_determinant + filled.log_determinant + (precision * scatter).sum()
         return float(deviance), precision, self.weights @ filled.values, scatter + filled.uncertainty

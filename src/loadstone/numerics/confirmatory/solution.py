@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from loadstone.blocks.rows import Array
-from loadstone.numerics.confirmatory.estimation import Fitted, Model, estimate, require_identified
+from loadstone.numerics.confirmatory.estimation import MeasurementModel, ModelFit, estimate, require_identified
 from loadstone.numerics.confirmatory.parameters import FIXED, Constraints, Layout
 from loadstone.numerics.confirmatory.sample import Sample
 from loadstone.numerics.confirmatory.syntax import Structure
@@ -18,7 +18,7 @@ _MOST_SUGGESTED_ITEMS = 60
 
 @dataclass(frozen=True)
 class Confirmed:
-    fitted: Fitted
+    fitted: ModelFit
     factors: Rotated  # standardised
     standard_errors: Array
     theta: Array  # standardised
@@ -43,7 +43,7 @@ def standardised(values: Array) -> tuple[Array, Array, Array]:
     return (values - means) / sds, means, sds
 
 
-def _satorra_bentler(fitted: Fitted) -> float:
+def _satorra_bentler(fitted: ModelFit) -> float:
     """Chi-square, scaled for the kurtosis of the rows (Satorra and Bentler, 1994)."""
     model, at, sample = fitted.model, fitted.of_group(), fitted.model.samples[0]
     if sample.has_gaps or not model.df:
@@ -65,7 +65,7 @@ def _satorra_bentler(fitted: Fitted) -> float:
 def confirm(values: Array, weights: Array | None, n: float, structure: Structure) -> Confirmed:
     scaled, means, sds = standardised(values)
     layout = Layout(structure)
-    model = Model(layout, [Sample(scaled, weights, n, structure.items)], Constraints())
+    model = MeasurementModel(layout, [Sample(scaled, weights, n, structure.items)], Constraints())
     require_identified(model)
     fitted = estimate(model)
     at = fitted.of_group()
@@ -90,7 +90,7 @@ def confirm(values: Array, weights: Array | None, n: float, structure: Structure
     )
 
 
-def modification_indices(fitted: Fitted) -> Sequence[tuple[str, float]]:
+def modification_indices(fitted: ModelFit) -> Sequence[tuple[str, float]]:
     """Each cross-loading and residual covariance, with the fall in chi-square expected from freeing it."""
     layout, at, sample = fitted.model.layout, fitted.of_group(), fitted.model.samples[0]
     own, (p, m) = layout.structure, at.loadings.shape

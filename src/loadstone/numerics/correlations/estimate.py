@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.base.parts import Here, Parts
 from loadstone.base.words import count
+from loadstone.blocks.partitions import LocalPartitions, Partitions
 from loadstone.blocks.rows import Array
 from loadstone.numerics.correlations import polychoric as ordinal
 from loadstone.numerics.correlations.pairwise import PairBlock, level_codes, levels_of, pair_sums, spearman
 from loadstone.numerics.correlations.validity import require_independent, to_correlations
-from loadstone.numerics.gaps import fit_normal_in_parts
+from loadstone.numerics.imputation import fit_normal_partitioned
 
 CORRELATIONS = ("pearson", "spearman", "polychoric")
 MISSING = ("pairwise", "listwise", "fiml")
@@ -37,7 +37,7 @@ def usable_rows(values: Array, missing: str) -> Array:
 
 
 def correlate(values: Array, weights: Array | None, method: str, missing: str, names: Sequence[str]) -> Correlations:
-    return correlate_parts(Here((values, weights)), method, missing, names)
+    return correlate_partitioned(LocalPartitions((values, weights)), method, missing, names)
 
 
 def _usable(missing: str, part: tuple[Array, Array | None]) -> tuple[Array, Array]:
@@ -55,8 +55,8 @@ def _outline(part: tuple[Array, Array]) -> tuple[int, float, Array, Array, Array
     return len(values), float(weights.sum()), lowest, highest, middle
 
 
-def correlate_parts(
-    given: Parts[tuple[Array, Array | None]], method: str, missing: str, names: Sequence[str]
+def correlate_partitioned(
+    given: Partitions[tuple[Array, Array | None]], method: str, missing: str, names: Sequence[str]
 ) -> Correlations:
     """Each part has values and weights."""
     if missing == "fiml" and method != "pearson":
@@ -66,10 +66,10 @@ def correlate_parts(
             "Spearman correlations need all the rows in memory. Use polychoric or Pearson.", "correlation"
         )
     parts = given.map(partial(_usable, missing))
-    sizes, masses, lowest, highest, middles = zip(*parts.gather(_outline), strict=True)
+    sizes, masses, lowest, highest, middles = zip(*parts.collect(_outline), strict=True)
     _require_variation(sum(sizes), np.fmin.reduce(lowest), np.fmax.reduce(highest), names, missing)
-    parts, origin, weight = parts.only(np.flatnonzero(sizes)), np.nanmean(middles, axis=0), sum(masses)
-    sums = parts.total(lambda part: pair_sums(*part, origin))
+    parts, origin, weight = parts.select(np.flatnonzero(sizes)), np.nanmean(middles, axis=0), sum(masses)
+    sums = parts.reduce(lambda part: pair_sums(*part, origin))
     means, covariance = origin + np.diag(sums.sums) / np.diag(sums.counts), sums.covariance
     noise = np.sqrt(weight / np.maximum(sums.counts, 1e-9))
     matrix = sums.correlations
@@ -79,8 +79,8 @@ def correlate_parts(
         matrix, signal = ordinal.polychoric(tables), ordinal.retained_signal(tables)
         noise /= np.outer(signal, signal)
     elif method == "spearman":
-        (matrix,) = parts.gather(lambda part: spearman(level_codes(part[0], levels_of(part[0])), part[1]))
-    elif missing == "fiml" and parts.total(lambda part: np.isnan(part[0]).sum()):
+        (matrix,) = parts.collect(lambda part: spearman(level_codes(part[0], levels_of(part[0])), part[1]))
+    elif missing == "fiml" and parts.reduce(lambda part: np.isnan(part[0]).sum()):
         means, covariance = _fiml(parts, 1e-9)
         matrix = to_correlations(covariance)
     matrix = (matrix + matrix.T) / 2
@@ -95,7 +95,9 @@ def reweigher(values: Array, method: str, missing: str) -> Callable[[Array], Arr
         block = PairBlock(values - np.nanmean(values, axis=0))
         return lambda weights: block.sums(weights).correlations
     if method == "pearson":
-        return lambda weights: to_correlations(_fiml(Here((values[weights > 0], weights[weights > 0])), 1e-4)[1])
+        return lambda weights: to_correlations(
+            _fiml(LocalPartitions((values[weights > 0], weights[weights > 0])), 1e-4)[1]
+        )
     levels = levels_of(values)
     codes, n_levels = level_codes(values, levels), max(map(len, levels))
     if method == "spearman":
@@ -111,12 +113,12 @@ def require_no_dependency(values: Array, names: Sequence[str]) -> None:
         require_independent(np.atleast_2d(np.corrcoef(complete, rowvar=False)), names, zero=2e-5)
 
 
-def _fiml(parts: Parts[tuple[Array, Array]], tolerance: float) -> tuple[Array, Array]:
-    return fit_normal_in_parts(parts, 1e-10, 2000, tolerance)
+def _fiml(parts: Partitions[tuple[Array, Array]], tolerance: float) -> tuple[Array, Array]:
+    return fit_normal_partitioned(parts, 1e-10, 2000, tolerance)
 
 
-def _cross_tables(parts: Parts[tuple[Array, Array]], names: Sequence[str]) -> Array:
-    levels = parts.total(
+def _cross_tables(parts: Partitions[tuple[Array, Array]], names: Sequence[str]) -> Array:
+    levels = parts.reduce(
         lambda part: [own[: ordinal.MOST_LEVELS + 1] for own in levels_of(part[0])],
         lambda a, b: list(map(np.union1d, a, b)),
     )
@@ -126,7 +128,7 @@ def _cross_tables(parts: Parts[tuple[Array, Array]], names: Sequence[str]) -> Ar
             f"{names[int(np.argmax(sizes))]!r} has too many different values: polychoric correlations are for "
             f"ratings with at most {ordinal.MOST_LEVELS}. Leave it out, or use Pearson correlations."
         )
-    return parts.total(lambda part: ordinal.cross_tables(level_codes(part[0], levels), part[1], max(sizes)))
+    return parts.reduce(lambda part: ordinal.cross_tables(level_codes(part[0], levels), part[1], max(sizes)))
 
 
 def _require_variation(n_rows: int, lowest: Array, highest: Array, names: Sequence[str], missing: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadstone.base.progress import stop_if_cancelled
-from loadstone.blocks.rows import Array, runs
+from loadstone.blocks.rows import Array, row_slices
 
 _BLOCK_CELLS = 200_000
 
@@ -64,7 +64,7 @@ class PairBlock:
 
 
 def pair_sums(values: Array, weights: Array, origin: Array) -> PairSums:
-    blocks = runs(len(values), max(2000, _BLOCK_CELLS // values.shape[1]))
+    blocks = row_slices(len(values), max(2000, _BLOCK_CELLS // values.shape[1]))
     parts = (PairBlock(values[span] - origin).sums(weights[span]) for span in blocks)
     return sum(parts, next(parts))
 

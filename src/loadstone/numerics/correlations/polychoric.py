@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from loadstone.base.progress import stop_if_cancelled
-from loadstone.blocks.rows import Array, runs
+from loadstone.blocks.rows import Array, row_slices
 
 MOST_LEVELS = 20
 BOUND = 0.999
@@ -22,7 +22,7 @@ def cross_tables(codes: Array, weights: Array, n_levels: int) -> Array:
     is_whole = n_rows and weights.max() < 1000 and (weights == np.round(weights)).all()
     dtype = np.float32 if is_whole else np.float64  # single precision counts exactly this far
     counts = np.zeros((n_items * n_levels,) * 2)
-    for span in runs(n_rows, 4096):
+    for span in row_slices(n_rows, 4096):
         stop_if_cancelled()
         dummies = (
             (codes[:, None, span] == np.arange(n_levels, dtype=codes.dtype)[:, None])
@@ -110,7 +110,7 @@ def polychoric(tables: Array, tolerance: float = 1e-9) -> Array:
     varies = (tables.sum(axis=3) > 0).sum(axis=2) > 1
     matrix = np.where(np.eye(n_items), 1, np.nan)
     rows, columns = np.nonzero(np.triu(varies & varies.T, 1))
-    for span in runs(len(rows), _BATCH_CELLS // n_levels**2):
+    for span in row_slices(len(rows), _BATCH_CELLS // n_levels**2):
         i, j = rows[span], columns[span]
         counts = tables[i, j]
         covariance = np.einsum("pab,pa,pb->p", counts, means[i], means[j]) / counts.sum(axis=(1, 2))

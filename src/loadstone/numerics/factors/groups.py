@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadstone.blocks.blas import one_blas_thread
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, runs
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array, row_slices
 from loadstone.numerics.correlations.pairwise import PairBlock
 from loadstone.numerics.correlations.validity import smoothed
 from loadstone.numerics.factors.extraction import minimise
@@ -24,7 +24,7 @@ def within_groups(values: Array, groups: Array, weights: Array | None) -> Array:
     return values - (sums[:, 1] / np.maximum(sums[:, 0], 1e-300)).T[groups]
 
 
-def without_style(values: Array, random: np.random.Generator) -> Array:
+def centre_respondents(values: Array, random: np.random.Generator) -> Array:
     """Each row less its own mean.
 
     That alone makes the columns sum to zero, and their errors correlate negatively. Random noise as large
@@ -37,7 +37,7 @@ def without_style(values: Array, random: np.random.Generator) -> Array:
 
 
 @dataclass(frozen=True)
-class Likeness:
+class GroupCongruence:
     """Every group after the first, against the first."""
 
     loadings: Array  # groups x items x factors, aligned; the first is the target
@@ -64,7 +64,9 @@ def _limits(shuffled: Array) -> Array:
     return mean + sd * np.quantile(((shuffled - mean) / sd).reshape(len(shuffled), -1).max(axis=1), _LEVEL)
 
 
-def likeness(values: Array, groups: Array, weights: Array | None, pooled: Solution, seed: int) -> Likeness:
+def group_congruence(
+    values: Array, groups: Array, weights: Array | None, pooled: Solution, seed: int
+) -> GroupCongruence:
     """`values` are centred within groups. Alignment is orthogonal, so the target is rotated by varimax."""
     weights, varimax = np.ones(len(values)) if weights is None else weights, Rotation.of("varimax")
     k, method = pooled.factors.pattern.shape[1], "minres" if pooled.method == "paf" else pooled.method
@@ -97,9 +99,9 @@ def likeness(values: Array, groups: Array, weights: Array | None, pooled: Soluti
 
     with one_blas_thread():
         congruences, distances = (
-            np.concatenate(part) for part in zip(*run_each(shuffle, runs(SHUFFLES, 25)), strict=True)
+            np.concatenate(part) for part in zip(*parallel_map(shuffle, row_slices(SHUFFLES, 25)), strict=True)
         )
     least = 1 - np.exp(_limits(np.log(np.maximum(1 - congruences, 1e-12))))
-    return Likeness(
+    return GroupCongruence(
         np.concatenate([own[:1], turned]), observed, np.median(congruences, axis=0), least, apart > _limits(distances)
     )

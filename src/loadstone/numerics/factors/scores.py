@@ -5,7 +5,7 @@ import numpy as np
 from loadstone.blocks.rows import Array
 from loadstone.numerics.factors.extraction import FLOOR
 from loadstone.numerics.factors.rotation import Rotated
-from loadstone.numerics.gaps import complete
+from loadstone.numerics.imputation import conditional_means
 
 SCORES = ("regression", "bartlett", "ten_berge")
 
@@ -44,6 +44,6 @@ def factor_scores(standardised: Array, correlations: Array, weights: Array) -> A
     n_gaps = np.isnan(standardised).sum(axis=1)
     if not n_gaps.any():
         return standardised @ weights
-    scores = complete(standardised, np.linalg.inv(correlations)).values @ weights
+    scores = conditional_means(standardised, np.linalg.inv(correlations)).values @ weights
     scores[n_gaps > standardised.shape[1] / 2] = np.nan
     return scores

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from loadstone.blocks.blas import one_blas_thread
-from loadstone.blocks.pool import run_each
+from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
 
 HIGH, STABLE, UNTRUSTWORTHY = 0.85, 0.75, 0.6
@@ -14,12 +14,12 @@ HIGH, STABLE, UNTRUSTWORTHY = 0.85, 0.75, 0.6
 Refit = Callable[[Array, Array, int], list[Array]]
 
 
-def overlaps(a: Array, b: Array, shape: tuple[int, int], weights: Array | None = None) -> Array:
+def contingency_table(a: Array, b: Array, shape: tuple[int, int], weights: Array | None = None) -> Array:
     """The cross-table of two labellings."""
     return np.bincount(a * shape[1] + b, weights, shape[0] * shape[1]).reshape(shape)
 
 
-def jaccards(shared: Array) -> Array:
+def jaccard_matrix(shared: Array) -> Array:
     return shared / np.maximum(shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared, 1e-300)
 
 
@@ -36,7 +36,9 @@ def bootstrap_stability(labellings: list[Array], ks: list[int], refit: Refit, re
         rows = np.flatnonzero(counts)
         again = refit(rows, counts[rows].astype(np.float64), int(random.integers(2**31)))
         pairs = zip(labellings, again, ks, strict=True)
-        return [jaccards(overlaps(first[rows], second, (k, k))).max(axis=1) for first, second, k in pairs]
+        return [
+            jaccard_matrix(contingency_table(first[rows], second, (k, k))).max(axis=1) for first, second, k in pairs
+        ]
 
     with one_blas_thread():
-        return [np.mean(each, axis=0) for each in zip(*run_each(one, range(resamples)), strict=True)]
+        return [np.mean(each, axis=0) for each in zip(*parallel_map(one, range(resamples)), strict=True)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from loadstone.blocks.rows import Array
-from loadstone.numerics.gaps import fit_normal
+from loadstone.numerics.imputation import fit_normal
 from loadstone.numerics.summaries import unit_columns
 
 _SHOULDER = 0.15  # the share of the other values that joins a pile at the end of a column
@@ -12,7 +12,7 @@ _COARSE = 0.08  # the share of a column's commonest value
 _FEW_LEVELS = 11
 
 
-def spread_ties(values: Array, random: np.random.Generator) -> Array:
+def jitter_ties(values: Array, random: np.random.Generator) -> Array:
     """Each value is moved within the cell that it was rounded to, and a pile at either end becomes a tail."""
     levels, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
     if len(levels) <= _FEW_LEVELS:
@@ -59,7 +59,7 @@ def loosely_tied(flags: Array, numbers: Array) -> Array:
     return flags[:, ((unit_columns(flags).T @ unit_columns(numbers)) ** 2).max(axis=1) < 0.5]
 
 
-def without_echoes(numbers: Array) -> Array:
+def non_redundant_columns(numbers: Array) -> Array:
     """The columns to keep, leaving out any that gives back the steps of a coarse one.
 
     Spend over basket is the whole number of orders, so with all three the rows lie in stripes.

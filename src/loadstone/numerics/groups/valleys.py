@@ -46,7 +46,7 @@ def valleys(columns: Array, mixture: Mixture, labels: Array) -> Valleys:
     return Valleys(peaks + peaks.T, floors + floors.T, _LUCK * np.sqrt(len(columns) / (sizes[:, None] + sizes)))
 
 
-def islands(is_linked: Array) -> Array:
+def connected_components(is_linked: Array) -> Array:
     """Each cluster's connected set, numbered from 0."""
     reach = is_linked | np.eye(len(is_linked), dtype=bool)
     for _ in range(len(reach).bit_length()):

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loadstone.blocks.rows import Array, frozen
+from loadstone.blocks.rows import Array, read_only
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.jit.lanes import LANE_BYTES, Lanes, filled, greater, lesser, load, multiply_add, width
 from loadstone.numerics.jit.panels import aligned
+from loadstone.numerics.jit.simd import LANE_BYTES, Lanes, filled, greater, lesser, load, multiply_add, width
 
 LANES = LANE_BYTES // 8
 _SAMPLED_ROWS = 32  # enough to tell which column is widest
@@ -42,7 +42,7 @@ def build_boxes(values: Array) -> Boxes:
     corners = ((first_branch + whole_panels(first_branch // LANES)) // LANES, n_columns, LANES)
     panels = full((n_leaves, n_columns, LANES), np.inf)
     boxes = Boxes(np.arange(len(values)), panels, full(corners, np.inf), full(corners, -np.inf), first_branch)
-    _arrange(frozen(values, np.float64), boxes, np.empty(len(values)), np.empty(128, np.int64))
+    _arrange(read_only(values, np.float64), boxes, np.empty(len(values)), np.empty(128, np.int64))
     return boxes
 
 

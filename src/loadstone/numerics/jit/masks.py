@@ -10,7 +10,7 @@ from numba.extending import overload
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.kernel import inlined
-from loadstone.numerics.jit.lanes import Lanes, _compiled, _Step
+from loadstone.numerics.jit.simd import Lanes, _compiled, _Step
 
 NOBODY = -1
 # Beyond any real distance, yet nearer than the infinity that marks an empty lane.

@@ -8,7 +8,7 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.kernel import inlined
-from loadstone.numerics.jit.lanes import LANE_BYTES, Lanes, filled, load, multiply_add, width
+from loadstone.numerics.jit.simd import LANE_BYTES, Lanes, filled, load, multiply_add, width
 
 # Kernels index with unsigned numbers where they can, which spares a test for negative ones.
 Index = int | np.integer

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone.base.errors import DataError
-from loadstone.base.parts import added
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import UNWEIGHTED, AnyRows, Array, Block, Rows, SpreadRows, frozen, runs
+from loadstone.blocks.partitions import add_nested
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import UNWEIGHTED, AnyRows, Array, Block, PartitionedRows, Rows, read_only, row_slices
 from loadstone.numerics.kmeans.rounds import ROWS, UNASSIGNED, WEIGHT, measure, move_centres, reassign, restart_empty
 
 _CACHED_CELLS = 400_000
@@ -71,8 +71,12 @@ def _resumed(before: Array | None, rows: Rows) -> _Assignment:
 
 def _round_of_part(before: Array | None, centres: Array, drift: Array, rows: Rows) -> tuple[int, Array]:
     """A block at a time, so that it is still in cache for its second look."""
-    blocks = [Rows(rows.matrix[span], rows.weights[span]) for span in runs(len(rows), _CACHED_CELLS // rows.n_columns)]
-    return functools.reduce(added, run_each(lambda block: _resumed(before, block).reassign(centres, drift), blocks))
+    blocks = [
+        Rows(rows.matrix[span], rows.weights[span]) for span in row_slices(len(rows), _CACHED_CELLS // rows.n_columns)
+    ]
+    return functools.reduce(
+        add_nested, parallel_map(lambda block: _resumed(before, block).reassign(centres, drift), blocks)
+    )
 
 
 class _SpreadAssignment:
@@ -83,19 +87,19 @@ class _SpreadAssignment:
 
     labels = np.empty(0, np.int32)
 
-    def __init__(self, rows: SpreadRows) -> None:
-        self._parts = rows.parts
+    def __init__(self, rows: PartitionedRows) -> None:
+        self._parts = rows.partitions
         self._drift: Array | float = 0.0
         self._before: Array | None = None
 
     def reassign(self, centres: Array, drift: Array) -> tuple[int, Array]:
         before, since = self._before, np.append(drift[:-1] - self._drift, np.inf)
         self._before, self._drift = centres.copy(), drift[:-1].copy()
-        return self._parts.total(functools.partial(_round_of_part, before, centres, since))
+        return self._parts.reduce(functools.partial(_round_of_part, before, centres, since))
 
     def measure(self, centres: Array) -> _Measured:
         before = self._before
-        return self._parts.total(lambda rows: _resumed(before, rows).measure(centres), _merged)
+        return self._parts.reduce(lambda rows: _resumed(before, rows).measure(centres), _merged)
 
 
 def lloyd(
@@ -127,7 +131,7 @@ def lloyd(
         rounds += 1
         shift = move_centres(means, centres, sizes, pull, drift)
         if shift == np.inf:
-            restart_empty(frozen(assignment.measure(centres).farthest), centres, sizes, drift)
+            restart_empty(read_only(assignment.measure(centres).farthest), centres, sizes, drift)
         elif converged and not moves:
             break
     masses = sizes[:, WEIGHT] + pull[:, WEIGHT]

@@ -12,8 +12,8 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.jit.lanes import filled, greater, if_less, lesser, root, store, width
 from loadstone.numerics.jit.panels import Index, distance_between, distances_to_two, gather, new_panels, weight_of
+from loadstone.numerics.jit.simd import filled, greater, if_less, lesser, root, store, width
 
 UNASSIGNED = -1
 WEIGHT, ROWS = -2, -1  # the last columns of a pull, and the two columns of `sizes`

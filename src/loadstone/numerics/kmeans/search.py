@@ -9,13 +9,13 @@ import numpy as np
 from loadstone.base.errors import DataError
 from loadstone.base.progress import stop_if_cancelled
 from loadstone.base.words import count
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import AnyRows, Array, Block, Rows, frozen
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import AnyRows, Array, Block, Rows, read_only
 from loadstone.numerics.distances import squared_distances
 from loadstone.numerics.jit.panels import as_panels, padded
 from loadstone.numerics.kmeans.lloyd import Clustering, inertia_of, lloyd, nearest_centres
 from loadstone.numerics.kmeans.seeding import candidates_per_centre, complete_centres
-from loadstone.numerics.kmeans.settle import settle
+from loadstone.numerics.kmeans.single_run import lloyd_single_run
 
 # Starts are tried on this many rows (more for a large K), and the best is finished on all of them.
 SEARCH_ROWS = 20_000
@@ -32,7 +32,7 @@ Starter = Callable[[np.random.Generator], Array]
 
 
 @dataclass(frozen=True)
-class Trial:
+class KMeansRun:
     inertia: float
     rounds: int
     centres: Array
@@ -56,19 +56,23 @@ class SmallTable:
         complete_centres(self._panels, self._panel_weights, centres, known, draws)
         return centres
 
-    def settle(self, start: Array, max_rounds: int = 300, tolerance: float = 0.0, transfer_below: float = 0.0) -> Trial:
+    def single_run(
+        self, start: Array, max_rounds: int = 300, tolerance: float = 0.0, transfer_below: float = 0.0
+    ) -> KMeansRun:
         stop_if_cancelled()
         centres = np.array(start, self.rows.dtype, order="C")
         values, weights = self.rows.matrix, self.rows.weights
-        return Trial(*settle(values, weights, centres, max_rounds, tolerance, transfer_below), centres)
+        return KMeansRun(*lloyd_single_run(values, weights, centres, max_rounds, tolerance, transfer_below), centres)
 
-    def chain(self, start: Array, swaps: int, random: np.random.Generator, max_rounds: int, tolerance: float) -> Trial:
+    def chain(
+        self, start: Array, swaps: int, random: np.random.Generator, max_rounds: int, tolerance: float
+    ) -> KMeansRun:
         """Settle, then try moving one centre elsewhere, keeping each move that helps."""
         k = len(start)
-        best = self.settle(start, max_rounds, tolerance, np.inf)
+        best = self.single_run(start, max_rounds, tolerance, np.inf)
         for dropped in np.resize(random.permutation(k), swaps if k > 1 else 0):
             start = self.seed(k, random, np.delete(best.centres, dropped, axis=0))
-            trial = self.settle(start, max_rounds, tolerance, best.inertia * _PROMISING)
+            trial = self.single_run(start, max_rounds, tolerance, best.inertia * _PROMISING)
             if trial.inertia < best.inertia * (1 - 1e-9):
                 best = trial
         return best
@@ -102,18 +106,18 @@ def kmeans(
         return _by_size(rows, replace(min(runs, key=lambda run: run.inertia), starts=starts))
     if starts is not None:
         firsts = [begin(random) for _ in range(starts)]
-        each = run_each if cost * starts > _WORTH_A_THREAD else map
-        trials = list(each(lambda first: table.settle(first, max_rounds, tolerance), firsts))
+        each = parallel_map if cost * starts > _WORTH_A_THREAD else map
+        trials = list(each(lambda first: table.single_run(first, max_rounds, tolerance), firsts))
     else:
         per_chain = int(np.clip(budget / cost, _FEWEST_TRIALS, min(_MOST_TRIALS, 32 * k))) // _CHAINS
         starts = per_chain * _CHAINS
         # Only a run that goes on until no row moves can be refined by transfers.
         stop = tolerance if is_sample else 0.0
         jobs = [(begin(generator), generator) for generator in random.spawn(_CHAINS)]
-        trials = run_each(lambda job: table.chain(job[0], per_chain - 1, job[1], max_rounds, stop), jobs)
+        trials = parallel_map(lambda job: table.chain(job[0], per_chain - 1, job[1], max_rounds, stop), jobs)
     if is_sample:
         tried = [trial.centres for trial in trials]
-        best = trials[np.argmin(rows.parts.total(lambda part: [inertia_of(part, centres) for centres in tried]))]
+        best = trials[np.argmin(rows.partitions.reduce(lambda part: [inertia_of(part, centres) for centres in tried]))]
         return _by_size(rows, replace(lloyd(rows, best.centres, max_rounds, tolerance), starts=starts))
     best = min(trials, key=lambda trial: trial.inertia)
     found = replace(lloyd(rows, best.centres, 0, 0.0), rounds=best.rounds, converged=best.rounds < max_rounds)
@@ -155,14 +159,16 @@ def _search_table(rows: AnyRows, k: int, random: np.random.Generator) -> SmallTa
         is_weighted = isinstance(rows, Rows) and len(rows.weights)
         return SmallTable(rows.take(slice(None)), rows.weights if is_weighted else None)  # type: ignore[union-attr]
     middle = rows.take(random.integers(len(rows), size=min(size, 1000))).mean(axis=0, dtype=np.float64)
-    costed = rows.parts.map(partial(_costs, middle))
-    sums = np.array(costed.gather(lambda pair: (pair[0].each_weight().sum(), pair[1].sum())))
+    costed = rows.partitions.map(partial(_costs, middle))
+    sums = np.array(costed.collect(lambda pair: (pair[0].each_weight().sum(), pair[1].sum())))
     totals = np.where(sums.any(axis=0), sums.sum(axis=0), 1.0)
     edges = np.append(0, np.cumsum((sums / totals).sum(axis=1)))
     draws = (np.arange(size) + random.random(size)) * (edges[-1] / size)
     own = [part - edge for part, edge in zip(np.split(draws, np.searchsorted(draws, edges[1:-1])), edges, strict=False)]
-    values, weights = zip(*costed.zip(costed.like(own)).gather(partial(_drawn, totals, edges[-1] / size)), strict=True)
-    return SmallTable(frozen(np.concatenate(values)), np.concatenate(weights))
+    values, weights = zip(
+        *costed.zip(costed.scatter(own)).collect(partial(_drawn, totals, edges[-1] / size)), strict=True
+    )
+    return SmallTable(read_only(np.concatenate(values)), np.concatenate(weights))
 
 
 def count_distinct_rows(rows: AnyRows, enough: int) -> int:
@@ -170,7 +176,7 @@ def count_distinct_rows(rows: AnyRows, enough: int) -> int:
     seen: set[bytes] = set()
     start, size = 0, 2 * enough
     while start < len(rows) and len(seen) < enough:
-        values = frozen(rows.take(slice(start, start + size)) + 0)  # -0.0 becomes 0.0
+        values = read_only(rows.take(slice(start, start + size)) + 0)  # -0.0 becomes 0.0
         seen.update(values.view(f"V{values[0].nbytes}").ravel().tolist())
         start, size = start + size, min(4 * size, 1 + 1_000_000 // rows.n_columns)
     return min(len(seen), enough)

@@ -4,8 +4,8 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.jit.lanes import filled, lesser, load, store, total, width
 from loadstone.numerics.jit.panels import distances_to_two, new_panels
+from loadstone.numerics.jit.simd import filled, lesser, load, store, total, width
 
 
 def candidates_per_centre(k: int) -> int:

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import COPIED_CELLS, Array, spans
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import COPIED_CELLS, Array, block_slices
 from loadstone.numerics.medoids.metrics import Metric, distances
 from loadstone.numerics.medoids.swaps import LEAST_SAVING, Ranking, ranking_of, swap_changes
 
@@ -31,12 +31,14 @@ def map_distances(
     values: Array, points: Array, metric: Metric, function: Callable[[Array, slice], Result]
 ) -> list[Result]:
     """`function` of each block's distances (points x rows) and its span."""
-    return run_each(lambda span: function(distances(points, values[span], metric), span), _blocks(values, len(points)))
+    return parallel_map(
+        lambda span: function(distances(points, values[span], metric), span), _blocks(values, len(points))
+    )
 
 
 def _blocks(values: Array, n_points: int) -> list[slice]:
     n_rows, n_columns = values.shape
-    return spans(n_rows, (100 + n_points) * (10 + n_columns), max(1, COPIED_CELLS // (n_points + n_columns)))
+    return block_slices(n_rows, (100 + n_points) * (10 + n_columns), max(1, COPIED_CELLS // (n_points + n_columns)))
 
 
 class LongTable:
@@ -87,5 +89,5 @@ class LongTable:
 
         blocks, changes = _blocks(self.values, len(points)), np.zeros((k, len(points)))
         for first in range(0, len(blocks), _BLOCKS_HELD):
-            changes += sum(run_each(price, blocks[first : first + _BLOCKS_HELD]))
+            changes += sum(parallel_map(price, blocks[first : first + _BLOCKS_HELD]))
         return changes

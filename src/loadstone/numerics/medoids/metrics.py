@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, frozen, spans
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array, block_slices, read_only
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.jit.lanes import Lanes, filled, greater, if_less, load, multiply_add, root, store, width
 from loadstone.numerics.jit.panels import as_panels, new_panels
+from loadstone.numerics.jit.simd import Lanes, filled, greater, if_less, load, multiply_add, root, store, width
 
 MetricName = Literal["euclidean", "manhattan", "cosine", "gower"]
 METRICS: tuple[MetricName, ...] = ("euclidean", "manhattan", "cosine", "gower")
@@ -40,14 +40,14 @@ def distances(a: Array, b: Array, metric: Metric) -> Array:
     result = np.empty((len(a), len(b)))
     if not result.size:
         return result
-    a, b = frozen(a, np.float64), frozen(b, np.float64)
+    a, b = read_only(a, np.float64), read_only(b, np.float64)
     if metric.name == "cosine":
         a, b = directions(a), directions(b)
-    panels, code = frozen(as_panels(b)), METRICS.index(metric.name)
-    categorical = frozen(np.array(metric.categorical or [False] * a.shape[1], bool))
-    run_each(
+    panels, code = read_only(as_panels(b)), METRICS.index(metric.name)
+    categorical = read_only(np.array(metric.categorical or [False] * a.shape[1], bool))
+    parallel_map(
         lambda span: _fill(a[span], panels, code, categorical, float(metric.incomparable), result[span]),
-        spans(len(a), len(b) * (10 + a.shape[1])),
+        block_slices(len(a), len(b) * (10 + a.shape[1])),
     )
     return result
 
@@ -56,7 +56,7 @@ def directions(values: Array) -> Array:
     """Rows of length 1. Rows of zeros point along an extra axis, at right angles to all the others."""
     largest = np.abs(values).max(axis=1, keepdims=True)
     scaled = np.hstack([values / np.where(largest > 0, largest, 1), largest == 0])
-    return frozen(scaled / np.linalg.norm(scaled, axis=1, keepdims=True))
+    return read_only(scaled / np.linalg.norm(scaled, axis=1, keepdims=True))
 
 
 @inlined

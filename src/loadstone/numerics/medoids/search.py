@@ -6,8 +6,8 @@ import numpy as np
 
 from loadstone.base.errors import DataError
 from loadstone.base.words import count
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, frozen
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array, read_only
 from loadstone.numerics.medoids.long_tables import LongTable, map_distances, priority_sample
 from loadstone.numerics.medoids.metrics import Metric, distances
 from loadstone.numerics.medoids.numbering import Claims, by_size, claims_of
@@ -48,7 +48,7 @@ def kmedoids(
     weights = np.ones(len(values)) if weights is None else weights
     firsts, totals = _distinct_rows(values, weights)
     _require_enough(len(firsts), k)
-    distinct, random = frozen(values[firsts], np.float64), np.random.default_rng(seed)
+    distinct, random = read_only(values[firsts], np.float64), np.random.default_rng(seed)
     size = max(_SAMPLE_ROWS, min(_SAMPLE_ROWS_PER_CLUSTER * k, EXACT_ROWS), 2 * k)
     is_exact = len(distinct) <= max(EXACT_ROWS, size)
     if is_exact:
@@ -63,7 +63,7 @@ def kmedoids(
 def _distinct_rows(values: Array, weights: Array) -> tuple[Array, Array]:
     """The first of each set of equal rows that has weight, in an order set by their values, and the sets' weights."""
     counted = np.flatnonzero(weights)
-    cells = frozen(values[counted] + 0.0, np.float64).copy()  # -0.0 becomes 0.0
+    cells = read_only(values[counted] + 0.0, np.float64).copy()  # -0.0 becomes 0.0
     cells[np.isnan(cells)] = np.nan  # gaps can differ in their bits
     keys = cells.view(f"V{cells.itemsize * cells.shape[1]}").ravel()
     _, firsts, sets = np.unique(keys, return_index=True, return_inverse=True)
@@ -71,14 +71,14 @@ def _distinct_rows(values: Array, weights: Array) -> tuple[Array, Array]:
 
 
 def _best_start(square: Array, k: int, weights: Array, random: np.random.Generator, starts: int | None) -> Array:
-    square, weights = frozen(square, np.float64), frozen(weights / weights.max(), np.float64)
+    square, weights = read_only(square, np.float64), read_only(weights / weights.max(), np.float64)
     if starts is None:
         starts = 1 if k == 1 else int(np.clip(_BUDGET / square.size, _FEWEST_STARTS, _MOST_STARTS))
     _require_finite(float(square.max()) * len(square))
     drawn = [spread_medoids(square, weights, k, random) for _ in range(starts)]
     _require_enough(max(map(len, drawn)), k)
     trials = [medoids for medoids in drawn if len(medoids) == k]
-    costs = run_each(lambda medoids: descend(square, weights, medoids), trials)
+    costs = parallel_map(lambda medoids: descend(square, weights, medoids), trials)
     return np.sort(trials[int(np.argmin(costs))])
 
 

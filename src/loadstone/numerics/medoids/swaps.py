@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone.base.progress import stop_if_cancelled
-from loadstone.blocks.rows import BLOCK_OPERATIONS, Array, frozen
+from loadstone.blocks.rows import BLOCK_OPERATIONS, Array, read_only
 from loadstone.numerics.jit.kernel import kernel
 
 _BATCH = 64
@@ -30,14 +30,14 @@ class Ranking(NamedTuple):
 def ranking_of(to_medoids: Array) -> Ranking:
     """From distances laid out as medoids x rows."""
     ranking = _blank_ranking(to_medoids.shape[1])
-    _rank(frozen(to_medoids), np.arange(len(to_medoids)), ranking)
+    _rank(read_only(to_medoids), np.arange(len(to_medoids)), ranking)
     return ranking
 
 
 def swap_changes(to_candidates: Array, weights: Array, ranking: Ranking, k: int) -> Array:
     """Medoids x candidates: how each swap changes the cost of these rows."""
     changes = np.empty((k, to_candidates.shape[1]))
-    _price(frozen(to_candidates), 0, to_candidates.shape[1], frozen(weights), ranking, changes)
+    _price(read_only(to_candidates), 0, to_candidates.shape[1], read_only(weights), ranking, changes)
     return changes
 
 

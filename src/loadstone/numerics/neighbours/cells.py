@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone.blocks.blas import one_blas_thread
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, frozen, runs
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array, read_only, row_slices
 from loadstone.numerics.jit.kernel import kernel
-from loadstone.numerics.jit.lanes import LANE_BYTES
 from loadstone.numerics.jit.masks import NOBODY
 from loadstone.numerics.jit.panels import aligned
+from loadstone.numerics.jit.simd import LANE_BYTES
 from loadstone.numerics.medoids.metrics import Metric, distances
 from loadstone.numerics.neighbours.distinct import Distinct
 
@@ -25,7 +25,7 @@ _CACHED_ROWS = 512
 _TASK_ROWS = 16_384
 
 
-class Cells(NamedTuple):
+class VoronoiCells(NamedTuple):
     centres: Array
     starts: Array  # each cell's first panel
     panels: Array  # panel x column x slot. A last column holds squared lengths, less their margin for rounding
@@ -43,7 +43,7 @@ def rounding(n_columns: int) -> float:
     return (n_columns + 8) * 2.0**-23
 
 
-def build_cells(distinct: Distinct) -> tuple[Cells, Array]:
+def build_cells(distinct: Distinct) -> tuple[VoronoiCells, Array]:
     """The cells, and the cell of each point."""
     n_cells = int(np.clip(min(len(distinct) ** 0.5 / 2.5, len(distinct) / 500), 1, _MOST_CELLS))
     with one_blas_thread():
@@ -56,7 +56,7 @@ def build_cells(distinct: Distinct) -> tuple[Cells, Array]:
     shifts = starts[:-1] * SLOTS - (np.cumsum(sizes) - sizes)
     points[np.arange(len(cell_of)) + np.repeat(shifts, sizes)] = np.argsort(cell_of, kind="stable")
     panels = aligned((starts[-1], centres.shape[1] + 1, SLOTS), _SINGLE)
-    cells = Cells(centres, starts, panels, points, distances(centres, centres, Metric()), clearance.T.copy())
+    cells = VoronoiCells(centres, starts, panels, points, distances(centres, centres, Metric()), clearance.T.copy())
     rows, shrink = np.where(points == NOBODY, NOBODY, distinct.firsts[points]), 1 - 2 * rounding(centres.shape[1])
 
     def fill(span: slice) -> None:
@@ -64,7 +64,7 @@ def build_cells(distinct: Distinct) -> tuple[Cells, Array]:
             first, last = starts[cell : cell + 2]
             _fill(distinct.values, rows[first * SLOTS : last * SLOTS], centres[cell], shrink, panels[first:last])
 
-    run_each(fill, runs(n_cells, 16))
+    parallel_map(fill, row_slices(n_cells, 16))
     return cells, cell_of
 
 
@@ -93,14 +93,14 @@ def _assign(values: Array, centres: Array) -> tuple[Array, Array]:
         for start in range(task.start, task.stop, _CACHED_ROWS):
             block = values[start : min(start + _CACHED_ROWS, task.stop)]
             margins = np.empty(len(block), _SINGLE)
-            _centre(frozen(block), origin, 2 * error, offsets, margins)
+            _centre(read_only(block), origin, 2 * error, offsets, margins)
             scores = offsets[: len(block)] @ factors
             nearest = cell_of[start : start + len(block)]
             nearest[:] = scores.argmin(axis=1)
             _lower_clearance(scores, nearest, margins, clearance)
         return clearance
 
-    clearance = np.minimum.reduce(run_each(assign, runs(len(values), max(_TASK_ROWS, len(values) // 64))))
+    clearance = np.minimum.reduce(parallel_map(assign, row_slices(len(values), max(_TASK_ROWS, len(values) // 64))))
     return cell_of, clearance - 2 * error * (lengths[:, None] + lengths) - UNDERFLOW
 
 

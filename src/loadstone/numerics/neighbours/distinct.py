@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, frozen, spans
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array, block_slices, read_only
 from loadstone.numerics.jit.kernel import kernel
 
 _SIGN = np.uint64(1 << 63)
@@ -28,7 +28,7 @@ class Distinct:
         return len(self.firsts)
 
     def take(self, points: Array | slice) -> Array:
-        return frozen(self.values.take(self.firsts[points], axis=0))
+        return read_only(self.values.take(self.firsts[points], axis=0))
 
     @cached_property
     def point_of(self) -> Array:
@@ -54,19 +54,23 @@ def distinct_rows(values: Array) -> Distinct:
         with np.errstate(over="ignore"):
             return _hash_rows(bits[span], hashes[span])
 
-    largest = max(run_each(hash_block, spans(len(values), 30 * values.shape[1])))
+    largest = max(parallel_map(hash_block, block_slices(len(values), 30 * values.shape[1])))
     members = np.argsort(hashes)
     hashes = hashes[members]
     is_first = np.ones(len(values) + 1, bool)
     repeats = np.flatnonzero(hashes[1:] == hashes[:-1]) + 1
-    for span in spans(len(repeats), 100 * values.shape[1]):
+    for span in block_slices(len(repeats), 100 * values.shape[1]):
         places = repeats[span]
         is_first[places] = (bits[members[places]] != bits[members[places - 1]]).any(axis=1)
     starts = np.flatnonzero(is_first)
     if len(repeats):  # twins go in the table's order
         members = np.sort(np.cumsum(is_first[:-1]) * len(values) + members) % len(values)
     return Distinct(
-        values, frozen(members), frozen(starts), frozen(members[starts[:-1]]), float(np.uint64(largest).view(float))
+        values,
+        read_only(members),
+        read_only(starts),
+        read_only(members[starts[:-1]]),
+        float(np.uint64(largest).view(float)),
     )
 
 

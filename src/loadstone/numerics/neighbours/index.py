@@ -7,8 +7,8 @@ import numpy as np
 
 from loadstone.base.errors import DataError
 from loadstone.base.progress import stop_if_cancelled
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import BLOCK_OPERATIONS, COPIED_CELLS, Array, Rows, frozen, runs
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import BLOCK_OPERATIONS, COPIED_CELLS, Array, Rows, read_only, row_slices
 from loadstone.numerics.jit.boxes import whole_panels
 from loadstone.numerics.jit.kernel import kernel
 from loadstone.numerics.jit.masks import NOBODY
@@ -127,7 +127,7 @@ class Index:
                 is_full = found.points[:, -1] != NOBODY
                 if is_full.any():  # ties may have been crowded out
                     crowded, wider = numbers[is_full], tried._replace(room=min(4 * tried.room, len(self.distinct) + 1))
-                    waiting += [(crowded[span], wider) for span in runs(len(crowded), _BLOCK_CELLS // wider.room)]
+                    waiting += [(crowded[span], wider) for span in row_slices(len(crowded), _BLOCK_CELLS // wider.room)]
                     numbers, found = numbers[~is_full], Found(found.distances[~is_full], found.points[~is_full])
                 collect(numbers, found)
                 stop_if_cancelled()
@@ -136,20 +136,20 @@ class Index:
         size = max(size, _TILED_QUERIES) if isinstance(method, Tiles) else size
         size = min(size, max(len(rows) // 2 + 1, _FEWEST_QUERIES)) if self.n_columns >= WIDE else size
         size = min(size, _BLOCK_CELLS // reach.room, COPIED_CELLS // self.n_columns)
-        for batch in runs(len(rows), _SORTED_QUERIES):
-            numbers, blocks = np.arange(batch.start, batch.stop), runs(batch.stop - batch.start, size)
+        for batch in row_slices(len(rows), _SORTED_QUERIES):
+            numbers, blocks = np.arange(batch.start, batch.stop), row_slices(batch.stop - batch.start, size)
             if isinstance(method, Tiles) and len(blocks) > 2:  # queries from one cell visit the same others
-                homes = run_each(
+                homes = parallel_map(
                     lambda span: method.to_centres(take(span)).argmin(axis=1), [numbers[b] for b in blocks]
                 )
                 numbers = numbers[np.argsort(np.concatenate(homes), kind="stable")]
-            run_each(answer, [numbers[span] for span in blocks])
+            parallel_map(answer, [numbers[span] for span in blocks])
 
     def _prepared(self, values: Array) -> Array:
-        values = frozen(values, np.float64)
+        values = read_only(values, np.float64)
         if self.name == "cosine":
             return directions(values)
-        return values if self._scale == 1 else frozen(values * self._scale)
+        return values if self._scale == 1 else read_only(values * self._scale)
 
     def _find(self, block: Array, reach: Reach, probes: int | None) -> Found:
         """The points nearest to some prepared rows, with distances in the table's own units."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loadstone.blocks.pool import run_each
+from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
 from loadstone.numerics.neighbours.shortlist import Reach
 from loadstone.numerics.neighbours.tiles import Tiles
@@ -25,7 +25,7 @@ def effort_for(tiles: Tiles, k: int, recall: float) -> Effort:
         return EXACT
     # Points are in hashed order, so any run is a random sample. The first ones placed the centres.
     samples = [slice(-_SAMPLED_ROWS, None), slice(-2 * _SAMPLED_ROWS, -_SAMPLED_ROWS)]
-    choosing, checking = run_each(lambda sample: _probes_needed(tiles, tiles.distinct.take(sample), k), samples)
+    choosing, checking = parallel_map(lambda sample: _probes_needed(tiles, tiles.distinct.take(sample), k), samples)
     for probes in np.unique(choosing).tolist():
         shares = (choosing <= probes).mean(axis=1)
         if shares.mean() - 2 * shares.std() / np.sqrt(len(shares)) >= recall:

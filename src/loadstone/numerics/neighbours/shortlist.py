@@ -11,8 +11,8 @@ import numpy as np
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.boxes import LANES, full, whole_panels
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.jit.lanes import filled, greater, if_less, lesser, load, store
 from loadstone.numerics.jit.masks import FAR, NOBODY
+from loadstone.numerics.jit.simd import filled, greater, if_less, lesser, load, store
 
 GUARD = 8  # a cache line
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.jit.lanes import LANE_BYTES, Lanes, load, multiply_add, store
 from loadstone.numerics.jit.masks import FAR, at_most, first_lane
 from loadstone.numerics.jit.panels import aligned, distance_between
+from loadstone.numerics.jit.simd import LANE_BYTES, Lanes, load, multiply_add, store
 from loadstone.numerics.medoids.metrics import Metric, distances
-from loadstone.numerics.neighbours.cells import SLOTS, UNDERFLOW, Cells, build_cells, rounding
+from loadstone.numerics.neighbours.cells import SLOTS, UNDERFLOW, VoronoiCells, build_cells, rounding
 from loadstone.numerics.neighbours.distinct import Distinct
 from loadstone.numerics.neighbours.shortlist import GUARD, Found, Reach, insert, new_found, new_lists
 
@@ -60,7 +60,7 @@ class Tiles:
 
 @kernel
 def _visitors(
-    cells: Cells,
+    cells: VoronoiCells,
     cell: int,
     at_home: bool,
     to_centres: Array,
@@ -112,7 +112,7 @@ def _bar(limit: float, length: float, error: float) -> float:
 
 @kernel
 def _scan(
-    cells: Cells,
+    cells: VoronoiCells,
     cell: int,
     values: Array,
     firsts: Array,

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from loadstone.blocks.pool import run_each
+from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.boxes import LANES, Boxes, build_boxes, full, to_boxes, to_rows, whole_panels
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.jit.lanes import Lanes, filled, greater, load, store
 from loadstone.numerics.jit.masks import FAR, NOBODY, at_most, first_lane, least
 from loadstone.numerics.jit.panels import as_panels
+from loadstone.numerics.jit.simd import Lanes, filled, greater, load, store
 from loadstone.numerics.neighbours.distinct import Distinct
 from loadstone.numerics.neighbours.shortlist import Found, Reach, hand_over, insert, new_found, new_lists
 
@@ -36,7 +36,7 @@ def _built_in_parts(values: Array) -> Boxes:
     if len(values) <= _PART_ROWS:
         return build_boxes(values)
     parts = _parts(values, np.arange(len(values)))
-    built = run_each(lambda part: build_boxes(values.take(part, axis=0)), parts)
+    built = parallel_map(lambda part: build_boxes(values.take(part, axis=0)), parts)
     panels = _joined([one.panels for one in built], np.inf)
     first_branch, corners = whole_panels(len(panels)), []
     for side, empty, reduce in (("low", np.inf, np.min), ("high", -np.inf, np.max)):
@@ -56,7 +56,7 @@ def _parts(values: Array, rows: Array) -> list[Array]:
         len(rows) // 2 // _BRANCH_ROWS * _BRANCH_ROWS,
     )
     halves = np.split(rows[np.argpartition(values[rows, column], middle)], [middle])
-    return [part for parts in run_each(lambda half: _parts(values, half), halves) for part in parts]
+    return [part for parts in parallel_map(lambda half: _parts(values, half), halves) for part in parts]
 
 
 def _joined(pieces: list[Array], empty: float, length: int = 0) -> Array:

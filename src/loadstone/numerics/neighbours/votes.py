@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from loadstone.blocks.rows import Array, frozen
+from loadstone.blocks.rows import Array, read_only
 from loadstone.numerics.jit.kernel import inlined, kernel
 from loadstone.numerics.jit.masks import NOBODY
 from loadstone.numerics.neighbours.distinct import Distinct
@@ -42,24 +42,24 @@ class Voter:
         targets, distinct = np.asarray(targets), index.distinct
         if targets.shape != (len(index),) or (n_classes and not 0 <= targets.min() <= targets.max() < n_classes):
             raise ValueError("each row needs one target, and class codes must be from 0 to n_classes - 1")
-        self._classes = frozen(targets if n_classes else np.zeros(len(index)), np.int64)
-        self._amounts = frozen(np.ones(len(index)) if n_classes else targets, np.float64)
+        self._classes = read_only(targets if n_classes else np.zeros(len(index)), np.int64)
+        self._amounts = read_only(np.ones(len(index)) if n_classes else targets, np.float64)
         pairs = distinct.point_of * (n_classes or 1) + self._classes
         # Twins' targets are summed in sorted order, so that the table's order changes no digit.
         order = distinct.members if len(distinct) == len(index) else np.lexsort((self._amounts, pairs))
         firsts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
         points, classes = np.divmod(pairs[order[firsts]], n_classes or 1)
         self._ballots = _Ballots(
-            frozen(np.flatnonzero(np.diff(points, prepend=-1, append=-1))),
-            frozen(classes),
-            frozen(np.add.reduceat(self._amounts[order], firsts)),
-            frozen(np.diff(distinct.starts)),
-            frozen(_precedence(distinct, self._classes, n_classes or 1)),
+            read_only(np.flatnonzero(np.diff(points, prepend=-1, append=-1))),
+            read_only(classes),
+            read_only(np.add.reduceat(self._amounts[order], firsts)),
+            read_only(np.diff(distinct.starts)),
+            read_only(_precedence(distinct, self._classes, n_classes or 1)),
         )
 
     def votes(self, queries: Any, ks: Sequence[int] | Array, weightings: Sequence[str] = ("uniform",)) -> Votes:
         """`queries=None` is leave-one-out. Under "distance", rows at distance 0 take all the weight."""
-        wanted = frozen(np.asarray(ks), np.int64)
+        wanted = read_only(np.asarray(ks), np.int64)
         if wanted.min() < 1 or not set(weightings) <= set(WEIGHTINGS):
             raise ValueError(f"each k must be 1 or more, and each weighting one of {WEIGHTINGS}")
         largest, rising, n_classes = int(wanted.max()), np.argsort(wanted), self.n_classes or 1

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from loadstone.base.errors import DataError
-from loadstone.blocks.rows import Array, Rows, runs
+from loadstone.blocks.rows import Array, Rows, row_slices
 from loadstone.numerics.pca.moments import Moments
 from loadstone.numerics.pca.walk import dense, in_order
 
@@ -20,7 +20,7 @@ class NotFiniteError(DataError):
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnStatistics:
     n_rows: float
     mean: Array
     deviation: Array  # with divisor n - 1
@@ -32,23 +32,23 @@ class Columns:
             raise NotFiniteError("The table has values that are missing, infinite or too large to square.")
 
     @classmethod
-    def from_moments(cls, moments: Moments, is_scaled: bool, dtype: Any) -> "Columns":
+    def from_moments(cls, moments: Moments, is_scaled: bool, dtype: Any) -> "ColumnStatistics":
         variances = np.maximum(moments.scatter.diagonal(), 0) / (moments.weight - 1)
         return cls(moments.weight, moments.mean, np.sqrt(variances), is_scaled, dtype)
 
     @classmethod
-    def of(cls, rows: Rows, is_scaled: bool) -> "Columns":
+    def of(cls, rows: Rows, is_scaled: bool) -> "ColumnStatistics":
         """Without the cross-products, for tables too wide to hold them."""
         if rows.is_sparse:
             mean, deviation = _sparse_summary(rows.matrix)
         else:
-            strips = runs(rows.n_columns, max(STRIP_CELLS // len(rows), FEWEST_STRIP_COLUMNS))
+            strips = row_slices(rows.n_columns, max(STRIP_CELLS // len(rows), FEWEST_STRIP_COLUMNS))
             parts = in_order(lambda span: centred_strip(rows.matrix[:, span], is_scaled)[1], strips, 1)
             return cls.joined(list(parts))
         return cls(len(rows), mean, deviation, is_scaled, rows.dtype)
 
     @classmethod
-    def joined(cls, parts: list["Columns"]) -> "Columns":
+    def joined(cls, parts: list["ColumnStatistics"]) -> "ColumnStatistics":
         mean, deviation = np.hstack([(part.mean, part.deviation) for part in parts])
         return cls(parts[0].n_rows, mean, deviation, parts[0].is_scaled, parts[0].dtype)
 
@@ -87,7 +87,7 @@ class Columns:
 
 
 @np.errstate(all="ignore")
-def centred_strip(values: Any, is_scaled: bool) -> tuple[Array, Columns]:
+def centred_strip(values: Any, is_scaled: bool) -> tuple[Array, ColumnStatistics]:
     """Some whole columns as they are analysed, and their summary."""
     values = dense(values)
     # Starting from the first row keeps the sums small, and makes a constant column exactly zero.
@@ -95,7 +95,7 @@ def centred_strip(values: Any, is_scaled: bool) -> tuple[Array, Columns]:
     shift = np.ones(len(values)) @ centred / len(values)
     centred -= shift
     deviation = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(values) - 1))
-    columns = Columns(len(values), values[0] + shift, deviation, is_scaled, values.dtype)
+    columns = ColumnStatistics(len(values), values[0] + shift, deviation, is_scaled, values.dtype)
     if is_scaled:
         centred /= columns.divisor
     return centred, columns

@@ -6,8 +6,8 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.axes import column_signs, principal_axes
-from loadstone.numerics.pca.columns import Columns
-from loadstone.numerics.pca.counts import Keep, count_kept
+from loadstone.numerics.pca.columns import ColumnStatistics
+from loadstone.numerics.pca.retention import Keep, count_kept
 
 # An eigenvalue of a matrix of products that is this share of the largest still has about nine good digits.
 SMALLEST_SURE_SHARE = 1e-6
@@ -20,13 +20,13 @@ FEWEST_FOR_PARTIAL_SOLVE = 100
 class Components:
     """`variances` from the largest down, exactly 0 beyond the rank, and their `axes` as columns."""
 
-    columns: Columns
+    columns: ColumnStatistics
     variances: Array
     axes: Array
     left_over: float  # the variance of all the components that were not kept
 
     @classmethod
-    def leading(cls, columns: Columns, variances: Array, axes: Array, keep: Keep) -> "Components":
+    def leading(cls, columns: ColumnStatistics, variances: Array, axes: Array, keep: Keep) -> "Components":
         """From a solver's eigenpairs, which may be only the first few."""
         # Each axis is judged by the columns that it draws on, so small units are not taken for lost rank.
         noise = columns.rounding / columns.divisor + ARITHMETIC_NOISE * columns.spread

@@ -4,15 +4,15 @@ import numpy as np
 
 from loadstone.blocks.rows import Rows
 from loadstone.numerics.axes import principal_axes
-from loadstone.numerics.pca.columns import Columns
+from loadstone.numerics.pca.columns import ColumnStatistics
 from loadstone.numerics.pca.components import SMALLEST_SURE_SHARE, Components, leading_eigenpairs
-from loadstone.numerics.pca.counts import Keep
 from loadstone.numerics.pca.moments import Moments
+from loadstone.numerics.pca.retention import Keep
 from loadstone.numerics.pca.scores import reciprocal
 from loadstone.numerics.pca.svd import EPSILON, by_svd, from_root
 
 
-def by_covariance(moments: Moments, columns: Columns, keep: Keep, rows: Rows | None = None) -> Components:
+def by_covariance(moments: Moments, columns: ColumnStatistics, keep: Keep, rows: Rows | None = None) -> Components:
     """Given `rows`, goes back to them when nearly dependent columns have cost the moments too many digits."""
     covariance = moments.covariance
     if columns.is_scaled:

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from loadstone.blocks.rows import Array, Rows, runs
-from loadstone.numerics.pca.columns import STRIP_CELLS, Columns, centred_strip
+from loadstone.blocks.rows import Array, Rows, row_slices
+from loadstone.numerics.pca.columns import STRIP_CELLS, ColumnStatistics, centred_strip
 from loadstone.numerics.pca.components import Components, leading_eigenpairs
-from loadstone.numerics.pca.counts import Keep, count_kept
+from loadstone.numerics.pca.retention import Keep, count_kept
 from loadstone.numerics.pca.svd import by_svd
 from loadstone.numerics.pca.walk import in_order
 
@@ -17,9 +17,9 @@ FEWEST_PRODUCT_COLUMNS = 1024
 def by_gram(rows: Rows, is_scaled: bool, keep: Keep) -> Components:
     given: Any = rows.matrix
     matrix, n_rows = given.tocsc() if rows.is_sparse else given, len(rows)
-    strips = runs(rows.n_columns, max(STRIP_CELLS // n_rows, FEWEST_PRODUCT_COLUMNS))
+    strips = row_slices(rows.n_columns, max(STRIP_CELLS // n_rows, FEWEST_PRODUCT_COLUMNS))
 
-    def products_of(span: slice) -> tuple[Array, Columns]:
+    def products_of(span: slice) -> tuple[Array, ColumnStatistics]:
         centred, summary = centred_strip(matrix[:, span], is_scaled)
         return centred @ centred.T, summary
 
@@ -27,7 +27,7 @@ def by_gram(rows: Rows, is_scaled: bool, keep: Keep) -> Components:
     for products, summary in in_order(products_of, strips, n_rows**2):
         gram += products
         summaries.append(summary)
-    columns = Columns.joined(summaries)
+    columns = ColumnStatistics.joined(summaries)
     gram /= n_rows - 1
     pairs = leading_eigenpairs(gram, keep, n_rows - 1)
     if pairs is None:

@@ -3,13 +3,15 @@
 import numpy as np
 
 from loadstone.blocks.rows import Array, Rows
-from loadstone.numerics.pca.columns import Columns
+from loadstone.numerics.pca.columns import ColumnStatistics
 from loadstone.numerics.pca.components import ARITHMETIC_NOISE, Components
 from loadstone.numerics.pca.scores import project, row_blocks
 from loadstone.numerics.pca.walk import centred_tiles, in_order
 
 
-def by_sketch(rows: Rows, columns: Columns, count: int, extra: int, rounds: int | None, seed: int) -> Components:
+def randomized_svd(
+    rows: Rows, columns: ColumnStatistics, count: int, extra: int, rounds: int | None, seed: int
+) -> Components:
     """Halko, Martinsson and Tropp (2011). Close when the variances fall away, and never too large."""
     if rounds is None:
         rounds = 7 if 10 * count < columns.most_components else 4
@@ -20,7 +22,7 @@ def by_sketch(rows: Rows, columns: Columns, count: int, extra: int, rounds: int 
     return _best_within(basis, rows, columns, count)
 
 
-def by_lanczos(rows: Rows, columns: Columns, count: int, tolerance: float, seed: int) -> Components:
+def by_lanczos(rows: Rows, columns: ColumnStatistics, count: int, tolerance: float, seed: int) -> Components:
     """Exact when `tolerance` is 0. `count` is less than the number of columns."""
     from scipy.sparse.linalg import LinearOperator, eigsh
 
@@ -35,17 +37,17 @@ def by_lanczos(rows: Rows, columns: Columns, count: int, tolerance: float, seed:
     return _best_within(np.linalg.qr(eigsh(scatter, count, tol=tolerance**2, v0=start)[1])[0], rows, columns, count)
 
 
-def _best_within(basis: Array, rows: Rows, columns: Columns, count: int) -> Components:
+def _best_within(basis: Array, rows: Rows, columns: ColumnStatistics, count: int) -> Components:
     _, lengths, turn = np.linalg.svd(np.linalg.qr(_table_times(rows, columns, basis), mode="r"))
     lengths[lengths < ARITHMETIC_NOISE * lengths[0]] = 0
     return Components.leading(columns, lengths**2 / (len(rows) - 1), basis @ turn.T, count)
 
 
-def _table_times(rows: Rows, columns: Columns, vectors: Array) -> Array:
+def _table_times(rows: Rows, columns: ColumnStatistics, vectors: Array) -> Array:
     return project(rows, columns.mean, vectors / columns.divisor[:, None], np.dtype(np.float64))
 
 
-def _scatter_times(rows: Rows, columns: Columns, vectors: Array) -> Array:
+def _scatter_times(rows: Rows, columns: ColumnStatistics, vectors: Array) -> Array:
     scores = _table_times(rows, columns, vectors)
 
     def products_of(block: slice) -> Array | int:

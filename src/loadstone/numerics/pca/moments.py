@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from loadstone.blocks.rows import Array, Rows, runs
+from loadstone.blocks.rows import Array, Rows, row_slices
 from loadstone.numerics.pca.walk import LONG_TILE_ROWS, centred_tiles, dense, in_order, tile_rows
 
 BLOCK_CELLS = 1_500_000
@@ -25,7 +25,7 @@ class Moments:
     @classmethod
     def of(cls, rows: Rows) -> "Moments":
         """One pass. A cell that is not finite leaves the diagonal of `scatter` not finite."""
-        blocks = runs(len(rows), max(BLOCK_CELLS // rows.n_columns, 6 * LONG_TILE_ROWS))
+        blocks = row_slices(len(rows), max(BLOCK_CELLS // rows.n_columns, 6 * LONG_TILE_ROWS))
         parts = in_order(lambda span: cls.of_block(rows.matrix[span], rows.weights[span]), blocks, rows.n_columns**2)
         return functools.reduce(cls.__add__, parts, cls.of_nothing(rows.n_columns))
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.kernel import kernel
-from loadstone.numerics.jit.lanes import load, multiply_add, store, width
 from loadstone.numerics.jit.panels import new_panels
+from loadstone.numerics.jit.simd import load, multiply_add, store, width
 
 _TILE_ROWS = 48
 

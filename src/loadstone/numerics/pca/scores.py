@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from loadstone.blocks.rows import Array, Rows, runs
+from loadstone.blocks.rows import Array, Rows, row_slices
 from loadstone.numerics.pca.moments import BLOCK_CELLS
 from loadstone.numerics.pca.walk import centred_tiles, in_order
 
@@ -35,4 +35,4 @@ def project(rows: Rows, mean: Array, weights: Array, dtype: np.dtype, is_near: b
 
 def row_blocks(rows: Rows) -> list[slice]:
     cells = rows.matrix.size  # of a sparse matrix, those stored
-    return runs(len(rows), BLOCK_CELLS * len(rows) // max(cells, 1))
+    return row_slices(len(rows), BLOCK_CELLS * len(rows) // max(cells, 1))

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from loadstone.blocks.rows import Rows
-from loadstone.numerics.pca.columns import Columns
+from loadstone.numerics.pca.columns import ColumnStatistics
 from loadstone.numerics.pca.components import Components
-from loadstone.numerics.pca.counts import Keep
 from loadstone.numerics.pca.covariance import by_covariance
 from loadstone.numerics.pca.gram import by_gram
-from loadstone.numerics.pca.iterative import by_lanczos, by_sketch
+from loadstone.numerics.pca.iterative import by_lanczos, randomized_svd
 from loadstone.numerics.pca.moments import Moments
+from loadstone.numerics.pca.retention import Keep
 from loadstone.numerics.pca.svd import by_svd
 
 ITERATIVE_SOLVERS = ("arpack", "randomized")
@@ -39,16 +39,16 @@ def solve(
     """The principal components of two or more unweighted rows. Only "randomized" is not exact."""
     name, is_tall = _solver_for(rows, keep, solver), len(rows) >= rows.n_columns
     if name in ITERATIVE_SOLVERS and not callable(keep):
-        columns, (seed, tolerance, extra, rounds) = Columns.of(rows, is_scaled), iteration or Iteration()
+        columns, (seed, tolerance, extra, rounds) = ColumnStatistics.of(rows, is_scaled), iteration or Iteration()
         if name == "arpack":
             return Solved(by_lanczos(rows, columns, keep, tolerance, seed), None)
-        return Solved(by_sketch(rows, columns, keep, extra, rounds, seed), None)
+        return Solved(randomized_svd(rows, columns, keep, extra, rounds, seed), None)
     if name == "gram":
         return Solved(by_gram(rows, is_scaled, keep), None)
     if name == "full" and not is_tall:
-        return Solved(by_svd(rows, Columns.of(rows, is_scaled), keep), None)
+        return Solved(by_svd(rows, ColumnStatistics.of(rows, is_scaled), keep), None)
     moments = Moments.of(rows)
-    columns = Columns.from_moments(moments, is_scaled, rows.dtype)
+    columns = ColumnStatistics.from_moments(moments, is_scaled, rows.dtype)
     if name == "full":
         return Solved(by_svd(rows, columns, keep), moments)
     return Solved(by_covariance(moments, columns, keep, rows if solver == "auto" else None), moments)

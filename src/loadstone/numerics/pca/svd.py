@@ -4,10 +4,10 @@ import functools
 
 import numpy as np
 
-from loadstone.blocks.rows import Array, Rows, runs
-from loadstone.numerics.pca.columns import Columns
+from loadstone.blocks.rows import Array, Rows, row_slices
+from loadstone.numerics.pca.columns import ColumnStatistics
 from loadstone.numerics.pca.components import Components
-from loadstone.numerics.pca.counts import Keep
+from loadstone.numerics.pca.retention import Keep
 from loadstone.numerics.pca.walk import in_order
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -16,7 +16,7 @@ WIDEST_UNITS = 1e5
 QR_CELLS = 100_000
 
 
-def by_svd(rows: Rows, columns: Columns, keep: Keep) -> Components:
+def by_svd(rows: Rows, columns: ColumnStatistics, keep: Keep) -> Components:
     """A tall table is first reduced to a triangle block by block. A wide one is copied."""
 
     def root_of(span: slice) -> Array:
@@ -25,7 +25,7 @@ def by_svd(rows: Rows, columns: Columns, keep: Keep) -> Components:
         return _triangle(np.hstack([np.ones((len(centred), 1)), centred]))
 
     if len(rows) > rows.n_columns:
-        blocks = runs(len(rows), max(QR_CELLS // rows.n_columns, 8 * rows.n_columns))
+        blocks = row_slices(len(rows), max(QR_CELLS // rows.n_columns, 8 * rows.n_columns))
         roots = in_order(root_of, blocks, rows.n_columns**2)
         root = functools.reduce(lambda a, b: _triangle(np.vstack([a, b])), roots)[1:, 1:]
     else:
@@ -34,7 +34,7 @@ def by_svd(rows: Rows, columns: Columns, keep: Keep) -> Components:
     return from_root(root, columns, keep)
 
 
-def from_root(root: Array, columns: Columns, keep: Keep) -> Components:
+def from_root(root: Array, columns: ColumnStatistics, keep: Keep) -> Components:
     """`root.T @ root` is the scatter of the analysed columns. It has no more rows than columns."""
     spreads = columns.spread[columns.varies]
     if len(spreads) and spreads.max() > WIDEST_UNITS * spreads.min():

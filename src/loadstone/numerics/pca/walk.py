@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from loadstone.blocks.blas import one_blas_thread
-from loadstone.blocks.pool import run_each, thread_count
+from loadstone.blocks.pool import parallel_map, thread_count
 from loadstone.blocks.rows import UNWEIGHTED, Array, Result, Rows
 
 # A tile is centred and multiplied while it is in cache. With many columns BLAS needs more rows than that.
@@ -38,7 +38,7 @@ def in_order(function: Callable[[slice], Result], blocks: list[slice], result_ce
     wave = thread_count() * max(1, WAITING_CELLS // (result_cells * thread_count()))
     for start in range(0, len(blocks), wave):
         with one_blas_thread():
-            results = run_each(function, blocks[start : start + wave])
+            results = parallel_map(function, blocks[start : start + wave])
         yield from results
         del results
 

@@ -4,13 +4,13 @@ import msgspec
 import numpy as np
 
 from loadstone.base.errors import DataError
-from loadstone.base.figures import figure, fixed, percent
+from loadstone.base.formatting import figure, fixed, percent
 from loadstone.base.words import listing
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import Check, Grid, grid, judged
+from loadstone.findings.model import Check, ReportTable, judged, report_table
 from loadstone.prepare.fit import RECIPE_ROWS
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.variables import Variable
-from loadstone.studies.common.prepared import Prepared
 
 LARGE_SHIFT = 0.25  # the usual bound on the population stability index
 _SIZES = (0.01, 0.1, 0.5, 0.9, 0.99)
@@ -84,7 +84,7 @@ def _shift(then: Baseline, now: Baseline) -> float:
 
 def _changed_scale(prepared: Prepared, variable: Variable, then: Baseline, now: Baseline) -> str | None:
     if variable.scale and now.rows >= _FEWEST_FOR_SHIFT:
-        lost, answered = prepared.census.codes[variable.name], prepared.n_rows - prepared.census.gaps[variable.name]
+        lost, answered = prepared.counts.codes[variable.name], prepared.n_rows - prepared.counts.gaps[variable.name]
         off = sum(n for value, n in lost.items() if value not in variable.gap_codes) / (answered + sum(lost.values()))
         if off > _MOST_OFF_SCALE:
             return (
@@ -107,7 +107,9 @@ def changed_units(prepared: Prepared, baselines: dict[str, Baseline]) -> str:
     return suspects and f"This looks like a change of units: {suspects}."
 
 
-def compare(prepared: Prepared, baselines: dict[str, Baseline], confirmed: bool) -> tuple[Grid, list[Check]]:
+def drift_report(
+    prepared: Prepared, baselines: dict[str, Baseline], confirmed: bool
+) -> tuple[ReportTable, list[Check]]:
     """Raises if a column looks as though its units have changed, unless the user has confirmed them."""
     rows, suspects = [], changed_units(prepared, baselines)
     shifted: list[str] = []
@@ -136,7 +138,9 @@ def compare(prepared: Prepared, baselines: dict[str, Baseline], confirmed: bool)
         "over 0.25 large."
     )
     stressed = [(row, 5) for row, cells in enumerate(rows) if cells[0] in shifted]
-    table = grid("column_shifts", "Each column beside the training rows", headings, rows, note=note, stressed=stressed)
+    table = report_table(
+        "column_shifts", "Each column beside the training rows", headings, rows, note=note, stressed=stressed
+    )
     text = (
         f"The values have shifted a long way in {listing(shifted)}."
         if shifted

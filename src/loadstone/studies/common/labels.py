@@ -5,7 +5,7 @@ from loadstone.base.options import flag_of
 from loadstone.base.words import count
 
 
-def laid_over(given: tuple[str, ...], usual: list[str], option: str, noun: str, number_option: str) -> list[str]:
+def override_labels(given: tuple[str, ...], usual: list[str], option: str, noun: str, number_option: str) -> list[str]:
     """`given` takes the place of `usual`, except where it is blank or runs out."""
     if len(given) > len(usual):
         raise OptionError(

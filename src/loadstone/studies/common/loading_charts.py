@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from loadstone.base.figures import ratio
+from loadstone.base.formatting import ratio
 from loadstone.blocks.rows import Array
 from loadstone.findings import charts
 from loadstone.findings.charts import ACCENT, MUTED, category, chart, data, number
-from loadstone.findings.model import Block, Chart, grid, named_rows
-from loadstone.numerics.factors.counts import ParallelAnalysis
+from loadstone.findings.model import Block, Chart, named_rows, report_table
+from loadstone.numerics.factors.retention import ParallelAnalysis
 
 MOST_CORRELATED = 60
 MOST_LOADING_ROWS = 120
@@ -57,7 +57,7 @@ def correlation_blocks(matrix: Array, names: Sequence[str], total: int, kind: st
             least_width=180 + (34 if len(names) <= 16 else 14) * len(names),
             most_width=300 + 46 * len(names),
         ),
-        grid(
+        report_table(
             "correlations",
             "The correlation matrix",
             headings,

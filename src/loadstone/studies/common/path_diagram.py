@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from loadstone.base.figures import ratio
+from loadstone.base.formatting import ratio
 from loadstone.base.words import shortened
 from loadstone.blocks.rows import Array
 from loadstone.findings import charts

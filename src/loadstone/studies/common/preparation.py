@@ -15,13 +15,13 @@ from loadstone.base.errors import DataError
 from loadstone.base.words import count, listing
 from loadstone.blocks.rows import Array
 from loadstone.prepare.choosing import variables_of
-from loadstone.prepare.codes import Scale
+from loadstone.prepare.distributed import Selector, prepare_spread
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import require_named
 from loadstone.prepare.records import Records, select_records
-from loadstone.prepare.roles import Roles, assign_roles, role_of
 from loadstone.prepare.variables import Variable, latest_date, parse_as_of
-from loadstone.studies.common.prepared import Prepared
-from loadstone.studies.common.spreading import Selector, prepare_spread
+from loadstone.schema.missing_codes import RatingScale
+from loadstone.schema.roles import Roles, assign_roles, role_of
 from loadstone.studies.spec import ApplyOptions, StudyOptions
 from loadstone.tables.table import Note, Table
 
@@ -68,7 +68,7 @@ def repeating_customer(table: Table, roles: Roles) -> str | None:
     )
 
 
-def carried_variables(table: Table, roles: Roles, names: list[str], options: StudyOptions) -> list[Variable]:
+def supplementary_variables(table: Table, roles: Roles, names: list[str], options: StudyOptions) -> list[Variable]:
     """Columns that the user wants to see in the report, without their being analysed."""
     for name in names:
         if name in table.problems or not roles.clues[name].known:
@@ -77,7 +77,7 @@ def carried_variables(table: Table, roles: Roles, names: list[str], options: Stu
 
 
 def _prepared(table: Table, roles: Roles, variables: list[Variable], select: Selector, is_new: bool) -> Prepared:
-    if table.whole:
+    if table.distributed:
         return prepare_spread(table, roles, variables, select, is_new)
     return Prepared(table, roles, variables, select(table), is_new)
 
@@ -88,10 +88,10 @@ def prepare_training(
     options: StudyOptions,
     *,
     complete_only: bool,
-    carried: Sequence[Variable] = (),
+    supplementary: Sequence[Variable] = (),
     ordering: Sequence[Variable] = (),
-    barred: dict[str, Array] | None = None,
-    scales: dict[str, Scale] | None = None,
+    excluded: dict[str, Array] | None = None,
+    scales: dict[str, RatingScale] | None = None,
 ) -> Prepared:
     """An answer outside its column's entry in `scales` becomes a gap."""
     variables = [
@@ -102,8 +102,8 @@ def prepare_training(
         select_records,
         analysed=variables,
         ordering=ordering,
-        carried=carried,
-        barred=barred,
+        supplementary=supplementary,
+        excluded=excluded,
         weight=roles.weight,
         complete_only=complete_only,
         seed=options.seed,
@@ -120,7 +120,7 @@ def prepare_training(
 
 def _day_of(table: Table, variable: Variable) -> datetime.date | None:
     """The model's own day, unless so many dates come after it that everyone would look more recent than they are."""
-    tally = table.tally(table.find(variable.name) or variable.name)
+    tally = table.value_counts(table.find(variable.name) or variable.name)
     if tally.is_empty():
         return variable.reference
     later = tally.filter(pl.col("value") > variable.reference)["count"].sum()
@@ -150,15 +150,15 @@ def prepare_new(
     id_column = table.require([options.id], "id")[0] if options.id else table.find(id_column or "")
 
     def select(part: Table, is_part: bool = False) -> Records:
-        return select_records(part, dated, complete_only=complete_only, barred=bar(part), is_part=is_part)
+        return select_records(part, dated, complete_only=complete_only, excluded=bar(part), is_part=is_part)
 
     prepared = _prepared(table, Roles({v.name: v.role for v in dated}, {}, id_column, None, {}), dated, select, True)
     if not prepared.n_rows:
-        reason = next(iter(prepared.census.left_out))
+        reason = next(iter(prepared.counts.left_out))
         raise DataError(f"No row of {table.origin.name} can be scored: {reason}. Check the file.")
     return prepared
 
 
-def texts(options: list[str], choices: Array, name: str) -> pl.Series:
+def labels_column(options: list[str], choices: Array, name: str) -> pl.Series:
     """`options[choice]` for each choice, without a Python string per row."""
     return pl.Series(name, options, pl.String).gather(np.asarray(choices))

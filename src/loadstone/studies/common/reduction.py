@@ -7,8 +7,8 @@ from loadstone.base.errors import OptionError
 from loadstone.base.memory import require_memory
 from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.axes import principal_axes
-from loadstone.numerics.pca.counts import components_for_share
 from loadstone.numerics.pca.moments import Moments
+from loadstone.numerics.pca.retention import components_for_share
 
 
 class Reduction(msgspec.Struct, frozen=True):

@@ -9,12 +9,12 @@ import polars as pl
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.words import count, fold, suggestion
 from loadstone.blocks.rows import Array
-from loadstone.prepare.codes import Scale
-from loadstone.prepare.roles import Roles
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.shuffle import row_hashes, shuffled
 from loadstone.prepare.variables import Variable, variable_of
+from loadstone.schema.missing_codes import RatingScale
+from loadstone.schema.roles import Roles
 from loadstone.studies.common.preparation import prepare_training
-from loadstone.studies.common.prepared import Prepared
 from loadstone.studies.spec import SurveyOptions
 from loadstone.tables.table import Table
 
@@ -40,7 +40,7 @@ def fingerprint(table: Table, items: list[str], split_seed: int | None = None) -
 
     With a seed it covers the first half alone, and so tells whether two tables were split alike.
     """
-    return f"{table.parts.total(partial(_summed_hashes, items, split_seed)) % 2**64:016x}"
+    return f"{table.partitions.reduce(partial(_summed_hashes, items, split_seed)) % 2**64:016x}"
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,13 @@ class Selection:
     """The group column, and the rows that a study may not use, by reason."""
 
     group: Variable | None
-    barred: dict[str, Array]
+    excluded: dict[str, Array]
 
     @classmethod
     def of(cls, table: Table, roles: Roles, group: str | None, half: str | None, seed: int) -> "Selection":
-        barred, variable = {}, None
+        excluded, variable = {}, None
         if half:
-            barred["it is in the other half"] = _first_half(table, seed) != (half == "first")
+            excluded["it is in the other half"] = _first_half(table, seed) != (half == "first")
         if group:
             clues = roles.clues[group]
             if not 2 <= clues.distinct <= MOST_GROUPS:
@@ -64,20 +64,20 @@ class Selection:
                     "group",
                 )
             variable = variable_of(table, group, "category", clues)
-            barred[f"its {group} is blank"] = np.isnan(variable.encode(table))
-        return cls(variable, barred)
+            excluded[f"its {group} is blank"] = np.isnan(variable.encode(table))
+        return cls(variable, excluded)
 
     def prepare(
-        self, table: Table, roles: Roles, options: SurveyOptions, complete_only: bool, scales: dict[str, Scale]
+        self, table: Table, roles: Roles, options: SurveyOptions, complete_only: bool, scales: dict[str, RatingScale]
     ) -> Prepared:
         ordering = [self.group] if self.group else []
         return prepare_training(
-            table, roles, options, complete_only=complete_only, scales=scales, ordering=ordering, barred=self.barred
+            table, roles, options, complete_only=complete_only, scales=scales, ordering=ordering, excluded=self.excluded
         )
 
 
 @dataclass(frozen=True)
-class Groups:
+class RespondentGroups:
     column: str
     names: list[str]  # the reference comes first
     codes: Array  # per record
@@ -113,7 +113,7 @@ def _require_comparable(prepared: Prepared, variable: Variable, sizes: Array, fe
             )
 
 
-def groups_of(prepared: Prepared, variable: Variable, reference: str | None, largest_first: bool) -> Groups:
+def groups_of(prepared: Prepared, variable: Variable, reference: str | None, largest_first: bool) -> RespondentGroups:
     codes = prepared.records.values[variable.name].astype(np.intp)
     sizes, fewest = np.bincount(codes, minlength=len(variable.levels)), len(prepared.variables) + 5
     _require_comparable(prepared, variable, sizes, fewest)
@@ -139,4 +139,4 @@ def groups_of(prepared: Prepared, variable: Variable, reference: str | None, lar
     present.sort(key=lambda code: fold(variable.levels[code]) != fold(reference or names[0]))
     places = np.zeros(len(sizes), np.intp)
     places[present] = np.arange(len(present))
-    return Groups(variable.name, [variable.levels[code] for code in present], places[codes])
+    return RespondentGroups(variable.name, [variable.levels[code] for code in present], places[codes])

@@ -11,13 +11,13 @@ from loadstone.base.memory import require_memory
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.axes import principal_axes
-from loadstone.numerics.factors.counts import ParallelAnalysis, parallel_analysis
+from loadstone.numerics.factors.retention import ParallelAnalysis, parallel_analysis
 from loadstone.numerics.factors.rotation import rotate
-from loadstone.numerics.pca.counts import components_for_share
 from loadstone.numerics.pca.moments import Moments
+from loadstone.numerics.pca.retention import components_for_share
 from loadstone.numerics.pca.solve import solve
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
-from loadstone.studies.common.prepared import Prepared
 from loadstone.studies.components.spec import ComponentOptions
 
 SHARES = (0.8, 0.9, 0.95)
@@ -81,12 +81,14 @@ def _moments(recipe: Recipe, with_gaps: bool, part: Prepared, matrix: Array | No
 def _decompose(prepared: Prepared, recipe: Recipe, matrix: Array) -> tuple[Array, Array, Array, Array]:
     """The mean, the columns' variances, the eigenvalues and the axes."""
     n, p = prepared.n_rows, matrix.shape[1]
-    gaps = recipe.precision is not None and any(prepared.census.gaps[s.variable.name] for s in recipe.numbers)
+    gaps = recipe.precision is not None and any(prepared.counts.gaps[s.variable.name] for s in recipe.numbers)
     if p > n and not gaps and prepared.records.weights is None:
         found = solve(Rows(matrix), n - 1).components
         return matrix.mean(axis=0), matrix.var(axis=0, ddof=1), found.variances, found.axes
     require_memory(48 * p**2, "Use fewer columns.")
-    moments, lost = prepared.parts.total(partial(_moments, recipe, gaps, matrix=None if prepared.spread else matrix))
+    moments, lost = prepared.partitions.reduce(
+        partial(_moments, recipe, gaps, matrix=None if prepared.spread else matrix)
+    )
     covariance, numbers = moments.covariance.copy(), slice(len(recipe.numbers))
     covariance[numbers, numbers] += lost / (moments.weight - 1)  # filled values alone would overstate the correlations
     return moments.mean, np.diag(covariance), *principal_axes(covariance)
@@ -108,7 +110,7 @@ def _parallel(prepared: Prepared, recipe: Recipe, variances: Array, eigenvalues:
         noise = (widening[np.ix_(owners, owners)] * (owners[:, None] != owners) + np.eye(len(owners))) * np.outer(
             sds, sds
         )
-    found = parallel_analysis(eigenvalues / unit, prepared.census.effective_rows, len(owners), seed=seed, noise=noise)
+    found = parallel_analysis(eigenvalues / unit, prepared.counts.effective_rows, len(owners), seed=seed, noise=noise)
     return ParallelAnalysis(found.n_factors, eigenvalues, found.thresholds * unit, found.means * unit, found.n_draws)
 
 
@@ -157,7 +159,7 @@ def analyse(spectrum: Spectrum, options: ComponentOptions) -> Analysis:
             np.linalg.inv(rotated.matrix).T / np.sqrt(eigenvalues[:k, None]),
         )
     elif recipe.categories:  # the analysis of mixed data divides by n
-        turn /= np.sqrt(1 - 1 / prepared.census.weight)
+        turn /= np.sqrt(1 - 1 / prepared.counts.weight)
     return Analysis(
         prepared,
         recipe,

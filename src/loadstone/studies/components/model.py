@@ -6,15 +6,15 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from loadstone.base.parts import Parts
 from loadstone.base.progress import step
+from loadstone.blocks.partitions import Partitions
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import Findings
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
-from loadstone.studies.common.drift import Baseline, compare, require_baselines
-from loadstone.studies.common.preparation import prepare_new, texts
-from loadstone.studies.common.prepared import Prepared
-from loadstone.studies.common.scored import scored_findings
+from loadstone.studies.common.drift import Baseline, drift_report, require_baselines
+from loadstone.studies.common.preparation import labels_column, prepare_new
+from loadstone.studies.common.scoring_report import scored_findings
 from loadstone.studies.outcome import Outcome, beside_table
 from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.table import Column, Table
@@ -71,8 +71,8 @@ class ComponentModel(msgspec.Struct, frozen=True):
     def _scores(self, part: Prepared) -> pl.DataFrame:
         return self.score(part, self.recipe.matrix(part.records))
 
-    def scores(self, prepared: Prepared, matrix: Array) -> Parts[pl.DataFrame]:
-        return prepared.in_parts(self.score(prepared, matrix), self._scores).kept()
+    def scores(self, prepared: Prepared, matrix: Array) -> Partitions[pl.DataFrame]:
+        return prepared.in_parts(self.score(prepared, matrix), self._scores).persist()
 
     def _denoised(self, spellings: dict[str, list[str]], prepared: Prepared) -> pl.DataFrame:
         """Each analysed column rebuilt, in its own units."""
@@ -91,22 +91,26 @@ class ComponentModel(msgspec.Struct, frozen=True):
         for category in self.recipe.categories:
             name, factors = category.variable.name, np.array(category.factors)
             shares = rebuilt[:, places[name]] / np.where(factors > 0, factors, np.inf) + category.shares
-            columns.append(texts(spellings[name], shares.argmax(axis=1), name))
+            columns.append(labels_column(spellings[name], shares.argmax(axis=1), name))
         return pl.DataFrame(columns)
 
-    def outcome(self, prepared: Prepared, scores: Parts[pl.DataFrame], findings: Findings) -> Outcome:
+    def outcome(self, prepared: Prepared, scores: Partitions[pl.DataFrame], findings: Findings) -> Outcome:
         denoised = None
         if self.denoise:
             variables, table = [category.variable for category in self.recipe.categories], prepared.table
-            (spellings,) = table.parts.only([0]).gather(lambda part: {v.name: v.spelt_in(part) for v in variables})
-            rebuilt = prepared.on_their_rows(prepared.parts.map(partial(self._denoised, spellings)), with_reasons=False)
+            (spellings,) = table.partitions.select([0]).collect(
+                lambda part: {v.name: v.spellings_in(part) for v in variables}
+            )
+            rebuilt = prepared.on_their_rows(
+                prepared.partitions.map(partial(self._denoised, spellings)), with_reasons=False
+            )
             denoised = beside_table(table, rebuilt, _among_cells)
         return Outcome(findings, prepared.on_their_rows(scores), self, denoised)
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         step("Scoring the rows")
         prepared = prepare_new(table, self.recipe.variables, self.id, options, complete_only=self.recipe.complete_only)
-        shifts = compare(prepared, self.baselines, options.confirm_units)
+        shifts = drift_report(prepared, self.baselines, options.confirm_units)
         matrix = self.recipe.matrix(prepared.records)
         scores, names = self.scores(prepared, matrix), dict(zip(self.codes, self.names, strict=True))
         return self.outcome(

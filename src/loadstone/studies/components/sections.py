@@ -5,16 +5,16 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from loadstone.base.figures import figure, fixed, percent, ratio
-from loadstone.base.parts import Parts
+from loadstone.base.formatting import figure, fixed, percent, ratio
 from loadstone.base.words import count, listing
+from loadstone.blocks.partitions import Partitions
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import bars, colour
-from loadstone.findings.model import Block, Card, Cards, Chart, Section, Text, Trait, grid, named_rows
-from loadstone.numerics.selection import quantile_of_each
+from loadstone.findings.model import Block, Card, Cards, Chart, Section, Text, Trait, named_rows, report_table
+from loadstone.numerics.quantiles import quantile_of_each
+from loadstone.prepare.prepared import Prepared, highest_of
 from loadstone.prepare.variables import Variable
 from loadstone.studies.common import loading_charts
-from loadstone.studies.common.prepared import Prepared, highest_of
 from loadstone.studies.components import charts
 from loadstone.studies.components.analysis import Analysis
 from loadstone.studies.components.colouring import Colouring
@@ -78,7 +78,7 @@ def number_section(found: Analysis) -> Section:
             Text(why_this_number(found)),
             loading_charts.scree(found.eigenvalues, found.parallel, found.k, "component", half_width=True),
             Chart("cumulative", "Cumulative variance", caption, charts.cumulative(shares, found.k), half_width=True),
-            grid("eigenvalues", "Eigenvalues", headings, rows, folded=True),
+            report_table("eigenvalues", "Eigenvalues", headings, rows, folded=True),
         ],
     )
 
@@ -103,7 +103,7 @@ def loadings_section(found: Analysis, model: ComponentModel, rotation: str) -> S
         ("eigenvectors", model.axes, "The unit-length weights that give the unrotated scores."),
     ):
         blocks.append(
-            grid(
+            report_table(
                 key,
                 key.capitalize(),
                 headings,
@@ -115,7 +115,7 @@ def loadings_section(found: Analysis, model: ComponentModel, rotation: str) -> S
     if not np.allclose(found.phi, np.eye(found.k)):
         rows = named_rows(codes, found.phi)
         blocks.append(
-            grid(
+            report_table(
                 "component_correlations",
                 "Component correlations",
                 [("Component", str), *headings[1:]],
@@ -178,9 +178,9 @@ def _losses(model: ComponentModel, pair: tuple[Prepared, pl.DataFrame]) -> tuple
     )
 
 
-def error_section(found: Analysis, model: ComponentModel, scores: Parts[pl.DataFrame]) -> Section:
+def error_section(found: Analysis, model: ComponentModel, scores: Partitions[pl.DataFrame]) -> Section:
     prepared, places = found.prepared, found.recipe.places()
-    (missed, whole, counted), worst = prepared.parts.zip(scores).total(
+    (missed, whole, counted), worst = prepared.partitions.zip(scores).reduce(
         partial(_losses, model), lambda a, b: (a[0] + b[0], highest_of(_WORST_ROWS, a[1], b[1]))
     )
     lost = {v.name: missed[places[v.name]].sum() / (whole[places[v.name]].sum() or 1) for v in prepared.variables}
@@ -216,14 +216,14 @@ def error_section(found: Analysis, model: ComponentModel, scores: Parts[pl.DataF
                 bars(worst["name"].to_list(), worst["score"], "Root mean square error, scaled units", ",~r"),
                 half_width=True,
             ),
-            grid(
+            report_table(
                 "error_by_column",
                 "Error by column",
                 [("Column", str), ("Variance lost", percent), ("Typical error, in its own units", figure)],
                 ((name, lost[name], typical.get(name)) for name in names),
                 folded=True,
             ),
-            grid(
+            report_table(
                 "error_by_row",
                 "The rows with most error",
                 [("Row", str), ("Error", figure), ("Mostly in", str)],

@@ -6,7 +6,7 @@ from typing import Literal
 from loadstone.base.options import Names, option
 from loadstone.prepare.options import FILL_HELP, PREPARING, Fill, RecipeOptions
 from loadstone.studies.factors.spec import RotationName
-from loadstone.studies.spec import Study, StudyOptions, Suggestion, Traits
+from loadstone.studies.spec import Study, StudyOptions, Suggestion, TableKind
 
 GROUP = "Components"
 
@@ -36,7 +36,7 @@ class ComponentOptions(StudyOptions, RecipeOptions):
     denoise: bool = option(False, "Also write the table rebuilt from the kept components.", group=GROUP)
 
 
-def _suits(table: Traits) -> Suggestion | None:
+def _suits(table: TableKind) -> Suggestion | None:
     if table.numbers >= 4 and not table.is_survey:
         return Suggestion(f"There are {table.numbers} columns of numbers, which may overlap.", is_telling=False)
     return None

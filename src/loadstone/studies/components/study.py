@@ -3,21 +3,21 @@
 import polars as pl
 
 from loadstone.base.errors import DataError
-from loadstone.base.figures import percent
-from loadstone.base.parts import Parts
+from loadstone.base.formatting import percent
+from loadstone.base.memo import reused
 from loadstone.base.progress import step
-from loadstone.base.reuse import reused
 from loadstone.base.version import __version__
 from loadstone.base.words import count, readable, sentence_case, shortened
+from loadstone.blocks.partitions import Partitions
 from loadstone.findings.model import Check, CheckList, Findings, Section, Text, judged
 from loadstone.numerics.factors.rotation import Rotation
 from loadstone.prepare.fit import fit_recipe
 from loadstone.prepare.variables import Variable
-from loadstone.studies.common.account import data_checks, data_section, recipe_sentences, shape_checks
+from loadstone.schema.correlation_matrix import looks_like_matrix
+from loadstone.schema.items import rating_items
+from loadstone.studies.common.data_report import data_checks, data_section, recipe_sentences, shape_checks
 from loadstone.studies.common.drift import baselines_of
-from loadstone.studies.common.items import rating_items
-from loadstone.studies.common.preparation import carried_variables, prepare_training, roles_of
-from loadstone.studies.common.published import looks_like_matrix
+from loadstone.studies.common.preparation import prepare_training, roles_of, supplementary_variables
 from loadstone.studies.components import sections
 from loadstone.studies.components.analysis import Analysis, Spectrum, analyse, spectrum_of
 from loadstone.studies.components.model import ComponentModel
@@ -50,9 +50,9 @@ def _prepare(table: Table, options: ComponentOptions) -> tuple[Spectrum, list[Va
             "with --columns."
         )
     colour = table.require([options.colour], "colour")[0] if options.colour else None
-    extra = carried_variables(table, roles, [colour] if colour and colour not in roles.used else [], options)
-    prepared = prepare_training(table, roles, options, complete_only=options.fill == "drop", carried=extra)
-    everyone = prepared.parts.map(lambda part: part.records)
+    extra = supplementary_variables(table, roles, [colour] if colour and colour not in roles.used else [], options)
+    prepared = prepare_training(table, roles, options, complete_only=options.fill == "drop", supplementary=extra)
+    everyone = prepared.partitions.map(lambda part: part.records)
     recipe = fit_recipe(prepared.variables, prepared.records, options, "axes", everyone)
     step("Finding the components")
     return spectrum_of(prepared, recipe, options.seed), extra, colour
@@ -139,7 +139,7 @@ def _methods(found: Analysis, rotation: str, options: ComponentOptions) -> str:
 def _findings(
     found: Analysis,
     model: ComponentModel,
-    scores: Parts[pl.DataFrame],
+    scores: Partitions[pl.DataFrame],
     colours: list[Variable],
     colour: str | None,
     options: ComponentOptions,

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from loadstone.base.figures import fine_ratio, fixed, p_value, ratio
+from loadstone.base.formatting import fine_ratio, fixed, p_value, ratio
 from loadstone.base.words import listing
 from loadstone.findings import charts
 from loadstone.findings.charts import INK, Spec, category, chart, data, number
-from loadstone.findings.model import Block, Chart, Check, Section, Text, grid, judged
+from loadstone.findings.model import Block, Chart, Check, Section, Text, judged, report_table
 from loadstone.numerics.confirmatory.invariance import ALPHA, CFI_DROP, LARGE_DIFFERENCE, Invariance, latent_means
-from loadstone.studies.common.surveys import Groups
+from loadstone.studies.common.surveys import RespondentGroups
 
 LEAST_CFI = 0.9
 RULE = (
@@ -23,7 +23,7 @@ RULE = (
 
 @dataclass(frozen=True)
 class Comparison:
-    groups: Groups
+    groups: RespondentGroups
     found: Invariance
 
     @property
@@ -162,7 +162,7 @@ def _means_blocks(compared: Comparison) -> list[Block]:
     headings = [("Factor", str), ("Group", str), ("Mean", fixed), ("Lower", fixed), ("Upper", fixed)]
     return [
         Chart("latent_means", "Latent means", caption, _means_chart(rows, len(names))),
-        grid("latent_means", "Latent means, as figures", headings, rows, folded=True),
+        report_table("latent_means", "Latent means, as figures", headings, rows, folded=True),
     ]
 
 
@@ -202,6 +202,6 @@ def invariance_section(compared: Comparison) -> Section:
     )
     blocks: list[Block] = [
         Text(f"{compared.verdict} The groups are {sizes}."),
-        grid("invariance", "Tests of invariance", headings, rows, note=note),
+        report_table("invariance", "Tests of invariance", headings, rows, note=note),
     ]
     return Section("invariance", "Across groups", blocks + (_means_blocks(compared) if compared.can_compare else []))

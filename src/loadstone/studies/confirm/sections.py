@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from loadstone.base.figures import fine_ratio, fixed, p_value, ratio
+from loadstone.base.formatting import fine_ratio, fixed, p_value, ratio
 from loadstone.base.words import listing
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import Block, Chart, Check, Grid, Section, grid, judged, named_rows
+from loadstone.findings.model import Block, Chart, Check, ReportTable, Section, judged, named_rows, report_table
 from loadstone.numerics.confirmatory.solution import Confirmed, modification_indices
 from loadstone.numerics.factors.reliability import composite_reliability, htmt, reliability
 from loadstone.studies.common.path_diagram import path_diagram
@@ -64,7 +64,7 @@ def fit_section(found: Confirmed) -> Section:
         [name, fixed(fit[key], 1) if "hi-square" in name else fine_ratio(fit[key]), meaning]
         for name, key, meaning in lines
     ]
-    table = Grid(
+    table = ReportTable(
         "fit",
         "Fit indices",
         ["Statistic", "Value", "How to read it"],
@@ -75,7 +75,7 @@ def fit_section(found: Confirmed) -> Section:
         "Each is the fall in chi-square expected from adding that line; over 3.84 is significant. Add one only if "
         "theory supports it, and confirm it on new rows."
     )
-    suggestions = grid(
+    suggestions = report_table(
         "modification_indices",
         "Largest modification indices",
         [("Line to add", str), ("Index", fixed)],
@@ -123,7 +123,7 @@ def loadings_section(found: Confirmed, titles: list[str]) -> Section:
             least_width=700,
             most_width=860,
         ),
-        grid(
+        report_table(
             "loadings",
             "Standardised loadings, with 95% intervals",
             headings,
@@ -136,7 +136,7 @@ def loadings_section(found: Confirmed, titles: list[str]) -> Section:
         for i, j in structure.covariances
     ]
     blocks += [
-        grid(
+        report_table(
             "residual_correlations",
             "Residual correlations",
             [("Item", str), ("With", str), ("Correlation", ratio)],
@@ -174,7 +174,7 @@ def validity_section(found: Confirmed, figures: Array, ratios: Array) -> Section
         "extracted (AVE) .50."
     )
     blocks: list[Block] = [
-        grid(
+        report_table(
             "reliability",
             "The scales",
             headings,

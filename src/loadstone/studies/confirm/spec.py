@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from loadstone.base.options import option
-from loadstone.studies.spec import Study, Suggestion, SurveyOptions, Traits
+from loadstone.studies.spec import Study, Suggestion, SurveyOptions, TableKind
 
 GROUP = "Model"
 
@@ -18,7 +18,7 @@ class ConfirmOptions(SurveyOptions):
     missing: Literal["listwise", "fiml"] = option("listwise", "How gaps are handled.", group=GROUP, label="Gaps")
 
 
-def _suits(table: Traits) -> Suggestion | None:
+def _suits(table: TableKind) -> Suggestion | None:
     if table.is_survey:
         return Suggestion("It suits these items if you already know which belong together.", is_telling=False)
     return None

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from loadstone.base.errors import OptionError
-from loadstone.base.figures import fine_ratio
+from loadstone.base.formatting import fine_ratio
 from loadstone.base.progress import step
 from loadstone.base.version import __version__
 from loadstone.base.words import count
@@ -18,13 +18,13 @@ from loadstone.numerics.confirmatory.solution import Confirmed, confirm, standar
 from loadstone.numerics.confirmatory.syntax import Structure, parse_model
 from loadstone.numerics.factors.groups import within_groups
 from loadstone.numerics.factors.scores import score_weights
-from loadstone.prepare.codes import Scale
-from loadstone.studies.common.account import data_checks, data_section
+from loadstone.prepare.prepared import Prepared
+from loadstone.schema.items import item_roles, scales_of_items
+from loadstone.schema.missing_codes import RatingScale
+from loadstone.studies.common.data_report import data_checks, data_section
 from loadstone.studies.common.drift import baselines_of
-from loadstone.studies.common.items import item_roles, scales_of_items
 from loadstone.studies.common.preparation import roles_of
-from loadstone.studies.common.prepared import Prepared
-from loadstone.studies.common.surveys import Groups, Selection, groups_of
+from loadstone.studies.common.surveys import RespondentGroups, Selection, groups_of
 from loadstone.studies.confirm import sections
 from loadstone.studies.confirm.across_groups import RULE, Comparison, invariance_section
 from loadstone.studies.confirm.cautions import circularity, direction_checks
@@ -53,7 +53,7 @@ def _model_text(given: Path | str | None) -> str:
 
 def _prepare(
     table: Table, structure: Structure, options: ConfirmOptions
-) -> tuple[Prepared, Selection, dict[str, Scale]]:
+) -> tuple[Prepared, Selection, dict[str, RatingScale]]:
     if options.columns and set(table.require(options.columns, "columns")) != set(structure.items):
         raise OptionError("The model says which columns are used. Edit it, in place of --columns.", "columns")
     group = table.require([options.group], "group")[0] if options.group else None
@@ -77,7 +77,7 @@ def _prepare(
     return replace(prepared, variables=[by_name[item] for item in structure.items]), selection, scales
 
 
-def _compare(prepared: Prepared, found: Confirmed, groups: Groups) -> Comparison:
+def _compare(prepared: Prepared, found: Confirmed, groups: RespondentGroups) -> Comparison:
     layout, values = found.fitted.model.layout, prepared.records.stacked(prepared.variables)
     # In units of the spread within groups, so that a difference between items reads as so many SDs.
     scaled = (values - np.nanmean(values, axis=0)) / standardised(within_groups(values, groups.codes, None))[2]

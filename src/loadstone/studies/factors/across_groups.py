@@ -2,21 +2,21 @@
 
 import numpy as np
 
-from loadstone.base.figures import fine_ratio, ratio
+from loadstone.base.formatting import fine_ratio, ratio
 from loadstone.base.words import listing
-from loadstone.findings.model import Block, Check, Section, Text, grid, judged
-from loadstone.numerics.factors.groups import SHUFFLES, Likeness
-from loadstone.studies.common.surveys import Groups
+from loadstone.findings.model import Block, Check, Section, Text, judged, report_table
+from loadstone.numerics.factors.groups import SHUFFLES, GroupCongruence
+from loadstone.studies.common.surveys import RespondentGroups
 from loadstone.studies.factors.analysis import Analysis
 
 
-def differing_items(found: Analysis, groups: Groups, alike: Likeness) -> list[str]:
+def differing_items(found: Analysis, groups: RespondentGroups, alike: GroupCongruence) -> list[str]:
     """Only in groups whose factors differ, so that there is one test and not two chances of a false alarm."""
     flagged = alike.differing & alike.is_unlike.any(axis=1, keepdims=True)
     return [f"{found.source.names[i]} in {groups.called(g + 1)}" for g, i in np.argwhere(flagged)]
 
 
-def congruence_check(found: Analysis, groups: Groups, alike: Likeness) -> Check:
+def congruence_check(found: Analysis, groups: RespondentGroups, alike: GroupCongruence) -> Check:
     unlike = [
         f"F{f + 1} in {groups.called(g + 1)} ({fine_ratio(alike.congruence[g, f])})"
         for g, f in np.argwhere(alike.is_unlike)
@@ -31,7 +31,7 @@ def congruence_check(found: Analysis, groups: Groups, alike: Likeness) -> Check:
     return judged("groups_differ", not unlike, text, advice + " At .95 or more, the difference is small.")
 
 
-def groups_section(found: Analysis, groups: Groups, alike: Likeness) -> Section:
+def groups_section(found: Analysis, groups: RespondentGroups, alike: GroupCongruence) -> Section:
     check, codes = congruence_check(found, groups, alike), [scale.code for scale in found.scales]
     text = (
         f"The factors above come from correlations pooled within each {groups.column}, so that differing means "
@@ -73,8 +73,8 @@ def groups_section(found: Analysis, groups: Groups, alike: Likeness) -> Section:
     )
     blocks: list[Block] = [
         Text(text.strip()),
-        grid("congruence", "Congruence with the reference group", headings, rows, note=note),
-        grid(
+        report_table("congruence", "Congruence with the reference group", headings, rows, note=note),
+        report_table(
             "group_loadings",
             "Each group's aligned loadings",
             [("Item", str), ("Group", str), *((code, ratio) for code in codes)],

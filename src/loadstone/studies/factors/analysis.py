@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from loadstone.base.memo import reused
 from loadstone.base.progress import step, stop_if_cancelled
-from loadstone.base.reuse import reused
 from loadstone.blocks.blas import one_blas_thread
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, runs
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array, row_slices
 from loadstone.numerics.correlations.validity import smoothed
 from loadstone.numerics.factors.adequacy import Adequacy, adequacy
 from loadstone.numerics.factors.extraction import most_factors
 from loadstone.numerics.factors.fit import fit_indices
 from loadstone.numerics.factors.scores import determinacy, score_weights
 from loadstone.numerics.factors.solution import Solution, refitted_patterns, solve
-from loadstone.studies.common.labels import laid_over
+from loadstone.studies.common.labels import override_labels
 from loadstone.studies.factors.number import Number, choose_number
 from loadstone.studies.factors.scales import Scale, scales_of
 from loadstone.studies.factors.source import SOLVING, Resampler, Source
@@ -96,7 +96,7 @@ def _intervals(source: Source, solution: Solution, resamples: int, options: Fact
             return np.empty((0, *pattern.shape))
 
     with one_blas_thread():
-        patterns = np.concatenate(run_each(batch, runs(resamples, _BATCH)))
+        patterns = np.concatenate(parallel_map(batch, row_slices(resamples, _BATCH)))
     if len(patterns) < max(resamples / 2, 2):
         return None
     low, high = np.quantile(patterns - pattern, [0.025, 0.975], axis=0) * np.sqrt(source.resample_share) + pattern
@@ -143,7 +143,7 @@ def analyse(source: Source, options: FactorOptions) -> Analysis:
         fits_badly,
         [solved(k) for k in nearby[:2]],
         scales,
-        laid_over(options.notes, [""] * number.k, "notes", "factor", "factors"),
+        override_labels(options.notes, [""] * number.k, "notes", "factor", "factors"),
         weights,
         determinacy(matrix, solution.factors, weights),
         intervals,

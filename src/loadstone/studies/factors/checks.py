@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from loadstone.base.figures import figure, p_value, percent, ratio
+from loadstone.base.formatting import figure, p_value, percent, ratio
 from loadstone.base.words import count, listing, quoted
 from loadstone.findings.model import Check, judged
 from loadstone.numerics.correlations.polychoric import BOUND
-from loadstone.prepare.codes import rating_ranges
-from loadstone.studies.common.account import data_checks, shape_checks
-from loadstone.studies.common.items import NOT_AN_ITEM, is_background
-from loadstone.studies.common.prepared import Marked
+from loadstone.prepare.prepared import FlaggedRows
+from loadstone.schema.items import NOT_AN_ITEM, is_background
+from loadstone.schema.missing_codes import rating_ranges
+from loadstone.studies.common.data_report import data_checks, shape_checks
 from loadstone.studies.factors.analysis import Analysis, resamples_wanted
 from loadstone.studies.factors.evidence import kmo_word
 from loadstone.studies.factors.reliability_section import htmt_matrix
@@ -98,7 +98,7 @@ def _solution_checks(found: Analysis) -> list[Check]:
     return checks
 
 
-def _answer_checks(answers: Answers, one_answer: Marked, is_chosen: bool) -> list[Check]:
+def _answer_checks(answers: Answers, one_answer: FlaggedRows, is_chosen: bool) -> list[Check]:
     prepared, checks = answers.prepared, []
     if unusable := [
         name for name, why in prepared.roles.left_out.items() if why in ("it holds only one value", "it is empty")
@@ -137,7 +137,7 @@ def _answer_checks(answers: Answers, one_answer: Marked, is_chosen: bool) -> lis
     ]
 
 
-def factor_checks(found: Analysis, one_answer: Marked, options: FactorOptions) -> list[Check]:
+def factor_checks(found: Analysis, one_answer: FlaggedRows, options: FactorOptions) -> list[Check]:
     source, suited = found.source, found.adequacy
     per_item, first_share = source.n / len(source.names), found.number.parallel.eigenvalues[0] / len(source.names)
     checks = [

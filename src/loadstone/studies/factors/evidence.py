@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from loadstone.base.figures import figure, fine_ratio, fixed, p_value, percent, ratio
+from loadstone.base.formatting import figure, fine_ratio, fixed, p_value, percent, ratio
 from loadstone.base.words import count, listing, sentence_case
-from loadstone.findings.model import Block, Grid, Section, Text, grid
+from loadstone.findings.model import Block, ReportTable, Section, Text, report_table
 from loadstone.numerics.factors.fit import residuals
 from loadstone.numerics.summaries import Summary
 from loadstone.studies.common.loading_charts import MOST_CORRELATED, correlation_blocks, scree, strongest_rows
@@ -31,7 +31,7 @@ def why_this_number(number: Number) -> str:
     return opening + f" {sentence_case(listing(dissent))}." * bool(dissent)
 
 
-def _neighbours_table(found: Analysis) -> Grid:
+def _neighbours_table(found: Analysis) -> ReportTable:
     rows = [
         (
             solution.factors.pattern.shape[1],
@@ -45,7 +45,7 @@ def _neighbours_table(found: Analysis) -> Grid:
         "A further factor earns its place if three or more items load on it and it has a meaning. Set --factors to "
         "see one in full."
     )
-    return grid(
+    return report_table(
         "neighbours", "The neighbouring solutions", [("Factors", str), ("Factor", str), ("Items", str)], rows, note=note
     )
 
@@ -79,8 +79,8 @@ def number_section(found: Analysis) -> Section:
     blocks: list[Block] = [Text(text), scree(parallel.eigenvalues, parallel, number.k, "component")]
     blocks += [_neighbours_table(found)] if found.neighbours else []
     blocks += [
-        grid("number_of_factors", "Each rule's answer", [("Rule", str), ("Factors", str)], picks, folded=True),
-        grid(
+        report_table("number_of_factors", "Each rule's answer", [("Rule", str), ("Factors", str)], picks, folded=True),
+        report_table(
             "fit_by_number",
             "Fit by number of factors",
             headings,
@@ -88,7 +88,7 @@ def number_section(found: Analysis) -> Section:
             note=f"{note}. A lower BIC is better.",
             folded=not found.fits_badly,
         ),
-        grid(
+        report_table(
             "eigenvalues",
             "Eigenvalues beside those of noise",
             [("Component", str), ("Eigenvalue", fixed), ("Noise: mean", fixed), ("Noise: 95th percentile", fixed)],
@@ -104,7 +104,7 @@ def kmo_word(kmo: float) -> str:
     return next((word for floor, word in bands if kmo >= floor), "unacceptable")
 
 
-def _statistics(found: Analysis) -> Grid:
+def _statistics(found: Analysis) -> ReportTable:
     suited, fit, source = found.adequacy, found.fit, found.source
     first_share = found.number.parallel.eigenvalues[0] / len(source.names)
     lines = [
@@ -160,10 +160,10 @@ def _statistics(found: Analysis) -> Grid:
         [name, text, meaning if np.isfinite(value) else "Not defined for this solution"]
         for name, value, text, meaning in lines
     ]
-    return Grid("fit", "Suitability and fit", ["Statistic", "Value", "How to read it"], rows, shown, note)  # type: ignore[arg-type]
+    return ReportTable("fit", "Suitability and fit", ["Statistic", "Value", "How to read it"], rows, shown, note)  # type: ignore[arg-type]
 
 
-def _residuals_table(found: Analysis) -> Grid:
+def _residuals_table(found: Analysis) -> ReportTable:
     matrix, names = found.source.matrix, found.source.names
     left = residuals(matrix, found.solution.extraction.loadings)
     first, second = np.triu_indices(len(names), 1)
@@ -176,14 +176,14 @@ def _residuals_table(found: Analysis) -> Grid:
         "marks two items with similar wording."
     )
     headings = [("Item", str), ("With", str), ("Correlation", ratio), ("Residual", ratio)]
-    return grid("residuals", "Largest residuals", headings, rows, note=note, folded=True)
+    return report_table("residuals", "Largest residuals", headings, rows, note=note, folded=True)
 
 
-def _descriptives(found: Analysis, answers: Answers | None) -> Grid:
+def _descriptives(found: Analysis, answers: Answers | None) -> ReportTable:
     columns = {"KMO": (found.adequacy.kmo_items, ratio), "Squared multiple correlation": (found.adequacy.smc, ratio)}
     if answers:
         names = found.source.names
-        summaries = answers.prepared.parts.total(
+        summaries = answers.prepared.partitions.reduce(
             lambda part: [Summary.of(part.records.values[name], part.records.weights) for name in names]
         )
         figures = {
@@ -202,7 +202,7 @@ def _descriptives(found: Analysis, answers: Answers | None) -> Grid:
             for title, name in figures.items()
         } | columns  # type: ignore[assignment]
     rows = zip(found.source.names, *(values for values, _ in columns.values()), strict=True)
-    return grid(
+    return report_table(
         "items",
         "Item descriptives and KMO",
         [("Item", str), *((name, show) for name, (_, show) in columns.items())],

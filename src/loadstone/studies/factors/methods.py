@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from loadstone.base.figures import fixed, p_value, percent, ratio
+from loadstone.base.formatting import fixed, p_value, percent, ratio
 from loadstone.base.version import __version__
 from loadstone.base.words import count, listing
 from loadstone.studies.factors.analysis import Analysis
@@ -30,7 +30,7 @@ def _data(found: Analysis) -> str:
         return f"{opening}, from their correlation matrix."
     kind = settings.correlation if settings.correlation == "polychoric" else settings.correlation.capitalize()
     prepared = source.answers.prepared
-    has_gaps = any(prepared.census.gaps.values()) or prepared.n_rows < source.table.n_rows
+    has_gaps = any(prepared.counts.gaps.values()) or prepared.n_rows < source.table.n_rows
     text = (
         f"{opening}, using {kind} correlations"
         + f" with {_GAPS[settings.missing]} for missing answers" * bool(has_gaps)

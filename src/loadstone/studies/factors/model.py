@@ -7,16 +7,16 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import ModelError
-from loadstone.base.parts import Parts
 from loadstone.base.progress import step
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, runs
+from loadstone.blocks.partitions import Partitions
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array, row_slices
 from loadstone.numerics.factors.scores import factor_scores
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.variables import Variable
-from loadstone.studies.common.drift import Baseline, compare, require_baselines
-from loadstone.studies.common.preparation import prepare_new, texts
-from loadstone.studies.common.prepared import Prepared
-from loadstone.studies.common.scored import scored_findings
+from loadstone.studies.common.drift import Baseline, drift_report, require_baselines
+from loadstone.studies.common.preparation import labels_column, prepare_new
+from loadstone.studies.common.scoring_report import scored_findings
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.table import Column, Table
@@ -99,7 +99,7 @@ class FactorModel(msgspec.Struct, frozen=True):
             return []
         which = np.where(np.isnan(scores).any(axis=1), len(self.names), np.nan_to_num(scores).argmax(axis=1))
         labels = {"highest_factor": self.names} | ({"highest_factor_note": self.notes} if any(self.notes) else {})
-        return [texts([*own, ""], which, name).replace("", None) for name, own in labels.items()]
+        return [labels_column([*own, ""], which, name).replace("", None) for name, own in labels.items()]
 
     def score(self, values: Array) -> pl.DataFrame:
         """One row per record."""
@@ -118,13 +118,13 @@ class FactorModel(msgspec.Struct, frozen=True):
             frame = pl.DataFrame(columns | {"one_answer": self.one_answer(block)}, nan_to_null=True)
             return frame.with_columns(*self._highest(scores), left_out=reasons)
 
-        return pl.concat(run_each(score_block, runs(len(values), 20_000)), rechunk=True)
+        return pl.concat(parallel_map(score_block, row_slices(len(values), 20_000)), rechunk=True)
 
     def _scores(self, part: Prepared) -> pl.DataFrame:
         return self.score(part.records.stacked(self.variables))
 
-    def scores(self, prepared: Prepared) -> Parts[pl.DataFrame]:
-        return prepared.parts.map(self._scores).kept()
+    def scores(self, prepared: Prepared) -> Partitions[pl.DataFrame]:
+        return prepared.partitions.map(self._scores).persist()
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         if not self.variables:
@@ -135,7 +135,7 @@ class FactorModel(msgspec.Struct, frozen=True):
             )
         step("Scoring the rows")
         prepared = prepare_new(table, self.variables, self.id, options, complete_only=self.complete_only)
-        shifts = compare(prepared, self.baselines, options.confirm_units)
+        shifts = drift_report(prepared, self.baselines, options.confirm_units)
         scores = self.scores(prepared)
         named = dict(zip(self.codes, self.names, strict=True))
         findings = scored_findings(self.study, "factor", prepared, scores, named, None, shifts, self.notes)

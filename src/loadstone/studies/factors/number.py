@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from loadstone.base.reuse import reused
+from loadstone.base.memo import reused
 from loadstone.blocks.rows import Array
-from loadstone.numerics.factors import counts
+from loadstone.numerics.factors import retention
 from loadstone.numerics.factors.extraction import extract, most_factors, require_identified
 from loadstone.numerics.factors.fit import fit_indices
 from loadstone.numerics.factors.rotation import Rotation
@@ -33,7 +33,7 @@ class Number:
     k: int
     rule: str | None  # None if the user gave it
     picks: dict[str, int | None]  # None where a rule failed
-    parallel: counts.ParallelAnalysis
+    parallel: retention.ParallelAnalysis
     fits: dict[int, dict[str, float]]  # maximum likelihood, by count
     hollow: int = 0  # factors that the rule counted, and that were not kept since they have no items of their own
 
@@ -64,16 +64,16 @@ def choose_number(source: Source, options: FactorOptions) -> Number:
     if isinstance(rule, int):
         require_identified(p, rule)
     eigenvalues = np.linalg.eigvalsh(source.matrix)[::-1]
-    draw = functools.partial(counts.parallel_analysis, eigenvalues, source.n, seed=seed, noise=source.noise)
+    draw = functools.partial(retention.parallel_analysis, eigenvalues, source.n, seed=seed, noise=source.noise)
     parallel = reused("parallel", options, draw, despite=SOLVING)
     fits = _fits(source.testable, source.n, max(parallel.n_factors, rule if isinstance(rule, int) else 0))
     bics = {k: 0.0 if fit["df"] == 0 else fit["bic"] for k, fit in fits.items() if np.isfinite(fit["chi_square"])}
     noise = 1 if source.noise is None else np.mean(source.noise**2)
     picks: dict[str, int | None] = {
         "parallel": parallel.n_factors,
-        "map": int(np.argmin(counts.average_partials(source.matrix))),
-        "ekc": counts.empirical_kaiser(eigenvalues, source.n / noise),
-        "kaiser": counts.kaiser(eigenvalues),
+        "map": int(np.argmin(retention.average_partials(source.matrix))),
+        "ekc": retention.empirical_kaiser(eigenvalues, source.n / noise),
+        "kaiser": retention.kaiser(eigenvalues),
         "bic": min(bics, key=lambda k: bics[k]) if bics else None,
     }
     if isinstance(rule, int):

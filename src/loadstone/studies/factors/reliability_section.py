@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from loadstone.base.figures import ratio
+from loadstone.base.formatting import ratio
 from loadstone.base.words import listing
-from loadstone.findings.model import Block, Grid, Section, grid
+from loadstone.findings.model import Block, ReportTable, Section, report_table
 from loadstone.numerics.correlations.validity import to_correlations
 from loadstone.numerics.factors.reliability import htmt
 from loadstone.studies.factors.analysis import Analysis
@@ -17,10 +17,10 @@ def htmt_matrix(found: Analysis) -> np.ndarray:
 
 def triangle(
     codes: list[str], key: str, title: str, matrix: np.ndarray, diagonal: list[float | None], note: str
-) -> Grid:
+) -> ReportTable:
     rows = ([code, *matrix[f, :f], diagonal[f], *[None] * (len(codes) - f - 1)] for f, code in enumerate(codes))
     headings = [("Factor", str), *((code, ratio) for code in codes)]
-    return grid(key, title, headings, rows, note=note, stressed=[(f, f + 1) for f in range(len(codes))])
+    return report_table(key, title, headings, rows, note=note, stressed=[(f, f + 1) for f in range(len(codes))])
 
 
 def _scale_correlations(found: Analysis) -> np.ndarray:
@@ -43,7 +43,7 @@ def reliability_section(found: Analysis) -> Section:
         "correlations and a one-factor model of each scale. Determinacy is a score's correlation with its factor."
     )
     headings = [("Factor", str), ("Name", str), ("Items", str), *figures_named, ("Reversed", str)]
-    blocks: list[Block] = [grid("reliability", "The scales", headings, scales, note=note)]
+    blocks: list[Block] = [report_table("reliability", "The scales", headings, scales, note=note)]
     if found.k > 1:
         is_oblique = found.solution.rotation.is_oblique
         roots = [scale.reliability.ave**0.5 if scale.reliability else None for scale in found.scales]
@@ -82,7 +82,7 @@ def reliability_section(found: Analysis) -> Section:
         for i, rest, dropped in zip(scale.items, r.item_rest_correlation, r.alpha_if_dropped, strict=True)
     )
     headings = [("Factor", str), ("Item", str), ("Correlation with the rest", ratio), ("Alpha if dropped", ratio)]
-    blocks.append(grid("alpha_if_dropped", "Alpha if an item is dropped", headings, items, folded=True))
+    blocks.append(report_table("alpha_if_dropped", "Alpha if an item is dropped", headings, items, folded=True))
     note = "A score is the sum of the standardised answers times these weights."
     blocks.append(item_table(found, "score_weights", "Score weights", found.weights, {}, note=note))
     return Section("reliability", "Reliability", blocks)

@@ -9,7 +9,7 @@ import numpy as np
 from loadstone.base.words import sentence_case, shortened
 from loadstone.blocks.rows import Array
 from loadstone.numerics.factors.reliability import Reliability, reliability
-from loadstone.studies.common.labels import laid_over
+from loadstone.studies.common.labels import override_labels
 
 SALIENT = 0.3
 _FILLER = re.compile(r"(?i:(i|am|my|the|this|it|is|are|do|don|t|have|get|how|to|often) ?)+")
@@ -56,7 +56,7 @@ def suggested_name(items: Array, labels: list[str]) -> str:
 
 def scales_of(pattern: Array, covariance: Array, labels: list[str], given: tuple[str, ...]) -> list[Scale]:
     scales, own = [], members(pattern)
-    names = laid_over(given, [suggested_name(items, labels) for items in own], "names", "factor", "factors")
+    names = override_labels(given, [suggested_name(items, labels) for items in own], "names", "factor", "factors")
     for f, items in enumerate(own):
         signs = np.where(pattern[items, f] < 0, -1, 1)
         consistency = reliability(covariance[np.ix_(items, items)], signs) if len(items) > 1 else None

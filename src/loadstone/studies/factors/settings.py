@@ -33,7 +33,7 @@ def rotation_text(rotation: Rotation) -> str:
     return f"{name} {'with' if rotation.kaiser else 'without'} Kaiser normalisation"
 
 
-def settle(options: FactorOptions, most_levels: int | None) -> Settings:
+def resolve_settings(options: FactorOptions, most_levels: int | None) -> Settings:
     """`most_levels` is that of any item, or None if they are not all ratings."""
 
     def chosen(given: str, usual: str, spss: str) -> str:

@@ -4,11 +4,22 @@ import textwrap
 
 import numpy as np
 
-from loadstone.base.figures import fixed, percent, ratio
+from loadstone.base.formatting import fixed, percent, ratio
 from loadstone.base.words import count, listing, sentence_case
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import colour
-from loadstone.findings.model import Block, Card, Cards, Chart, Grid, Section, Text, Trait, grid, named_rows
+from loadstone.findings.model import (
+    Block,
+    Card,
+    Cards,
+    Chart,
+    ReportTable,
+    Section,
+    Text,
+    Trait,
+    named_rows,
+    report_table,
+)
 from loadstone.studies.common.loading_charts import by_main_loading, loading_map
 from loadstone.studies.common.path_diagram import SHOWN_CORRELATION, path_diagram
 from loadstone.studies.factors.analysis import Analysis
@@ -22,13 +33,15 @@ _LOW_COMMUNALITY, _LOW_KMO, _CLOSE_SECOND = 0.2, 0.5, 0.2
 
 def item_table(
     found: Analysis, key: str, title: str, values: Array, extra: dict[str, Array], **details: object
-) -> Grid:
+) -> ReportTable:
     """A figure per item and factor, in the order of the sorted loadings."""
     order, names = by_main_loading(found.pattern), found.source.names
     headings = [("Item", str), *((scale.code, ratio) for scale in found.scales), *((name, ratio) for name in extra)]
     rows = ([names[i], *values[i], *(column[i] for column in extra.values())] for i in order)
     stressed = [(row, f + 1) for row, f in np.argwhere(np.abs(values[order]) >= SALIENT).tolist()]
-    return grid(key, title, headings, rows, stressed=stressed if key != "score_weights" else [], folded=True, **details)
+    return report_table(
+        key, title, headings, rows, stressed=stressed if key != "score_weights" else [], folded=True, **details
+    )
 
 
 def factors_section(found: Analysis) -> Section:
@@ -73,7 +86,7 @@ def _intervals_table(found: Analysis) -> list[Block]:
             f" Each has {percent(found.source.resample_share)} of the rows, and the intervals are scaled to the "
             "full sample."
         )
-    table = grid("loading_intervals", "95% intervals for the loadings", headings, rows, note=note, folded=True)
+    table = report_table("loading_intervals", "95% intervals for the loadings", headings, rows, note=note, folded=True)
     table.stressed.extend((row, 2) for row, cells in enumerate(table.rows) if abs(float(cells[2] or 0)) >= SALIENT)
     return [table]
 
@@ -96,11 +109,13 @@ def loadings_section(found: Analysis) -> Section:
     shares = factors.variance / len(names)
     columns = [("Factor", str), ("Name", str), ("Variance", fixed), ("Share", percent), ("Cumulative", percent)]
     rows = zip(codes, (scale.name for scale in found.scales), factors.variance, shares, np.cumsum(shares), strict=True)
-    blocks.append(grid("variance", "Variance explained", columns, rows))
+    blocks.append(report_table("variance", "Variance explained", columns, rows))
     if is_oblique:
         pairs = named_rows(codes, factors.phi)
         blocks.append(
-            grid("factor_correlations", "Factor correlations", [("Factor", str), *((c, ratio) for c in codes)], pairs)
+            report_table(
+                "factor_correlations", "Factor correlations", [("Factor", str), *((c, ratio) for c in codes)], pairs
+            )
         )
     extra = {"Communality": extraction.communalities, "Uniqueness": extraction.uniquenesses}
     blocks.append(item_table(found, "loadings", "Pattern matrix and communalities", found.pattern, extra))
@@ -150,5 +165,5 @@ def items_section(found: Analysis) -> Section:
     return Section(
         "items",
         "Items to look at",
-        [grid("items_to_look_at", count(len(concerns), "item"), headings, concerns, note=note)],
+        [report_table("items_to_look_at", count(len(concerns), "item"), headings, concerns, note=note)],
     )

@@ -5,28 +5,28 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.memo import reused
 from loadstone.base.progress import step
-from loadstone.base.reuse import reused
 from loadstone.base.words import fold, readable
 from loadstone.blocks.rows import Array
 from loadstone.numerics.correlations.estimate import (
     Correlations,
     correlate,
-    correlate_parts,
+    correlate_partitioned,
     require_no_dependency,
     reweigher,
 )
 from loadstone.numerics.correlations.validity import require_factorable, smoothed, to_correlations
-from loadstone.numerics.factors.counts import noise_factors
-from loadstone.numerics.factors.groups import within_groups, without_style
-from loadstone.prepare.codes import Scale
+from loadstone.numerics.factors.groups import centre_respondents, within_groups
+from loadstone.numerics.factors.retention import noise_factors
 from loadstone.prepare.fit import RECIPE_ROWS
-from loadstone.studies.common.items import item_roles, scales_of_items
+from loadstone.prepare.prepared import Prepared
+from loadstone.schema.correlation_matrix import looks_like_matrix, read_matrix
+from loadstone.schema.items import item_roles, scales_of_items
+from loadstone.schema.missing_codes import RatingScale
 from loadstone.studies.common.preparation import roles_of
-from loadstone.studies.common.prepared import Prepared
-from loadstone.studies.common.published import looks_like_matrix, read_matrix
-from loadstone.studies.common.surveys import Groups, Selection, groups_of
-from loadstone.studies.factors.settings import Settings, settle
+from loadstone.studies.common.surveys import RespondentGroups, Selection, groups_of
+from loadstone.studies.factors.settings import Settings, resolve_settings
 from loadstone.studies.factors.spec import FactorOptions
 from loadstone.tables.table import Table, require_names
 
@@ -41,9 +41,9 @@ class Answers:
     values: Array  # records x items
     analysed: Array  # the same, centred within groups or respondents if asked
     means: Array  # what scores are measured from
-    groups: Groups | None
+    groups: RespondentGroups | None
     found: Correlations
-    scales: dict[str, Scale]  # of the items that are ratings
+    scales: dict[str, RatingScale]  # of the items that are ratings
 
 
 @dataclass(frozen=True)
@@ -145,12 +145,12 @@ def _from_matrix(table: Table, options: FactorOptions, n: int) -> Source:
     if len(names) < 3:
         raise DataError("Factor analysis needs at least 3 variables. Give a larger matrix.")
     require_factorable(matrix, n, names)
-    return Source(table, settle(options, None), names, *smoothed(matrix), matrix, n, None, None, listed)
+    return Source(table, resolve_settings(options, None), names, *smoothed(matrix), matrix, n, None, None, listed)
 
 
 def source_of(table: Table, options: FactorOptions) -> Source:
     found = reused("source", options, lambda: _correlated(table, options), despite=SOLVING)
-    return replace(found, settings=settle(options, found.most_levels))
+    return replace(found, settings=resolve_settings(options, found.most_levels))
 
 
 def _correlated(table: Table, options: FactorOptions) -> Source:
@@ -169,21 +169,21 @@ def _correlated(table: Table, options: FactorOptions) -> Source:
     _require_few_enough(len(roles.used))
     scales = scales_of_items(table, roles, options.keep_codes)
     most_levels = max(high - low + 1 for low, high in scales.values()) if len(scales) == len(roles.used) else None
-    settings = settle(options, most_levels)
+    settings = resolve_settings(options, most_levels)
     selection = Selection.of(table, roles, group, options.half, options.seed)
     prepared = selection.prepare(table, roles, options, settings.missing == "listwise", scales)
     groups = groups_of(prepared, selection.group, options.reference, largest_first=False) if selection.group else None
     variables = sorted(prepared.variables, key=lambda variable: fold(variable.name))
     names, values = [variable.name for variable in variables], prepared.records.stacked(variables)
     weights = prepared.records.weights
-    analysed = without_style(values, np.random.default_rng(options.seed)) if options.centre_respondents else values
+    analysed = centre_respondents(values, np.random.default_rng(options.seed)) if options.centre_respondents else values
     means = correlate(analysed, weights, "pearson", "pairwise", names).means if groups else None
     analysed = within_groups(analysed, groups.codes, weights) if groups else analysed
     parts = prepared.in_parts((analysed, weights), lambda part: (part.records.stacked(variables), part.records.weights))
-    found = correlate_parts(parts, settings.correlation, settings.missing, names)
+    found = correlate_partitioned(parts, settings.correlation, settings.missing, names)
     # Where many answers are missing, tests go by the rows that a typical pair has.
     typical = 1 / np.mean(found.n_rows / found.pair_counts)
-    n = prepared.census.effective_rows * (typical if typical < 0.9 else 1)
+    n = prepared.counts.effective_rows * (typical if typical < 0.9 else 1)
     require_no_dependency(values, names)
     require_factorable(found.matrix, min(n, prepared.n_rows), names)
     noise = np.where(np.eye(len(names)), 1, found.noise * np.sqrt(typical if typical < 0.9 else 1))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from loadstone.base.options import Names, Texts, option
-from loadstone.studies.spec import Study, Suggestion, SurveyOptions, Traits
+from loadstone.studies.spec import Study, Suggestion, SurveyOptions, TableKind
 
 GROUP = "Factors"
 
@@ -53,7 +53,7 @@ class FactorOptions(SurveyOptions):
     )
 
 
-def _suits(table: Traits) -> Suggestion | None:
+def _suits(table: TableKind) -> Suggestion | None:
     if table.is_matrix:
         return Suggestion("This is a correlation matrix.")
     if table.is_survey:

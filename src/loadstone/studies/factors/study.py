@@ -3,16 +3,16 @@
 import numpy as np
 import polars as pl
 
-from loadstone.base.figures import percent, ratio
+from loadstone.base.formatting import percent, ratio
 from loadstone.base.progress import step
 from loadstone.base.words import count, listing, printable
 from loadstone.blocks.blas import one_blas_thread
 from loadstone.findings.model import Bullets, Check, CheckList, Findings, Section, Text
 from loadstone.numerics.confirmatory.syntax import write_model
-from loadstone.numerics.factors.groups import likeness
-from loadstone.studies.common.account import data_section
+from loadstone.numerics.factors.groups import group_congruence
+from loadstone.prepare.prepared import FlaggedRows, summary_of
+from loadstone.studies.common.data_report import data_section
 from loadstone.studies.common.drift import baselines_of
-from loadstone.studies.common.prepared import Marked, summary_of
 from loadstone.studies.common.surveys import fingerprint
 from loadstone.studies.factors import evidence, solution_sections
 from loadstone.studies.factors.across_groups import congruence_check, groups_section
@@ -42,14 +42,16 @@ def run(table: Table, options: FactorOptions) -> Outcome:
     if answers:
         scores = model.scores(answers.prepared)
         results = answers.prepared.on_their_rows(scores)
-        one_answer = answers.prepared.parts.zip(scores).total(lambda p: p[0].marked(p[1]["one_answer"].to_numpy()))
+        one_answer = answers.prepared.partitions.zip(scores).reduce(
+            lambda p: p[0].marked(p[1]["one_answer"].to_numpy())
+        )
     else:
-        results, one_answer = _per_variable(found), Marked(0, {})
+        results, one_answer = _per_variable(found), FlaggedRows(0, {})
     checks = factor_checks(found, one_answer, options)
     across: list[Section] = []
     if answers and answers.groups and found.k:
         step("Comparing the groups")
-        alike = likeness(
+        alike = group_congruence(
             answers.analysed, answers.groups.codes, answers.prepared.records.weights, found.solution, options.seed
         )
         checks.insert(0, congruence_check(found, answers.groups, alike))

@@ -8,9 +8,9 @@ from loadstone.base.errors import DataError, OptionError
 from loadstone.base.words import quoted
 from loadstone.findings.model import Check
 from loadstone.prepare.choosing import variables_of
-from loadstone.prepare.roles import Roles
+from loadstone.prepare.prepared import Prepared
+from loadstone.schema.roles import Roles
 from loadstone.studies.common.preparation import prepare_training, roles_of
-from loadstone.studies.common.prepared import Prepared
 from loadstone.studies.index.model import too_thin
 from loadstone.studies.index.spec import IndexOptions
 from loadstone.tables.table import Table
@@ -63,8 +63,8 @@ def prepare_indicators(table: Table, options: IndexOptions) -> Prepared:
             f"An index takes 2 to {MOST_INDICATORS} number columns, and there are {len(roles.used):,}. Choose "
             "them with --columns."
         )
-    barred = too_thin(table, variables_of(table, roles, options), options.coverage)
-    return prepare_training(table, roles, options, complete_only=options.fill == "drop", barred=barred)
+    excluded = too_thin(table, variables_of(table, roles, options), options.coverage)
+    return prepare_training(table, roles, options, complete_only=options.fill == "drop", excluded=excluded)
 
 
 def left_out_checks(prepared: Prepared) -> Iterator[Check]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from loadstone.base.figures import fixed
+from loadstone.base.formatting import fixed
 from loadstone.base.words import count, listing
 from loadstone.blocks.rows import Array
 from loadstone.findings import charts
 from loadstone.findings.charts import ACCENT, INK, category, chart, data, number
-from loadstone.findings.model import Block, Chart, Section, Text, grid
-from loadstone.studies.common.prepared import Prepared
+from loadstone.findings.model import Block, Chart, Section, Text, report_table
+from loadstone.prepare.prepared import Prepared
 from loadstone.studies.outcome import PerRow
 
 _CHARTED, _LISTED, _UNRANKED_NAMED = 30, 500, 60
@@ -133,9 +133,9 @@ def league_section(league: League) -> Section:
     note += f" These are the first {_LISTED}; the rows have them all." * (len(league.ranks) > _LISTED)
     blocks: list[Block] = [
         _ranges_chart(league),
-        grid("league", "The full league table", headings, rows, note=note, folded=len(listed) > 60),
+        report_table("league", "The full league table", headings, rows, note=note, folded=len(listed) > 60),
     ]
-    if n_unranked := sum(prepared.census.left_out.values()):
+    if n_unranked := sum(prepared.counts.left_out.values()):
         unranked = prepared.records.left_out.is_not_null().arg_true().to_numpy()
         names = listing(sorted(prepared.names_at(unranked[:5000])), most=_UNRANKED_NAMED) or "see left_out in the rows"
         blocks.append(Text(f"{count(n_unranked, 'unit')} had too little data: {names}.", "Unranked"))

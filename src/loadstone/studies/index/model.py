@@ -12,12 +12,12 @@ from loadstone.blocks.rows import Array
 from loadstone.findings.model import Check, CheckList, Findings, Section
 from loadstone.numerics.composite import composite_weights, rank_ranges, ranks_of
 from loadstone.prepare.fit import RECIPE_ROWS
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.variables import Variable
-from loadstone.studies.common.account import data_checks, data_section, new_row_checks
-from loadstone.studies.common.drift import Baseline, compare, require_baselines
+from loadstone.studies.common.data_report import data_checks, data_section, new_row_checks
+from loadstone.studies.common.drift import Baseline, drift_report, require_baselines
 from loadstone.studies.common.preparation import prepare_new
-from loadstone.studies.common.prepared import Prepared
 from loadstone.studies.index.league import League, league_section
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.spec import ApplyOptions
@@ -109,7 +109,7 @@ class IndexModel(msgspec.Struct, frozen=True):
             complete_only=self.recipe.complete_only,
             bar=partial(too_thin, variables=variables, coverage=self.coverage),
         )
-        shifts, checks = compare(prepared, self.baselines, options.confirm_units)
+        shifts, checks = drift_report(prepared, self.baselines, options.confirm_units)
         checks = [*checks, *new_row_checks(prepared), *data_checks(prepared)]
         # Every rank rests on every other row, so on a cluster there are ranks only if the sample is the whole.
         league = self.league(prepared) if len(prepared.records) == prepared.n_rows else None
@@ -139,5 +139,7 @@ class IndexModel(msgspec.Struct, frozen=True):
             digest=league.digest() if league else [],
         )
         return Outcome(
-            findings, league.results() if league else prepared.on_their_rows(prepared.parts.map(self._unranked)), self
+            findings,
+            league.results() if league else prepared.on_their_rows(prepared.partitions.map(self._unranked)),
+            self,
         )

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from loadstone.base.figures import figure, percent, ratio
+from loadstone.base.formatting import figure, percent, ratio
 from loadstone.base.version import __version__
 from loadstone.base.words import count, listing, quoted
 from loadstone.findings.charts import bars
-from loadstone.findings.model import Chart, Check, CheckList, Findings, Section, Text, grid, judged
+from loadstone.findings.model import Chart, Check, CheckList, Findings, Section, Text, judged, report_table
 from loadstone.numerics.composite import ranks_of
-from loadstone.studies.common.account import data_checks, data_section, recipe_sentences
+from loadstone.studies.common.data_report import data_checks, data_section, recipe_sentences
 from loadstone.studies.common.loading_charts import scree
 from loadstone.studies.components.analysis import Analysis
 from loadstone.studies.index.indicators import left_out_checks
@@ -73,7 +73,7 @@ def _weights_section(found: Analysis, model: IndexModel, league: League) -> Sect
         "The weights",
         [
             Chart("weights", "What counts for how much", caption, spec),
-            grid("weights", "Weights, as figures", headings, rows, folded=True),
+            report_table("weights", "Weights, as figures", headings, rows, folded=True),
             Text(text),
         ],
     )
@@ -93,7 +93,7 @@ def _doubt_section(league: League) -> Section:
         "doubt",
         "How sure the ranks are",
         [
-            grid(
+            report_table(
                 "rank_ranges",
                 "Width of a unit's range, in places",
                 [("Source", str), ("Typical", figure), ("Widest", figure)],

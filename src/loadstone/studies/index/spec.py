@@ -5,7 +5,7 @@ from typing import Literal
 
 from loadstone.base.options import Names, option
 from loadstone.prepare.options import FILL_HELP, PREPARING, Fill, RecipeOptions
-from loadstone.studies.spec import Study, StudyOptions, Suggestion, Traits
+from loadstone.studies.spec import Study, StudyOptions, Suggestion, TableKind
 
 GROUP = "Index"
 
@@ -26,7 +26,7 @@ class IndexOptions(StudyOptions, RecipeOptions):
     coverage: float = option(0.5, "The share of the indicators that a unit needs, to be ranked.", group=GROUP, low=0)
 
 
-def _suits(table: Traits) -> Suggestion | None:
+def _suits(table: TableKind) -> Suggestion | None:
     if table.unit and table.numbers >= 3:
         return Suggestion(f"Each row is named in {table.unit!r}, and has {table.numbers} indicators.")
     return None

@@ -11,9 +11,9 @@ from loadstone.base.words import quoted
 from loadstone.blocks.rows import Array
 from loadstone.numerics.composite import composite_weights
 from loadstone.prepare.fit import fit_recipe
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import NumberStep, Recipe
 from loadstone.studies.common.drift import baselines_of
-from loadstone.studies.common.prepared import Prepared
 from loadstone.studies.components.analysis import analyse, spectrum_of
 from loadstone.studies.components.spec import ComponentOptions
 from loadstone.studies.index.indicators import prepare_indicators

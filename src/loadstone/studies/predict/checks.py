@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from loadstone.base.figures import percent
+from loadstone.base.formatting import percent
 from loadstone.base.words import count, listing
 from loadstone.findings.model import Check, judged
-from loadstone.numerics.groups.stability import overlaps
+from loadstone.numerics.groups.stability import contingency_table
 from loadstone.numerics.medoids.metrics import Metric, distances
 from loadstone.numerics.neighbours.index import Index
 from loadstone.numerics.neighbours.votes import Voter
@@ -74,7 +74,7 @@ def give_aways(problem: Problem, final: Predictor) -> list[str]:
     for variable in problem.prepared.variables if target.classes else ():
         # Filling gaps hides a column that is blank for one outcome only, such as a date of cancelling.
         is_blank = np.isnan(problem.prepared.records.values[variable.name][problem.labelled])
-        counts = overlaps(is_blank.astype(np.intp), problem.truth[problem.labelled], (2, len(target.classes)))
+        counts = contingency_table(is_blank.astype(np.intp), problem.truth[problem.labelled], (2, len(target.classes)))
         is_telling = (
             counts.sum(axis=1).min() >= 10
             and (counts / np.maximum(counts.sum(axis=0), 1)).max(axis=1).min() >= 0.95

@@ -9,7 +9,7 @@ import numpy as np
 from loadstone.base.errors import DataError
 from loadstone.base.progress import step
 from loadstone.blocks.rows import Array
-from loadstone.numerics.scoring import Scorer, merit, resampled, scorer
+from loadstone.numerics.scoring import Scorer, resampled, scorer, signed_score
 from loadstone.prepare.fit import fit_recipe
 from loadstone.prepare.options import RecipeOptions
 from loadstone.prepare.records import Records
@@ -119,7 +119,7 @@ def _test(predictor: Predictor, records: Records, truth: Array, units: Array, n_
     ours, few = predictor.answers(matrix), slice(n_shuffled)
 
     def worth(answers: Answers) -> float:
-        return float(merit(problem.score_name, answers.scorer(problem, truth[few])(None)))
+        return float(signed_score(problem.score_name, answers.scorer(problem, truth[few])(None)))
 
     plain = worth(Answers(ours.means[few], None if ours.called is None else ours.called[few]))
     shuffled = predictor.shuffled(matrix[few], problem.options.seed) if np.isfinite(plain) else {}
@@ -153,7 +153,7 @@ def _summed_up(problem: Problem, design: str, parts: list[Tested]) -> Evaluation
             (float(np.quantile(values, 0.025)), float(np.quantile(values, 0.975))) if len(values) else (np.nan, np.nan)
         )
 
-    merits = merit(problem.score_name, draws)
+    merits = signed_score(problem.score_name, draws)
     return Evaluation(
         design,
         Tested(truth, units, losses=losses, **answers),

@@ -3,11 +3,11 @@
 import numpy as np
 
 from loadstone.base.errors import OptionError
-from loadstone.base.figures import figure, percent
+from loadstone.base.formatting import figure, percent
 from loadstone.base.words import fold, listing, sentence_case
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import RAMP, bars, colour
-from loadstone.findings.model import Block, Chart, Section, Text, grid
+from loadstone.findings.model import Block, Chart, Section, Text, report_table
 from loadstone.numerics.neighbours.index import Index
 from loadstone.numerics.neighbours.votes import Voter
 from loadstone.numerics.scoring import LOWER_IS_BETTER, scorer
@@ -66,7 +66,7 @@ def columns_section(problem: Problem, found: Evaluation, tuned: Tuned, final: Pr
         blocks.append(Chart("importance", "Each column's importance", caption, spec))
     rows = ((column, loss, "yes" if column in kept else "no") for column, loss in losses)
     blocks.append(
-        grid(
+        report_table(
             "importance",
             "Importance, as figures",
             [("Column", str), ("Importance", figure), ("In the model", str)],
@@ -83,7 +83,7 @@ def columns_section(problem: Problem, found: Evaluation, tuned: Tuned, final: Pr
     ]
     note = "These scores guided the choice, so they flatter it a little. The score at the top does not."
     blocks.append(
-        grid(
+        report_table(
             "settings",
             "Everything that was tried",
             headings,
@@ -120,7 +120,7 @@ def k_section(problem: Problem, tuned: Tuned, final: Predictor, bayes: float | N
         f"{tuned.weightings[0]} weights."
     )
     spec = charts.errors_by_k(tuned.ks, errors, tuned.best.k, title, None if bayes is None else 1 - bayes)
-    table = grid(
+    table = report_table(
         "error_by_k",
         "Error for each k",
         [("k", str), *((line, figure) for line in errors)],

@@ -7,19 +7,19 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from loadstone.base.figures import figure, percent
-from loadstone.base.parts import Parts
+from loadstone.base.formatting import figure, percent
 from loadstone.base.progress import step
 from loadstone.base.words import count
+from loadstone.blocks.partitions import Partitions
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import Check, CheckList, Findings, Grid, Section, grid
+from loadstone.findings.model import Check, CheckList, Findings, ReportTable, Section, report_table
 from loadstone.numerics.neighbours.index import Index
 from loadstone.numerics.neighbours.votes import Voter
-from loadstone.numerics.selection import quantile_of_each
-from loadstone.studies.common.account import data_checks, data_section, new_row_checks
-from loadstone.studies.common.drift import Baseline, compare, require_baselines
+from loadstone.numerics.quantiles import quantile_of_each
+from loadstone.prepare.prepared import Prepared
+from loadstone.studies.common.data_report import data_checks, data_section, new_row_checks
+from loadstone.studies.common.drift import Baseline, drift_report, require_baselines
 from loadstone.studies.common.preparation import prepare_new
-from loadstone.studies.common.prepared import Prepared
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.predict.pipeline import Decision, Space
 from loadstone.studies.predict.target import Target
@@ -69,9 +69,9 @@ class PredictModel(msgspec.Struct, frozen=True):
             results = results.with_columns(neighbours=names.reshape((len(points), self.k)).arr.join("; "))
         return results, means, called
 
-    def _table(self, votes: Parts[tuple[pl.DataFrame, Array, Any]], n_rows: int) -> Grid:
+    def _table(self, votes: Partitions[tuple[pl.DataFrame, Array, Any]], n_rows: int) -> ReportTable:
         m, levels = len(self.target.classes), (0.1, 0.5, 0.9)
-        mean = votes.total(lambda part: part[1].sum(axis=0)) / n_rows
+        mean = votes.reduce(lambda part: part[1].sum(axis=0)) / n_rows
         if not m:
             now = [quantile_of_each(votes, lambda part: [(part[1][:, 0], None)], level)[0] for level in levels]
             rows = [
@@ -81,8 +81,8 @@ class PredictModel(msgspec.Struct, frozen=True):
             figures = (
                 (name, self.target.variable.show) for name in ("10th percentile", "Median", "90th percentile", "Mean")
             )
-            return grid("predictions", self.target.name, [("Of", str), *figures], rows)
-        counts = votes.total(lambda part: np.bincount(part[2], minlength=m))
+            return report_table("predictions", self.target.name, [("Of", str), *figures], rows)
+        counts = votes.reduce(lambda part: np.bincount(part[2], minlength=m))
         then = np.bincount(self.outcomes, minlength=m) / len(self.outcomes)
         headings = [
             ("Class", str),
@@ -90,7 +90,7 @@ class PredictModel(msgspec.Struct, frozen=True):
             ("Mean probability", percent),
             ("Share in training", percent),
         ]
-        return grid(
+        return report_table(
             "predictions",
             self.target.name,
             headings,
@@ -101,8 +101,8 @@ class PredictModel(msgspec.Struct, frozen=True):
         step("Finding each row's neighbours")
         recipe = self.space.recipe
         prepared = prepare_new(table, recipe.variables, self.id, options, complete_only=recipe.complete_only)
-        shifts, checks = compare(prepared, self.baselines, options.confirm_units)
-        votes = prepared.parts.map(partial(self._votes, options.neighbours)).kept()
+        shifts, checks = drift_report(prepared, self.baselines, options.confirm_units)
+        votes = prepared.partitions.map(partial(self._votes, options.neighbours)).persist()
         if options.neighbours:
             text = "Rows that tie with the last listed neighbour share its vote, though they are not listed."
             checks.append(Check("tied_neighbours", "note", text))

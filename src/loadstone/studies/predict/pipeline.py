@@ -9,7 +9,7 @@ import numpy as np
 from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.neighbours.index import Index
 from loadstone.numerics.neighbours.votes import Voter
-from loadstone.prepare.fit import Weighing, fit_recipe
+from loadstone.prepare.fit import Geometry, fit_recipe
 from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.records import Records
 from loadstone.studies.common.reduction import Reduction, all_components
@@ -86,7 +86,7 @@ def decision_for(problem: Problem, rows: Array) -> Decision:
     )
 
 
-def weighing_of(problem: Problem) -> Weighing:
+def weighing_of(problem: Problem) -> Geometry:
     return "euclidean" if problem.options.metric == "cosine" else problem.options.metric
 
 

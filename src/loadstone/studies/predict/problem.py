@@ -10,11 +10,11 @@ from loadstone.base.words import count, fold
 from loadstone.blocks.rows import Array
 from loadstone.numerics.scoring import FOR_NUMBERS
 from loadstone.prepare.choosing import variables_of
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.records import Records, select_records
-from loadstone.prepare.roles import Roles
 from loadstone.prepare.shuffle import row_hashes
+from loadstone.schema.roles import Roles
 from loadstone.studies.common.preparation import roles_of
-from loadstone.studies.common.prepared import Prepared
 from loadstone.studies.predict import example
 from loadstone.studies.predict.spec import PredictOptions
 from loadstone.studies.predict.splits import Splitter, first_seen

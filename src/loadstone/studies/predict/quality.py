@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from loadstone.base.figures import figure, fixed, percent, ratio
+from loadstone.base.formatting import figure, fixed, percent, ratio
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import heat_map
-from loadstone.findings.model import Block, Chart, Grid, Section, grid, named_rows
-from loadstone.numerics.groups.stability import overlaps
+from loadstone.findings.model import Block, Chart, ReportTable, Section, named_rows, report_table
+from loadstone.numerics.groups.stability import contingency_table
 from loadstone.numerics.scoring import FOR_NUMBERS, class_scores
 from loadstone.studies.predict import charts
 from loadstone.studies.predict.evaluation import Evaluation
@@ -39,7 +39,7 @@ def model_names(problem: Problem) -> dict[str, str]:
     return {"ours": "Nearest neighbours", "constant": "Always the mean", "linear": "Linear regression"}
 
 
-def comparison_table(problem: Problem, found: Evaluation) -> Grid:
+def comparison_table(problem: Problem, found: Evaluation) -> ReportTable:
     main, tested = problem.score_name, found.tested
     others = [name for name in SCORE_NAMES if (name in FOR_NUMBERS) != bool(problem.target.classes) and name != main]
     rows = (
@@ -62,7 +62,7 @@ def comparison_table(problem: Problem, found: Evaluation) -> Grid:
         column("to", main),
         *(column(SCORE_NAMES[name], name) for name in others),
     ]
-    return grid("scores", "Beside two baselines, on the same rows", headings, rows, stressed=[(0, 1)])
+    return report_table("scores", "Beside two baselines, on the same rows", headings, rows, stressed=[(0, 1)])
 
 
 def lifts(is_positive: Array, chances: Array) -> Array:
@@ -79,7 +79,9 @@ def _binary_blocks(problem: Problem, found: Evaluation, threshold: float) -> lis
     thresholds = np.unique([*spread[spread > 0], threshold])
 
     def confusions(levels: Array) -> Array:
-        return np.array([overlaps(is_positive.astype(np.intp), chances >= level - 1e-12, (2, 2)) for level in levels])
+        return np.array(
+            [contingency_table(is_positive.astype(np.intp), chances >= level - 1e-12, (2, 2)) for level in levels]
+        )
 
     counts, captions = confusions(thresholds), []
     for level, confusion in zip(thresholds, counts, strict=True):
@@ -115,7 +117,7 @@ def _binary_blocks(problem: Problem, found: Evaluation, threshold: float) -> lis
             first_frame=first,
         ),
         Chart("lift", "Lift", reading, charts.lift(lift)),
-        grid(
+        report_table(
             "lift", "Lift by tenth", headings, zip(range(1, 11), lift, np.cumsum(lift) / 10, strict=True), folded=True
         ),
     ]
@@ -124,11 +126,11 @@ def _binary_blocks(problem: Problem, found: Evaluation, threshold: float) -> lis
 def _class_blocks(problem: Problem, found: Evaluation) -> list[Block]:
     classes, tested = list(problem.target.classes), found.tested
     assert tested.ours.called is not None
-    confusion = overlaps(tested.truth, tested.ours.called, (len(classes),) * 2)
+    confusion = contingency_table(tested.truth, tested.ours.called, (len(classes),) * 2)
     headings = [("Class", str), ("Rows", figure), ("Precision", percent), ("Recall", percent), ("F1", ratio)]
     note = "Precision: how often a prediction of the class is right. Recall: how much of the class is found."
     blocks: list[Block] = [
-        grid(
+        report_table(
             "classes",
             "By class",
             headings,
@@ -163,7 +165,7 @@ def _class_blocks(problem: Problem, found: Evaluation) -> list[Block]:
     columns = [("Truth", str), *((f"Called {name}", figure) for name in classes)]
     return [
         *blocks,
-        grid(
+        report_table(
             "confusion",
             "Confusion matrix, as counts",
             columns,

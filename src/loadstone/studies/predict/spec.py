@@ -6,7 +6,7 @@ from typing import Literal
 
 from loadstone.base.options import Names, option
 from loadstone.prepare.options import PREPARING, RecipeOptions
-from loadstone.studies.spec import Study, StudyOptions, Suggestion, Traits
+from loadstone.studies.spec import Study, StudyOptions, Suggestion, TableKind
 
 GROUP = "Prediction"
 
@@ -57,7 +57,7 @@ class PredictOptions(StudyOptions, RecipeOptions):
     plot: Names = option((), "Two number columns, or 'components', to draw the decision boundary on.", group=GROUP)
 
 
-def _suits(table: Traits) -> Suggestion | None:
+def _suits(table: TableKind) -> Suggestion | None:
     if table.outcome:
         return Suggestion(f"{table.outcome!r} looks like an outcome.", {"target": table.outcome})
     return None

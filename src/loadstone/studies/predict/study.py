@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from loadstone.base.errors import DataError, blamed_on
-from loadstone.base.figures import percent
+from loadstone.base.formatting import percent
 from loadstone.base.progress import step
 from loadstone.base.words import count
 from loadstone.blocks.blas import one_blas_thread
@@ -14,7 +14,7 @@ from loadstone.findings.model import CheckList, Findings, Section, Text
 from loadstone.prepare.recipe import require_named
 from loadstone.prepare.records import Records, select_records
 from loadstone.prepare.shuffle import row_hashes
-from loadstone.studies.common.account import data_checks, data_section, recipe_sentences
+from loadstone.studies.common.data_report import data_checks, data_section, recipe_sentences
 from loadstone.studies.common.drift import baselines_of
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.predict import checks, example, insight

@@ -10,9 +10,9 @@ import polars as pl
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.words import fold, suggestion
 from loadstone.blocks.rows import Array
-from loadstone.prepare.clues import MOST_LEVELS, Clues
-from loadstone.prepare.codes import missing_codes
 from loadstone.prepare.variables import Variable, variable_of
+from loadstone.schema.column_facts import MOST_LEVELS, ColumnFacts
+from loadstone.schema.missing_codes import missing_codes
 from loadstone.studies.predict.spec import PredictOptions
 from loadstone.tables.table import Table
 
@@ -63,7 +63,7 @@ class Target(msgspec.Struct, frozen=True):
         )
 
 
-def _are_classes(clues: Clues, task: str) -> bool:
+def _are_classes(clues: ColumnFacts, task: str) -> bool:
     if task != "auto":
         return task == "classification"
     is_coded = clues.is_whole and (
@@ -72,7 +72,7 @@ def _are_classes(clues: Clues, task: str) -> bool:
     return clues.kind != "number" or clues.distinct == 2 or clues.is_nominal or is_coded
 
 
-def _require_predictable(name: str, clues: Clues, are_classes: bool) -> None:
+def _require_predictable(name: str, clues: ColumnFacts, are_classes: bool) -> None:
     is_id = clues.is_counter or (clues.is_unique and clues.known > 10 and (clues.is_code or clues.kind == "text"))
     faults = {
         "is empty, so there is nothing to learn from": not clues.known,
@@ -89,7 +89,7 @@ def _require_predictable(name: str, clues: Clues, are_classes: bool) -> None:
             raise DataError(f"The target {name!r} {fault}. Check --target.")
 
 
-def target_of(table: Table, name: str, clues: Clues, options: PredictOptions) -> Target:
+def target_of(table: Table, name: str, clues: ColumnFacts, options: PredictOptions) -> Target:
     if name in table.problems:
         raise DataError(table.problems[name])
     are_classes = _are_classes(clues, options.task)
@@ -110,7 +110,7 @@ def target_of(table: Table, name: str, clues: Clues, options: PredictOptions) ->
     variable = msgspec.structs.replace(
         variable, levels=tuple(level for level in variable.levels if level not in ignored)
     )
-    classes, codes_of_rows = variable.spelt_in(table), variable.encode(table)
+    classes, codes_of_rows = variable.spellings_in(table), variable.encode(table)
     spellings = {fold(text): code for each in (variable.levels, classes) for code, text in enumerate(each)}
     if options.positive is not None and (len(classes) != 2 or fold(options.positive) not in spellings):
         problem = (

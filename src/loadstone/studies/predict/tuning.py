@@ -6,9 +6,9 @@ import numpy as np
 
 from loadstone.base.errors import OptionError
 from loadstone.base.progress import stop_if_cancelled
-from loadstone.blocks.pool import run_each
+from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
-from loadstone.numerics.scoring import merit, scorer
+from loadstone.numerics.scoring import scorer, signed_score
 from loadstone.studies.predict.pipeline import Decision, Learner, View, decision_for
 from loadstone.studies.predict.problem import Problem
 from loadstone.studies.predict.splits import Split
@@ -45,7 +45,9 @@ def _best_threshold(truth: Array, means: Array, positive: int) -> float:
     calls = (np.where(means[:, positive] >= each, positive, 1 - positive) for each in candidates)
     return float(
         candidates[
-            merit("f1", np.array([scorer("f1", truth, means, called, positive)(None) for called in calls])).argmax()
+            signed_score(
+                "f1", np.array([scorer("f1", truth, means, called, positive)(None) for called in calls])
+            ).argmax()
         ]
     )
 
@@ -73,9 +75,9 @@ class _Folds:
     def trial(self, view: View) -> Trial:
         stop_if_cancelled()
         if view.scale not in self._fitted:
-            self._fitted = {view.scale: run_each(lambda split: self._fit(split, view.scale), self.splits)}
+            self._fitted = {view.scale: parallel_map(lambda split: self._fit(split, view.scale), self.splits)}
         spaces = [(learner, learner.space(view), tested) for learner, tested in self._fitted[view.scale]]
-        votes = run_each(
+        votes = parallel_map(
             lambda fold: fold[0].voter(fold[1]).votes(fold[1].project(fold[2]), self.ks, self.weightings), spaces
         )
         means, (name, target, options) = (
@@ -90,7 +92,7 @@ class _Folds:
             scores[place] = scorer(
                 name, self.truth, means[place], None if called is None else called[place], target.positive
             )(None)
-        merits = np.where([options.k in ("auto", k) for k in self.ks], merit(name, scores).round(12), np.nan)
+        merits = np.where([options.k in ("auto", k) for k in self.ks], signed_score(name, scores).round(12), np.nan)
         # Of equals, the plainer weighting and the middle k.
         weighting = int((merits == np.nanmax(merits)).any(axis=1).argmax())
         equals = np.flatnonzero(merits[weighting] == np.nanmax(merits))
@@ -114,10 +116,11 @@ def tune(problem: Problem, rows: Array) -> Tuned:
     views += [View(scales[0], share=share) for share in _SHARES if n_columns > 3 and options.metric != "gower"]
 
     def better(plain: Trial, others: list[Trial]) -> Trial:
-        best = max(others, key=lambda trial: float(merit(name, trial.score)), default=plain)
+        best = max(others, key=lambda trial: float(signed_score(name, trial.score)), default=plain)
         return (
             best
-            if merit(name, best.score) > merit(name, plain.score) + _WORTH_IT * abs(np.nan_to_num(plain.score))
+            if signed_score(name, best.score)
+            > signed_score(name, plain.score) + _WORTH_IT * abs(np.nan_to_num(plain.score))
             else plain
         )
 

@@ -4,19 +4,19 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from loadstone.base.figures import figure
+from loadstone.base.formatting import figure
 from loadstone.base.progress import step
 from loadstone.base.words import count
-from loadstone.blocks.pool import run_each
-from loadstone.blocks.rows import Array, runs
-from loadstone.findings.model import CheckList, Findings, Section, grid, judged
-from loadstone.numerics.completion.cells import Cells
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array, row_slices
+from loadstone.findings.model import CheckList, Findings, Section, judged, report_table
+from loadstone.numerics.completion.cells import ObservedCells
 from loadstone.numerics.completion.fit import LowRank
 from loadstone.numerics.summaries import Summary
+from loadstone.prepare.prepared import summary_of
 from loadstone.prepare.recipe import require_named
-from loadstone.studies.common.account import cluster_notes
-from loadstone.studies.common.preparation import texts
-from loadstone.studies.common.prepared import summary_of
+from loadstone.studies.common.data_report import cluster_notes
+from loadstone.studies.common.preparation import labels_column
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.recommend.ratings import codes_of
 from loadstone.studies.spec import ApplyOptions
@@ -57,12 +57,12 @@ class RecommendModel(msgspec.Struct, frozen=True):
         users, items, is_blank = codes_of(who, self.users), codes_of(what, self.items), who.is_null() | what.is_null()
         results = [
             pl.Series("prediction", self.predict(users, items)),
-            texts(_BASES, (users < 0) + 2 * (items < 0), "based_on"),
+            labels_column(_BASES, (users < 0) + 2 * (items < 0), "based_on"),
         ]
         reasons = pl.Series("left_out", [None, "its person or item is blank"]).gather(is_blank.cast(pl.UInt8))
         return pl.DataFrame([*(column.set(is_blank, None) for column in results), reasons])
 
-    def recommendations(self, rated: Cells, top: int) -> pl.DataFrame:
+    def recommendations(self, rated: ObservedCells, top: int) -> pl.DataFrame:
         """Each person's best items among those that they have not rated. `rated` is sorted by person."""
         fit, top = self.fit, min(top, len(self.items))
 
@@ -75,20 +75,20 @@ class RecommendModel(msgspec.Struct, frozen=True):
             users, places = np.nonzero(np.isfinite(np.take_along_axis(scores, best, 1)))
             return users + span.start, places + 1, best[users, places]
 
-        parts = run_each(block, runs(len(self.users), _BLOCK_CELLS // len(self.items)))
+        parts = parallel_map(block, row_slices(len(self.users), _BLOCK_CELLS // len(self.items)))
         users, places, items = (np.concatenate(part) for part in zip(*parts, strict=True))
         columns = [
-            texts(list(self.users), users, "user"),
+            labels_column(list(self.users), users, "user"),
             pl.Series("rank", places),
-            texts(list(self.items), items, "item"),
+            labels_column(list(self.items), items, "item"),
         ]
         return pl.DataFrame([*columns, pl.Series("prediction", self.predict(users, items))])
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         step("Predicting the pairs")
         require_named(table, [self.user_column, self.item_column])
-        parts = table.parts.map(self.pair_results).kept()
-        sums = parts.total(
+        parts = table.partitions.map(self.pair_results).persist()
+        sums = parts.reduce(
             lambda p: [Summary.of(p["prediction"].filter(p["based_on"] == b).to_numpy()) for b in _BASES]
         )
         rows = [
@@ -108,7 +108,7 @@ class RecommendModel(msgspec.Struct, frozen=True):
             ),
             *cluster_notes(table),
         ]
-        by_basis = grid(
+        by_basis = report_table(
             "predictions",
             "What each prediction rests on",
             [("Based on", str), ("Rows", figure), ("Mean prediction", figure)],
@@ -135,4 +135,4 @@ class RecommendModel(msgspec.Struct, frozen=True):
             ],
             digest=[],
         )
-        return Outcome(findings, parts if table.whole else parts.gather(lambda part: part)[0], self)
+        return Outcome(findings, parts if table.distributed else parts.collect(lambda part: part)[0], self)

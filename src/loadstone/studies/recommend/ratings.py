@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.base.figures import percent
+from loadstone.base.formatting import percent
 from loadstone.base.words import count, fold
 from loadstone.blocks.rows import Array
-from loadstone.numerics.completion.cells import Cells
-from loadstone.prepare.clues import Clues, gather_clues
-from loadstone.prepare.codes import missing_codes
+from loadstone.numerics.completion.cells import ObservedCells
 from loadstone.prepare.variables import level_text, variable_of
+from loadstone.schema.column_facts import ColumnFacts, describe_columns
+from loadstone.schema.missing_codes import missing_codes
 from loadstone.studies.common.preparation import roles_of
 from loadstone.studies.recommend.spec import RecommendOptions
 from loadstone.tables.table import Table, is_case_coded
@@ -34,7 +34,7 @@ class Ratings:
 
     users: list[str]
     items: list[str]
-    cells: Cells
+    cells: ObservedCells
     columns: dict[str, str]  # "user", "item" and "rating", as far as the table has them
     row_users: Array  # of each table row, or -1
     row_items: Array | None  # None for a wide table
@@ -60,7 +60,7 @@ def _distinct(values: pl.Series) -> list[str]:
     return sorted(level_text(values).drop_nulls().unique().sort(), key=fold)
 
 
-def long_columns(table: Table, clues: dict[str, Clues], options: RecommendOptions) -> dict[str, str] | None:
+def long_columns(table: Table, clues: dict[str, ColumnFacts], options: RecommendOptions) -> dict[str, str] | None:
     found = {part: table.require([name], part)[0] for part in _NAMES if (name := getattr(options, part))}
     is_asked = "item" in found or "rating" in found
     for part, pattern in _NAMES.items():
@@ -78,7 +78,7 @@ def long_columns(table: Table, clues: dict[str, Clues], options: RecommendOption
     return None
 
 
-def _values(table: Table, clues: dict[str, Clues], options: RecommendOptions) -> tuple[list[Array], int]:
+def _values(table: Table, clues: dict[str, ColumnFacts], options: RecommendOptions) -> tuple[list[Array], int]:
     codes = {} if options.keep_codes else missing_codes(table, clues)
     columns = [
         variable_of(table, name, "number", about, gap_codes=codes.get(name, ())).encode(table)
@@ -89,7 +89,7 @@ def _values(table: Table, clues: dict[str, Clues], options: RecommendOptions) ->
     )
 
 
-def _person(clues: dict[str, Clues], id_column: str | None) -> str | None:
+def _person(clues: dict[str, ColumnFacts], id_column: str | None) -> str | None:
     """Unlike other studies this one takes names, since a list is no use without its owner."""
     unique = [name for name, about in clues.items() if about.is_unique]
     named = (name for name in unique if _NAMES["user"].fullmatch(clues[name].words))
@@ -110,7 +110,7 @@ def ratings_of(table: Table, options: RecommendOptions) -> Ratings:
     if options.weight:
         raise OptionError("--weight has no meaning for ratings. Leave it out.", "weight")
     excluded, off_scale = table.require(options.exclude, "exclude"), []
-    clues = {name: about for name, about in gather_clues(table).items() if name not in excluded}
+    clues = {name: about for name, about in describe_columns(table).items() if name not in excluded}
     if columns := long_columns(table, clues, options):
         rating = columns["rating"]
         if table.columns[rating].kind not in ("number", "boolean"):
@@ -164,7 +164,7 @@ def ratings_of(table: Table, options: RecommendOptions) -> Ratings:
             f"No rating is blank and {percent(np.mean(values == 0))} are 0. If 0 means unrated, add "
             "--missing-values 0. If it is a rating, add --keep-codes."
         )
-    cells = Cells(
+    cells = ObservedCells(
         *np.divmod(pairs, len(items)), np.bincount(pair_of, values) / np.bincount(pair_of), (len(users), len(items))
     )
     return Ratings(users, items, cells, columns, row_users, row_items, len(values) - len(pairs), coded, used, off_scale)

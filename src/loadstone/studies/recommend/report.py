@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from loadstone.base.figures import figure, fixed, percent, ratio
+from loadstone.base.formatting import figure, fixed, percent, ratio
 from loadstone.base.words import count, listing, quoted, shortened
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import bars, colour
@@ -19,11 +19,11 @@ from loadstone.findings.model import (
     Section,
     Text,
     Trait,
-    grid,
     judged,
+    report_table,
 )
-from loadstone.numerics.completion.fit import Settings
-from loadstone.studies.common.prepared import summary_of
+from loadstone.numerics.completion.fit import Hyperparameters
+from loadstone.prepare.prepared import summary_of
 from loadstone.studies.recommend.model import RecommendModel
 from loadstone.studies.recommend.ratings import Ratings
 from loadstone.tables.table import Table
@@ -66,7 +66,7 @@ def _taste_sections(ratings: Ratings, model: RecommendModel) -> list[Section]:
         )
         for i, row in enumerate(likeness)
     )
-    similar = grid(
+    similar = report_table(
         "similar_items",
         "The most rated items, and those most like them",
         [("Item", str), ("Most similar", str), ("Closest similarity", ratio)],
@@ -84,7 +84,7 @@ def findings_of(
     table: Table,
     ratings: Ratings,
     model: RecommendModel,
-    settings: Settings,
+    settings: Hyperparameters,
     errors: dict[str, Array],
     advice: pl.DataFrame,
 ) -> Findings:
@@ -179,7 +179,7 @@ def findings_of(
         .agg("item", pl.col("prediction").first())
         .head(_SHOWN_PEOPLE)
     )
-    lists = grid(
+    lists = report_table(
         "recommendations",
         "A few people's top items",
         [("Person", str), ("Recommended", str), ("Predicted for the first", figure)],
@@ -194,7 +194,7 @@ def findings_of(
             "Shorter is better.",
             bars(list(_MODELS.values()), [rmse[name] for name in _MODELS], "RMSE on the ratings set aside", ",~r"),
         ),
-        grid(
+        report_table(
             "errors",
             "Errors, as figures",
             [("Model", str), ("RMSE", lambda e: fixed(e, 3)), ("MAE", lambda e: fixed(e, 3))],

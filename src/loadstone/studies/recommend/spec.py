@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from loadstone.base.options import option
-from loadstone.studies.spec import Study, StudyOptions, Suggestion, Traits
+from loadstone.studies.spec import Study, StudyOptions, Suggestion, TableKind
 
 GROUP = "Ratings"
 
@@ -25,7 +25,7 @@ class RecommendOptions(StudyOptions):
     )
 
 
-def _suits(table: Traits) -> Suggestion | None:
+def _suits(table: TableKind) -> Suggestion | None:
     if table.ratings:
         return Suggestion("Each row says who rated what, and how highly.", table.ratings)
     return None

@@ -6,7 +6,7 @@ import polars as pl
 from loadstone.base.progress import step
 from loadstone.blocks.rows import Array
 from loadstone.numerics.completion.choose import choose_settings
-from loadstone.numerics.completion.fit import LowRank, Settings, fit_low_rank
+from loadstone.numerics.completion.fit import Hyperparameters, LowRank, fit_low_rank
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.recommend.model import RecommendModel
 from loadstone.studies.recommend.ratings import Ratings, codes_of, ratings_of
@@ -17,7 +17,7 @@ from loadstone.tables.table import Table
 Model = RecommendModel
 
 
-def _held_out_errors(ratings: Ratings, options: RecommendOptions) -> tuple[Settings, dict[str, Array]]:
+def _held_out_errors(ratings: Ratings, options: RecommendOptions) -> tuple[Hyperparameters, dict[str, Array]]:
     """The settings, chosen without the test ratings, and each model's errors on those."""
     cells = ratings.cells
     order = np.random.default_rng(options.seed).permutation(len(cells))

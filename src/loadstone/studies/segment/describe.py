@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from loadstone.base.figures import figure, percent
-from loadstone.base.parts import Parts
+from loadstone.base.formatting import figure, percent
 from loadstone.base.words import count, sentence_case, shortened
+from loadstone.blocks.partitions import Partitions
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import colour
-from loadstone.findings.model import Block, Card, Cards, Chart, Grid, Section, Text, Trait, grid
+from loadstone.findings.model import Block, Card, Cards, Chart, ReportTable, Section, Text, Trait, report_table
 from loadstone.numerics.summaries import group_means
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
-from loadstone.studies.common.prepared import Prepared
 from loadstone.studies.common.reduction import Reduction
 from loadstone.studies.outcome import PerRow
 from loadstone.studies.segment import charts
@@ -38,7 +38,7 @@ class Segmentation:
     recipe: Recipe
     matrix: Array
     labels: Array
-    parts: Parts[Placed]
+    parts: Partitions[Placed]
     names: list[str]
     notes: tuple[str, ...]
     profiles: Profiles
@@ -106,13 +106,13 @@ def cards_section(found: Segmentation, lines: list[list[Text]] | None = None) ->
     return Section("segments", "The segments", [Cards(cards, "Segment", "All", note)])
 
 
-def _sizes_table(found: Segmentation) -> Grid:
+def _sizes_table(found: Segmentation) -> ReportTable:
     headings = [("Segment", str), ("Name", str), ("Rows", "{:,}".format), ("Share", percent)]
     rows = zip(range(1, len(found.names) + 1), found.names, found.profiles.sizes, found.profiles.shares, strict=True)
-    return grid("segments", "Sizes of the segments", headings, rows, folded=True)
+    return report_table("segments", "Sizes of the segments", headings, rows, folded=True)
 
 
-def _profile_table(found: Segmentation) -> Grid:
+def _profile_table(found: Segmentation) -> ReportTable:
     rows, shown = [], []
     for feature in found.profiles.features:
         name = feature.variable.name
@@ -125,7 +125,7 @@ def _profile_table(found: Segmentation) -> Grid:
         shown += [[name, statistic, *map(feature.show, values)] for statistic, values in lines]
     headings = ["Column", "Figure", *(f"Segment {i + 1}" for i in range(len(found.names))), "All rows"]
     note = "From the values as they came: nothing is capped, and gaps are skipped."
-    return Grid("profiles", "Full profiles, in original units", headings, rows, shown, note, folded=True)
+    return ReportTable("profiles", "Full profiles, in original units", headings, rows, shown, note, folded=True)
 
 
 def differences_section(found: Segmentation, more: Sequence[Block] = ()) -> Section:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from loadstone.base.figures import figure, fixed, percent, ratio
+from loadstone.base.formatting import figure, fixed, percent, ratio
 from loadstone.base.words import count, listing, sentence_case
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import Block, Chart, Check, Section, Text, grid, judged
-from loadstone.numerics.trees.cut import has_tied_cut
+from loadstone.findings.model import Block, Chart, Check, Section, Text, judged, report_table
+from loadstone.numerics.hierarchy.cut import has_tied_cut
 from loadstone.studies.segment import charts, trust_charts
 from loadstone.studies.segment.choice import LARGEST_TRIED, RULES, Choice
 from loadstone.studies.segment.describe import MAP_ROWS, Segmentation, axis_titles
@@ -107,7 +107,7 @@ def k_section(choice: Choice, found: Segmentation) -> Section:
         )
         for k, c in choice.candidates.items()
     ]
-    blocks.append(grid("choice_of_k", "The figures for each K", headings, rows, folded=True))
+    blocks.append(report_table("choice_of_k", "The figures for each K", headings, rows, folded=True))
     return Section("k", f"Why {choice.k} segments", blocks)
 
 
@@ -131,7 +131,7 @@ def fit_section(widths: Array, mean: float, choice: Choice, found: Segmentation)
     ]
     headings = [("Segment", str), ("Name", str), ("Mean silhouette", fixed), ("Rows below 0", percent)]
     return Section(
-        "fit", "How well rows fit", [plot, grid("silhouettes", "Fit by segment", headings, rows, folded=True)]
+        "fit", "How well rows fit", [plot, report_table("silhouettes", "Fit by segment", headings, rows, folded=True)]
     )
 
 

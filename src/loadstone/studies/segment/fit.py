@@ -6,18 +6,18 @@ from functools import partial
 import numpy as np
 
 from loadstone.base.errors import OptionError
+from loadstone.base.memo import reused
 from loadstone.base.progress import step
-from loadstone.base.reuse import reused
 from loadstone.base.words import count
-from loadstone.numerics.groups.stability import overlaps
+from loadstone.numerics.groups.stability import contingency_table
+from loadstone.numerics.hierarchy.cut import cut_at_height
 from loadstone.numerics.kmeans.lloyd import nearest_centres
 from loadstone.numerics.matching import greedy_pairs
-from loadstone.numerics.trees.cut import cut_at_height
 from loadstone.prepare.fit import RECIPE_ROWS
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.variables import Variable
-from loadstone.studies.common.labels import laid_over
-from loadstone.studies.common.prepared import Prepared
+from loadstone.studies.common.labels import override_labels
 from loadstone.studies.common.reduction import Reduction
 from loadstone.studies.segment import numbering
 from loadstone.studies.segment.choice import MOST_SEGMENTS, Choice, Scatter, choose, compare, ks_to_try
@@ -94,8 +94,8 @@ def _labels(
     for new, old in continued.items():
         assert earlier
         names[new], notes[new] = earlier.names[old], earlier.notes[old] if earlier.notes else ""
-    notes = laid_over(options.notes, notes, "notes", "segment", "k")
-    return laid_over(options.names, names, "names", "segment", "k"), tuple(notes) if any(notes) else ()
+    notes = override_labels(options.notes, notes, "notes", "segment", "k")
+    return override_labels(options.names, names, "names", "segment", "k"), tuple(notes) if any(notes) else ()
 
 
 def _placed(
@@ -132,7 +132,7 @@ def fit(table: Table, options: SegmentOptions) -> Fit:
     located = prototypes.locate(method.rows.matrix, numbers[fitted.labels])
     labels, norms = located[0], fit_norms(prepared, recipe, located[0], k, located[1])
     own = Placed.of(prepared, recipe, norms, located), Scatter.of(method.rows, labels, k)
-    parts = prepared.in_parts(own, partial(_placed, recipe, reduction, prototypes, norms)).kept()
+    parts = prepared.in_parts(own, partial(_placed, recipe, reduction, prototypes, norms)).persist()
     placed = parts.map(lambda part: part[0])
     profiles = profile(list(shown.values()), records, recipe, labelled(prepared, placed), k)
     names, notes = _labels(name_segments(profiles), options, earlier, continued)
@@ -163,7 +163,9 @@ def fit(table: Table, options: SegmentOptions) -> Fit:
     )
     candidate = choice.candidates[k]
     # The sample's clusters are the segments, under other numbers and give or take a few rows.
-    stability = candidate.stability[greedy_pairs(-overlaps(labels[: len(candidate.labels)], candidate.labels, (k, k)))]
+    stability = candidate.stability[
+        greedy_pairs(-contingency_table(labels[: len(candidate.labels)], candidate.labels, (k, k)))
+    ]
     value = shown[table.find(options.value) or ""] if options.value else None
     verdict = Verdict.of(test, labels, stability, prepared.n_rows)
     return Fit(
@@ -175,7 +177,7 @@ def fit(table: Table, options: SegmentOptions) -> Fit:
         verdict,
         reduction or components,
         fitted.converged,
-        parts.total(lambda part: part[1]),
+        parts.reduce(lambda part: part[1]),
         value,
         earlier,
         continued,

@@ -8,13 +8,13 @@ import numpy as np
 
 from loadstone.base.errors import DataError, OptionError, blamed_on
 from loadstone.base.progress import step
-from loadstone.blocks.rows import Array, Rows, SpreadRows
-from loadstone.prepare.fit import Weighing, fit_recipe
+from loadstone.blocks.rows import Array, PartitionedRows, Rows
+from loadstone.prepare.fit import Geometry, fit_recipe
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.variables import Variable
 from loadstone.studies.common.drift import Baseline, baselines_of
-from loadstone.studies.common.preparation import carried_variables, prepare_training, repeating_customer, roles_of
-from loadstone.studies.common.prepared import Prepared
+from loadstone.studies.common.preparation import prepare_training, repeating_customer, roles_of, supplementary_variables
 from loadstone.studies.common.reduction import Reduction, all_components
 from loadstone.studies.model_file import read_model
 from loadstone.studies.segment.methods import KMeansMethod, MedoidMethod, Method, TreeMethod, first_rows
@@ -40,7 +40,7 @@ def _earlier_model(options: SegmentOptions) -> SegmentModel | None:
     return model
 
 
-def weighing_of(options: SegmentOptions) -> Weighing:
+def weighing_of(options: SegmentOptions) -> Geometry:
     return "euclidean" if options.method != "medoids" or options.metric == "cosine" else options.metric or "gower"
 
 
@@ -55,10 +55,10 @@ def _prepare(table: Table, options: SegmentOptions) -> tuple[Prepared, Recipe, d
         for option in ("value", "order_by")
         if (name := getattr(options, option))
     }
-    extra = carried_variables(
+    extra = supplementary_variables(
         table, roles, [n for n in dict.fromkeys([*described, *numbers.values()]) if n not in roles.used], options
     )
-    prepared = prepare_training(table, roles, options, complete_only=options.fill == "drop", carried=extra)
+    prepared = prepare_training(table, roles, options, complete_only=options.fill == "drop", supplementary=extra)
     shown = {variable.name: variable for variable in [*prepared.variables, *extra]}
     for option, name in numbers.items():
         if shown[name].role == "category" or np.isnan(prepared.records.values[name]).all():
@@ -74,7 +74,7 @@ def points_of(recipe: Recipe, reduction: Reduction | None, part: Prepared, matri
     return Rows(reduction.place(matrix) if reduction else matrix, part.records.weights)
 
 
-def _method(rows: Rows, options: SegmentOptions, everyone: SpreadRows | None) -> Method:
+def _method(rows: Rows, options: SegmentOptions, everyone: PartitionedRows | None) -> Method:
     if options.method == "kmeans":
         return KMeansMethod(rows, options.seed, everyone)
     if options.method == "medoids":  # on columns scaled to their range, Manhattan distance is Gower's
@@ -106,7 +106,11 @@ def groundwork_of(table: Table, options: SegmentOptions) -> Groundwork:
     components = all_components(first_rows(Rows(matrix, records.weights), _COMPONENT_ROWS))
     reduction = components.enough_for(options.pca) if options.pca is not None else None
     points = points_of(recipe, reduction, prepared, matrix)
-    everyone = SpreadRows(prepared.parts.map(partial(points_of, recipe, reduction)).kept()) if prepared.spread else None
+    everyone = (
+        PartitionedRows(prepared.partitions.map(partial(points_of, recipe, reduction)).persist())
+        if prepared.spread
+        else None
+    )
     method = _method(points, options, everyone)
     earlier = before.as_earlier(prepared, options) if before else None
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadstone.base.errors import DataError
-from loadstone.blocks.rows import Array, Rows, SpreadRows
+from loadstone.blocks.rows import Array, PartitionedRows, Rows
+from loadstone.numerics.hierarchy.build import linkage_matrix
+from loadstone.numerics.hierarchy.cut import cut_tree
 from loadstone.numerics.kmeans.lloyd import Clustering, lloyd, nearest_centres
 from loadstone.numerics.kmeans.search import SEARCH_ROWS, SmallTable, count_distinct_rows, kmeans
 from loadstone.numerics.medoids.metrics import Metric, MetricName, distances
 from loadstone.numerics.medoids.search import kmedoids, medoids_of
 from loadstone.numerics.silhouette import silhouettes, silhouettes_of_distances
 from loadstone.numerics.summaries import group_means
-from loadstone.numerics.trees.build import build_tree
-from loadstone.numerics.trees.cut import cut
 from loadstone.studies.segment.prototypes import Prototypes
 
 TREES = ("ward", "average", "complete", "single")
@@ -73,7 +73,7 @@ class Method(ABC):
 
 
 class KMeansMethod(Method):
-    def __init__(self, rows: Rows, seed: int, everyone: SpreadRows | None = None) -> None:
+    def __init__(self, rows: Rows, seed: int, everyone: PartitionedRows | None = None) -> None:
         """`everyone` is for when `rows` are only the first of those on a cluster."""
         super().__init__(rows, seed)
         self._everyone = everyone
@@ -118,7 +118,7 @@ class KMeansMethod(Method):
                 if k in self.guides and k <= most
                 else [table.seed(min(k, most), random) for _ in range(_RESAMPLE_STARTS)]
             )
-            best = min((table.settle(start) for start in starts), key=lambda trial: trial.inertia)
+            best = min((table.single_run(start) for start in starts), key=lambda trial: trial.inertia)
             labellings.append(nearest_centres(drawn, best.centres))
         return labellings
 
@@ -137,19 +137,19 @@ class TreeMethod(Method):
             raise DataError(
                 f"A tree takes at most {MOST_TREE_ROWS:,} rows, and there are {len(rows):,}. Use --method kmeans."
             )
-        self.linkage, self.tree = linkage, build_tree(rows.matrix, linkage, rows.each_weight())
+        self.linkage, self.tree = linkage, linkage_matrix(rows.matrix, linkage, rows.each_weight())
 
     def compare(self, ks: list[int]) -> list[Array]:
-        return [cut(self.tree, k)[: len(self.sample)] for k in ks]
+        return [cut_tree(self.tree, k)[: len(self.sample)] for k in ks]
 
     def refit(self, ks: list[int], rows: Array, counts: Array, seed: int) -> list[Array]:
         drawn, most = self._resample(rows, counts)
-        tree = build_tree(drawn.matrix, self.linkage, drawn.weights)
-        return [cut(tree, min(k, most)) for k in ks]
+        tree = linkage_matrix(drawn.matrix, self.linkage, drawn.weights)
+        return [cut_tree(tree, min(k, most)) for k in ks]
 
     def finish(self, k: int) -> Fitted:
         """A branch may have any shape, so each is stood for by several centres and not by its rows."""
-        labels, points = cut(self.tree, k), []
+        labels, points = cut_tree(self.tree, k), []
         for segment in range(k):
             own = Rows(self.rows.matrix[np.flatnonzero(labels == segment)[:SEARCH_ROWS]])
             number = count_distinct_rows(own, int(np.clip(len(own) // _ROWS_PER_PROTOTYPE, 1, _MOST_PROTOTYPES)))

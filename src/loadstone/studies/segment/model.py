@@ -5,16 +5,16 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import DataError
-from loadstone.base.figures import percent
+from loadstone.base.formatting import percent
 from loadstone.base.progress import step
 from loadstone.base.words import count, listing
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import Check, CheckList, Findings, Grid, Section, grid, judged
+from loadstone.findings.model import Check, CheckList, Findings, ReportTable, Section, judged, report_table
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
-from loadstone.studies.common.account import data_checks, data_section, new_row_checks
-from loadstone.studies.common.drift import Baseline, changed_units, compare, require_baselines
+from loadstone.studies.common.data_report import data_checks, data_section, new_row_checks
+from loadstone.studies.common.drift import Baseline, changed_units, drift_report, require_baselines
 from loadstone.studies.common.preparation import prepare_new
-from loadstone.studies.common.prepared import Prepared
 from loadstone.studies.common.reduction import Reduction
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.segment.describe import (
@@ -95,10 +95,10 @@ class SegmentModel(msgspec.Struct, frozen=True):
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         step("Scoring the rows")
         prepared = prepare_new(table, self.recipe.variables, self.id, options, complete_only=self.recipe.complete_only)
-        shifts, checks = compare(prepared, self.baselines, options.confirm_units)
+        shifts, checks = drift_report(prepared, self.baselines, options.confirm_units)
         matrix = self.recipe.matrix(prepared.records)
         own = self._placed(prepared, matrix)
-        parts = prepared.in_parts(own, self._placed).kept()
+        parts = prepared.in_parts(own, self._placed).persist()
         profiles = profile(
             prepared.variables, prepared.records, self.recipe, labelled(prepared, parts), len(self.names)
         )
@@ -121,7 +121,7 @@ class SegmentModel(msgspec.Struct, frozen=True):
             "segment_shift", not len(moved), text, "If the rows have really changed, refit with --like this model."
         )
 
-    def _findings(self, found: Segmentation, shifts: Grid, checks: list[Check]) -> Findings:
+    def _findings(self, found: Segmentation, shifts: ReportTable, checks: list[Check]) -> Findings:
         prepared, sizes = found.prepared, self._size_check(found)
         checks = [*checks, sizes, *new_row_checks(prepared), *data_checks(prepared)]
         headings = [
@@ -149,7 +149,7 @@ class SegmentModel(msgspec.Struct, frozen=True):
             checks=checks,
             sections=[
                 cards_section(found),
-                Section("shifts", "Now and then", [grid("shifts", "Segment sizes", headings, rows), shifts]),
+                Section("shifts", "Now and then", [report_table("shifts", "Segment sizes", headings, rows), shifts]),
                 differences_section(found),
                 map_section(found),
                 unusual_section(found),

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadstone.blocks.rows import Array
-from loadstone.numerics.groups.stability import jaccards, overlaps
-from loadstone.numerics.summaries import known, quantiles
+from loadstone.numerics.groups.stability import contingency_table, jaccard_matrix
+from loadstone.numerics.summaries import drop_missing, quantiles
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ def by_size(labels: Array, k: int, weights: Array | None, masses: Array | None =
 
 def by_column(labels: Array, k: int, weights: Array | None, values: Array) -> Array:
     """From the lowest up: by the mean with wild values capped, so that a typing error cannot reorder tiers."""
-    capped = np.clip(values, *quantiles(*known(values, weights), [0.01, 0.99]))
-    parts = (known(capped[labels == c], None if weights is None else weights[labels == c]) for c in range(k))
+    capped = np.clip(values, *quantiles(*drop_missing(values, weights), [0.01, 0.99]))
+    parts = (drop_missing(capped[labels == c], None if weights is None else weights[labels == c]) for c in range(k))
     means = np.array([np.average(own, weights=own_weights) if len(own) else -np.inf for own, own_weights in parts])
     return _ranks(means, by_size(labels, k, weights))
 
@@ -41,8 +41,8 @@ def like_earlier(labels: Array, k: int, earlier: Earlier) -> tuple[Array, dict[i
     """Each cluster's number, and for those numbers that continue an earlier segment, which one."""
     from scipy.optimize import linear_sum_assignment
 
-    shared = overlaps(labels, earlier.labels, (k, len(earlier.names)))
-    clusters, partners = linear_sum_assignment(jaccards(shared), maximize=True)
+    shared = contingency_table(labels, earlier.labels, (k, len(earlier.names)))
+    clusters, partners = linear_sum_assignment(jaccard_matrix(shared), maximize=True)
     places = len(earlier.names) + by_size(labels, k, None)
     places[clusters] = partners
     numbers = _ranks(places)

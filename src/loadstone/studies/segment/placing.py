@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from loadstone.base.parts import Parts
+from loadstone.blocks.partitions import Partitions
 from loadstone.blocks.rows import Array
+from loadstone.prepare.prepared import Prepared, highest_of
 from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.records import Records
-from loadstone.studies.common.preparation import texts
-from loadstone.studies.common.prepared import Prepared, highest_of
+from loadstone.studies.common.preparation import labels_column
 from loadstone.studies.outcome import PerRow
 from loadstone.studies.segment.unusual import Norms, unusual_rows
 
@@ -56,22 +56,22 @@ def _merged(a: Totals, b: Totals) -> Totals:
     return Totals(a.firmness + b.firmness, a.on_a_border + b.on_a_border, a.n_unusual + b.n_unusual, unusual)
 
 
-def labelled(prepared: Prepared, parts: Parts[Placed]) -> Parts[tuple[Records, Array]]:
-    return prepared.parts.zip(parts).map(lambda pair: (pair[0].records, pair[1].labels))
+def labelled(prepared: Prepared, parts: Partitions[Placed]) -> Partitions[tuple[Records, Array]]:
+    return prepared.partitions.zip(parts).map(lambda pair: (pair[0].records, pair[1].labels))
 
 
-def totals_of(prepared: Prepared, parts: Parts[Placed], k: int) -> Totals:
-    return prepared.parts.zip(parts).total(partial(_totals, k), _merged)
+def totals_of(prepared: Prepared, parts: Partitions[Placed], k: int) -> Totals:
+    return prepared.partitions.zip(parts).reduce(partial(_totals, k), _merged)
 
 
 def _result_columns(names: list[str], notes: tuple[str, ...], more: list[pl.Series], placed: Placed) -> pl.DataFrame:
-    columns = [pl.Series("segment", placed.labels + 1, pl.Int64), texts(names, placed.labels, "segment_name")]
-    columns += [texts(list(notes), placed.labels, "segment_note").replace("", None)] if notes else []
+    columns = [pl.Series("segment", placed.labels + 1, pl.Int64), labels_column(names, placed.labels, "segment_name")]
+    columns += [labels_column(list(notes), placed.labels, "segment_note").replace("", None)] if notes else []
     columns += [pl.Series("firmness", placed.firmness.round(3)), placed.reasons.is_not_null().alias("unusual")]
     return pl.DataFrame([*columns, placed.reasons, *more])
 
 
 def results_of(
-    prepared: Prepared, parts: Parts[Placed], names: list[str], notes: tuple[str, ...], *more: pl.Series
+    prepared: Prepared, parts: Partitions[Placed], names: list[str], notes: tuple[str, ...], *more: pl.Series
 ) -> PerRow:
     return prepared.on_their_rows(parts.map(partial(_result_columns, names, notes, list(more))))

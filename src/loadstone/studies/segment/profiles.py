@@ -7,12 +7,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from loadstone.base.figures import percent
-from loadstone.base.parts import Parts
-from loadstone.blocks.pool import run_each
+from loadstone.base.formatting import percent
+from loadstone.blocks.partitions import Partitions
+from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
-from loadstone.numerics.selection import quantile_of_each
-from loadstone.numerics.summaries import Summary, group_sums, known, quantiles
+from loadstone.numerics.quantiles import quantile_of_each
+from loadstone.numerics.summaries import Summary, drop_missing, group_sums, quantiles
 from loadstone.prepare.fit import RECIPE_ROWS
 from loadstone.prepare.recipe import NumberStep, Recipe
 from loadstone.prepare.records import Records
@@ -97,7 +97,7 @@ def _sums(
         sums = group_sums(values, labels, k, weights), group_sums(tamed, labels, k, weights)
         return _Number(*sums, Summary.of(tamed, weights), Summary.of(ends), np.bincount(labels[~present], minlength=k))
 
-    return np.bincount(labels, minlength=k), np.bincount(labels, weights, k), run_each(of, variables)
+    return np.bincount(labels, minlength=k), np.bincount(labels, weights, k), parallel_map(of, variables)
 
 
 def _by_segment(names: list[str], k: int, part: tuple[Records, Array]) -> Iterator[tuple[Array, Array | None]]:
@@ -113,15 +113,15 @@ def _by_segment(names: list[str], k: int, part: tuple[Records, Array]) -> Iterat
 
 
 def profile(
-    variables: list[Variable], first: Records, recipe: Recipe, parts: Parts[tuple[Records, Array]], k: int
+    variables: list[Variable], first: Records, recipe: Recipe, parts: Partitions[tuple[Records, Array]], k: int
 ) -> Profiles:
     """`parts` have all the records with their labels. The `first` ones settle what to cap, and which figure to show."""
     first, steps = first.head(RECIPE_ROWS), {step.variable.name: step for step in recipe.numbers}
     names = [variable.name for variable in variables if variable.role != "category"]
-    present = (known(first.values[name], first.weights) for name in names)
-    marks = dict(zip(names, run_each(_marks, list(present)), strict=True))
+    present = (drop_missing(first.values[name], first.weights) for name in names)
+    marks = dict(zip(names, parallel_map(_marks, list(present)), strict=True))
     tamers = {name: _Tamer(steps.get(name), None if marks[name] is None else marks[name][[0, -1]]) for name in names}
-    sizes, masses, sums = parts.total(partial(_sums, variables, tamers, k))
+    sizes, masses, sums = parts.reduce(partial(_sums, variables, tamers, k))
     medians = dict(zip(names, quantile_of_each(parts, partial(_by_segment, names, k)).reshape(-1, k + 1), strict=True))
     analysed, features = {variable.name for variable in recipe.variables}, []
     with np.errstate(invalid="ignore", divide="ignore"):  # a segment may have only gaps

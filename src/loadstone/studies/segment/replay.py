@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from loadstone.base.figures import figure
+from loadstone.base.formatting import figure
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.distances import squared_distances
@@ -29,7 +29,7 @@ def replay(sample: Rows, final: Array, seed: int) -> list[Frame]:
     table = SmallTable(sample.matrix, sample.each_weight())
     starts = [sample.take(random.choice(len(sample), k, replace=False)) for _ in range(_STARTS)]
     trail: list[Array] = []
-    ended = lloyd(sample, min(starts, key=lambda start: round(table.settle(start).inertia, 6)), 300, 0.0, trail)
+    ended = lloyd(sample, min(starts, key=lambda start: round(table.single_run(start).inertia, 6)), 300, 0.0, trail)
     order = greedy_pairs(squared_distances(final, ended.centres))  # so that colours carry over
 
     frames = [Frame(trail[0][order], None, f"Start: {k} rows are picked at random as the first centres.")]

@@ -6,7 +6,7 @@ import numpy as np
 
 from loadstone.base.words import listing
 from loadstone.blocks.rows import Array
-from loadstone.numerics.groups.stability import overlaps
+from loadstone.numerics.groups.stability import contingency_table
 from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
 
@@ -101,7 +101,8 @@ def best_single_column(variables: list[Variable], records: Records, labels: Arra
         present, levels = values[~np.isnan(values)], np.linspace(0, 1, int(np.clip(len(values) // 10, 3, 60)))
         edges = np.unique(present if variable.role == "category" or not len(present) else np.quantile(present, levels))
         return float(
-            overlaps(np.searchsorted(edges, values), labels, (len(edges) + 1, k)).max(axis=1).sum() / len(labels)
+            contingency_table(np.searchsorted(edges, values), labels, (len(edges) + 1, k)).max(axis=1).sum()
+            / len(labels)
         )
 
     return max(((variable, share(variable)) for variable in variables[:MOST_COLUMNS]), key=lambda pair: pair[1])

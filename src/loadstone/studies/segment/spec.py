@@ -6,7 +6,7 @@ from typing import Literal
 
 from loadstone.base.options import Names, Texts, option
 from loadstone.prepare.options import RecipeOptions
-from loadstone.studies.spec import Study, StudyOptions, Suggestion, Traits
+from loadstone.studies.spec import Study, StudyOptions, Suggestion, TableKind
 
 GROUP = "Segments"
 
@@ -63,7 +63,7 @@ class SegmentOptions(StudyOptions, RecipeOptions):
     )
 
 
-def _suits(table: Traits) -> Suggestion | None:
+def _suits(table: TableKind) -> Suggestion | None:
     if table.orders:
         return Suggestion("The rows look like orders, which can be summed up into customers.", table.orders)
     if table.columns >= 2 and not table.is_survey:

@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
-from loadstone.base.figures import percent, ratio
+from loadstone.base.formatting import percent, ratio
 from loadstone.base.words import count, listing
 from loadstone.findings.model import CheckList, Findings, Section, Text
-from loadstone.numerics.groups.stability import overlaps
-from loadstone.studies.common.account import data_checks, data_section, recipe_sentences
+from loadstone.numerics.groups.stability import contingency_table
+from loadstone.studies.common.data_report import data_checks, data_section, recipe_sentences
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.segment import evidence, use
 from loadstone.studies.segment.describe import cards_section, differences_section, map_section
@@ -106,7 +106,7 @@ def _findings(fitted: Fit) -> Findings:
     found, choice, verdict, method = fitted.found, fitted.choice, fitted.verdict, fitted.method
     prepared, ranked = found.prepared, use.drivers(found)
     candidate, sampled = choice.candidates[found.k], found.labels[: choice.n_rows]
-    is_unchanged = np.count_nonzero(overlaps(candidate.labels, sampled, (found.k, found.k))) == found.k
+    is_unchanged = np.count_nonzero(contingency_table(candidate.labels, sampled, (found.k, found.k))) == found.k
     widths = candidate.widths if is_unchanged else method.silhouettes([sampled])[0]
     silhouette = float(np.average(widths, weights=method.sample.each_weight()))
     inertia, explained = fitted.scatter.within, fitted.scatter.explained

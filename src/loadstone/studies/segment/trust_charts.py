@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from loadstone.base.figures import percent
+from loadstone.base.formatting import percent
 from loadstone.base.words import count, shortened
 from loadstone.blocks.rows import Array
 from loadstone.findings import charts
 from loadstone.findings.charts import ACCENT, FAINT, INK, MUTED, Spec, category, chart, data, number
-from loadstone.numerics.groups.stability import overlaps
+from loadstone.numerics.groups.stability import contingency_table
 
 MOST_LEAVES = 60
 _SMALLEST_FLOW = 0.01
@@ -35,7 +35,7 @@ def splits(labellings: dict[int, Array], chosen: int) -> Spec:
     nodes: list[Spec] = [{"x": 0.5, "k": 1, "share": 1.0, "shade": FAINT, "text": "100%"}]
     links: list[Spec] = []
     for k, labels in labellings.items():
-        flows = overlaps(above, labels, (last_k, k)) / n
+        flows = contingency_table(above, labels, (last_k, k)) / n
         shares = flows.sum(axis=0)
         own = (np.argsort(np.argsort(places @ flows / np.maximum(shares, 1e-12), kind="stable")) + 0.5) / k
         for c, (x, share) in enumerate(zip(own.tolist(), shares.tolist(), strict=True)):

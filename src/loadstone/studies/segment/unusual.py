@@ -6,9 +6,9 @@ import polars as pl
 
 from loadstone.blocks.rows import Array
 from loadstone.prepare.fit import RECIPE_ROWS
+from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import NumberStep, Recipe
 from loadstone.prepare.variables import UNSEEN, level_text
-from loadstone.studies.common.prepared import Prepared
 
 _FEWEST_ROWS = 12  # a smaller segment is judged against all rows
 # A value's oddness is its distance from the segment's median, in units of the distance to the 5th or 95th

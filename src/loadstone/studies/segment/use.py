@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from loadstone.base.figures import percent
+from loadstone.base.formatting import percent
 from loadstone.base.words import listing
 from loadstone.blocks.rows import Array
 from loadstone.findings import charts
-from loadstone.findings.model import Block, Chart, Check, Grid, Section, Text, grid, judged
-from loadstone.numerics.groups.stability import overlaps
+from loadstone.findings.model import Block, Chart, Check, ReportTable, Section, Text, judged, report_table
+from loadstone.numerics.groups.stability import contingency_table
 from loadstone.numerics.summaries import group_means
 from loadstone.prepare.variables import Variable
 from loadstone.studies.common.reduction import Reduction
@@ -73,7 +73,7 @@ def driver_blocks(found: Segmentation, ranked: list[tuple[Variable, float]]) -> 
         )
         for v, share in ranked
     )
-    table = grid(
+    table = report_table(
         "drivers",
         "The part that each column plays",
         [("Column", str), ("Between segments", percent), ("Role", str)],
@@ -139,7 +139,7 @@ def patchy_column_checks(found: Segmentation, names: list[str]) -> list[Check]:
     return checks
 
 
-def rules_table(found: Segmentation, rules: list[Rule]) -> Grid:
+def rules_table(found: Segmentation, rules: list[Rule]) -> ReportTable:
     rows = ((i + 1, rule.text, rule.catches, rule.right, rule.agreement) for i, rule in enumerate(rules))
     headings = [
         ("Segment", str),
@@ -153,7 +153,7 @@ def rules_table(found: Segmentation, rules: list[Rule]) -> Grid:
         "the segment. A blank meets no condition."
     )
     note += f" From a random sample of {RULE_ROWS:,} rows." * (len(found.labels) > RULE_ROWS)
-    return grid("rules", "Rules to apply by hand", headings, rows, note=note)
+    return report_table("rules", "Rules to apply by hand", headings, rows, note=note)
 
 
 def value_totals(found: Segmentation, variable: Variable) -> Array:
@@ -181,7 +181,7 @@ def value_blocks(found: Segmentation, variable: Variable) -> list[Block]:
         ("Per row", variable.show),
     ]
     note = f"Value is {variable.name!r} as it came: nothing is capped, and gaps count as nothing."
-    return [grid("value", f"Share of rows beside share of {variable.label}", headings, rows, note=note)]
+    return [report_table("value", f"Share of rows beside share of {variable.label}", headings, rows, note=note)]
 
 
 def unusual_section(found: Segmentation) -> Section:
@@ -200,12 +200,12 @@ def unusual_section(found: Segmentation) -> Section:
     return Section(
         "unusual",
         "Unusual rows",
-        [Text(text), grid("unusual", title, [("Row", str), ("Segment", str), ("Why", str)], rows)],
+        [Text(text), report_table("unusual", title, [("Row", str), ("Segment", str), ("Why", str)], rows)],
     )
 
 
 def moves(found: Segmentation, earlier: Earlier, continued: dict[int, int]) -> tuple[Section, Check]:
-    shared = overlaps(earlier.labels, found.labels, (len(earlier.names), found.k))
+    shared = contingency_table(earlier.labels, found.labels, (len(earlier.names), found.k))
     stayed = sum(int(shared[old, new]) for new, old in continued.items())
     headings = [
         ("Earlier segment", str),
@@ -217,7 +217,7 @@ def moves(found: Segmentation, earlier: Earlier, continued: dict[int, int]) -> t
         "Where the earlier model would put each of these rows, against where the refit puts it. The rows have both, "
         "as previous_segment and segment."
     )
-    table = grid(
+    table = report_table(
         "moves",
         "From the earlier model to this one",
         headings,

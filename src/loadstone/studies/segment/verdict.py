@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from loadstone.base.figures import fixed, percent, ratio
+from loadstone.base.formatting import fixed, percent, ratio
 from loadstone.base.words import count, listing
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import Block, Chart, Check, Section, Text, grid, judged
-from loadstone.numerics.groups.natural import FEWEST_ROWS, Groups, natural_groups
-from loadstone.numerics.groups.stability import HIGH, STABLE, UNTRUSTWORTHY, overlaps
+from loadstone.findings.model import Block, Chart, Check, Section, Text, judged, report_table
+from loadstone.numerics.groups.natural import FEWEST_ROWS, NaturalGroups, natural_groups
+from loadstone.numerics.groups.stability import HIGH, STABLE, UNTRUSTWORTHY, contingency_table
 from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.records import Records
 from loadstone.studies.segment.choice import RESAMPLES, Choice
@@ -23,7 +23,7 @@ _FOLLOWS = 0.8  # the share of rows on which segments and groups must agree
 
 @dataclass(frozen=True)
 class GroupTest:
-    groups: Groups | None  # None if there was too little to test
+    groups: NaturalGroups | None  # None if there was too little to test
     columns: list[str]
 
     @property
@@ -58,7 +58,7 @@ class Verdict:
         if test.groups is None or test.count < 2:
             return cls(test, stability, n_rows, 1.0)
         rows = np.flatnonzero(test.groups.labels >= 0)
-        shared = overlaps(test.groups.labels[rows], labels[rows], (test.count, len(stability)))
+        shared = contingency_table(test.groups.labels[rows], labels[rows], (test.count, len(stability)))
         return cls(test, stability, n_rows, float(shared.max(axis=int(test.count > len(stability))).sum() / len(rows)))
 
     @property
@@ -178,5 +178,5 @@ def verdict_section(verdict: Verdict, choice: Choice, names: list[str], sizes: A
         "is high, .75 stable, "
         "and under .60 not to be trusted. A row's firmness runs from 0, on a border, to 1, at its segment's centre."
     )
-    table = grid("stability", "Does each segment come back?", headings, rows, note=note)
+    table = report_table("stability", "Does each segment come back?", headings, rows, note=note)
     return Section("verdict", "Are they real?", [*_gap_blocks(verdict.test, verdict.n_rows), table])

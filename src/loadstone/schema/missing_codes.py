@@ -1,0 +1,97 @@
+"""Numbers such as 99 or -999 that stand for "no answer", and the rating scales that they lie outside."""
+
+from collections import Counter
+
+import numpy as np
+import polars as pl
+
+from loadstone.schema.column_facts import ColumnFacts
+from loadstone.tables.table import Table
+
+RatingScale = tuple[int, int]
+
+_LONG_CODES = (-99999, -9999, -999, -99, -98, -97, -88, -77, -66, 66, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9998,
+               9999, 99999, 999999, 9999999, 99999999)  # fmt: skip
+_SHORT_CODES = (-9, -8, -7, -1, 8, 9)
+_LOWEST, _HIGHEST, _WIDEST = -5, 11, 10
+_MOST_LEVELS = 18
+_SLIPS = 0.01  # values as rare as this may be typing errors
+FEWEST_ITEMS = 3
+
+
+def codes_outside(scale: RatingScale) -> tuple[float, ...]:
+    """The usual codes that no answer on this scale could be mistaken for."""
+    return tuple(float(code) for code in _SHORT_CODES + _LONG_CODES if not scale[0] - 1 <= code <= scale[1] + 1)
+
+
+def _core(tally: pl.DataFrame) -> RatingScale | None:
+    """The range of a column of ratings, apart from codes beyond a break, slips, and gaps filled with a mean."""
+    counts = dict(tally.rows())
+    whole = [int(level) for level in counts if level % 1 == 0]
+    total = sum(counts.values())
+    if len(counts) - len(whole) > 1 or len(whole) < 2:
+        return None
+    runs = [run.tolist() for run in np.split(whole, np.flatnonzero(np.diff(whole) > 1) + 1)]
+    real = [level for run in runs if not set(run) <= {*_SHORT_CODES, *_LONG_CODES} for level in run]
+    answers = [level for level in real if _LOWEST <= level <= _HIGHEST]
+    strays = sum(counts[level] for level in real if level not in answers)
+    fits = len(answers) > 1 and answers[-1] - answers[0] <= _WIDEST and strays <= max(_SLIPS * total, total > 30)
+    return (answers[0], answers[-1]) if fits else None
+
+
+def rating_ranges(table: Table, clues: dict[str, ColumnFacts]) -> dict[str, RatingScale]:
+    """The range of every column that could hold ratings."""
+    few = (name for name, about in clues.items() if about.kind == "number" and about.distinct <= _MOST_LEVELS)
+    return {name: core for name in few if (core := _core(table.value_counts(name)))}
+
+
+def shared_scales(ranges: dict[str, RatingScale]) -> dict[str, RatingScale]:
+    """For each column that fits one, the narrowest range that several columns share."""
+    shared = (scale for scale, n in Counter(ranges.values()).items() if n >= FEWEST_ITEMS)
+    common = sorted(shared, key=lambda scale: (scale[1] - scale[0], scale))
+    fitting = {name: [s for s in common if s[0] <= own[0] and own[1] <= s[1]] for name, own in ranges.items()}
+    return {name: scales[0] for name, scales in fitting.items() if scales}
+
+
+def item_scales(table: Table, clues: dict[str, ColumnFacts]) -> dict[str, RatingScale]:
+    """The scale that each rating item was answered on, judging by the items around it."""
+    ranges = {name: (min(low, 1), high) for name, (low, high) in rating_ranges(table, clues).items()}
+    scales = shared_scales(ranges)
+    for name in sorted(ranges.keys() - scales.keys()):
+        values, counts = (column.to_numpy() for column in table.value_counts(name))
+        counts = counts * ~np.isin(values, codes_outside(ranges[name]))
+        slips = (
+            (int(counts[(values < low) | (values > high)].sum()), (low, high)) for low, high in set(scales.values())
+        )
+        n_slips, nearest = min(slips, default=(counts.sum(), ranges[name]))
+        scales[name] = nearest if n_slips <= max(1, _SLIPS * counts.sum()) else ranges[name]
+    return scales
+
+
+def _isolated_codes(tally: pl.DataFrame, known: int) -> tuple[float, ...]:
+    values = tally["value"].cast(pl.Float64)
+    is_code = values.is_in([float(code) for code in (*_LONG_CODES, -9, -1)])
+    rest, counts = values.filter(~is_code).to_numpy(), tally.with_columns(values).filter(is_code).rows()
+    if sum(n for _, n in counts) > known / 2 or not len(rest):
+        return ()
+    low, high = rest.min(), rest.max()
+    reach = 2 * (high - low)
+    # Among amounts that are never negative, a negative code needs no distance to give it away.
+    is_amount = low > 0 or (low == 0 and high > 20)
+    return tuple(
+        code for code, n in counts if n > 1 and (not low - reach <= code <= high + reach or (code < 0 and is_amount))
+    )
+
+
+def missing_codes(table: Table, clues: dict[str, ColumnFacts]) -> dict[str, tuple[float, ...]]:
+    """The values to treat as gaps in each of these number columns."""
+    # Counts also start at 0 and share small ranges, but a 9 among them is a real 9.
+    scales = shared_scales(rating_ranges(table, clues))
+    codes = {
+        name: tuple(c for c in codes_outside(scale) if scale[0] or c not in (8, 9)) for name, scale in scales.items()
+    }
+    ends = {*_LONG_CODES, -9, -1}
+    suspects = (
+        n for n, about in clues.items() if n not in codes and about.distinct > 3 and {about.low, about.high} & ends
+    )
+    return codes | {name: _isolated_codes(table.value_counts(name), clues[name].known) for name in suspects}

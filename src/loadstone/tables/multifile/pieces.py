@@ -1,0 +1,141 @@
+"""A file, or a stretch of one, that is read on its own as a part of a larger table."""
+
+import itertools
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import unquote
+
+import polars as pl
+
+from loadstone.base.errors import DataError, LoadstoneError, NoRowsError
+from loadstone.tables.multifile.file_sets import files_in, is_file_set, root_of
+from loadstone.tables.options import ReadOptions
+from loadstone.tables.parsers.columns import type_columns
+from loadstone.tables.raw import Document, Raw
+from loadstone.tables.readers import frames
+from loadstone.tables.readers.documents import document_at, read_document
+from loadstone.tables.table import Column, Origin, Table, find_name
+
+# A piece takes some five times its size in memory while it is read.
+PIECE_CELLS, PIECE_BYTES = 3_000_000, 24 * 2**20
+_LOOKED_AT_BYTES = 2**18
+_QUOTED_CELL = re.compile(rb'(?:^|[,;\t|])"', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Piece:
+    path: Path
+    name: str  # in messages
+    stamp: tuple[int, int]  # the file's size and time, since it is read more than once
+    keys: tuple[tuple[str, str], ...]  # from folders named like year=2026
+    rows: tuple[int, int] | None = None  # of Parquet
+    bytes: tuple[int, int] | None = None  # of text
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise DataError(
+            f"{path} cannot be opened ({error.strerror}). Check its name; on a cluster, every worker must see it there."
+        ) from error
+    return status.st_size, status.st_mtime_ns
+
+
+def whole_files(source: Path) -> list[Piece]:
+    files, root = (files_in(source), root_of(source)) if is_file_set(source) else ([source], source.parent)
+    pieces = []
+    for file in files:
+        inside = file.relative_to(root)
+        keys = tuple(
+            (key, unquote(value)) for key, mark, value in (f.partition("=") for f in inside.parts[:-1]) if mark
+        )
+        pieces.append(Piece(file, inside.as_posix(), _stamp(file), keys))
+    return pieces
+
+
+def _line_ends(piece: Piece, options: ReadOptions) -> list[int]:
+    """Places to cut a text file. There are none unless its header is its first line, and its quotes are regular."""
+    with piece.path.open("rb") as file:
+        start = file.read(_LOOKED_AT_BYTES).rpartition(b"\n")[0]
+        try:
+            raw = read_document(Document(piece.name, start), options, {})
+        except LoadstoneError:
+            return []
+        if raw.origin.format != "text" or raw.row_numbers[0] != 2 or b"\0" in start or start[:4].lower() == b"sep=":
+            return []
+        file.seek(0)
+        ends, has_quoted_cells = [], False
+        while chunk := file.read(PIECE_BYTES) + file.readline():
+            has_quoted_cells = has_quoted_cells or (b'"' in chunk and bool(_QUOTED_CELL.search(chunk)))
+            is_open = has_quoted_cells and chunk.count(b'"') % 2
+            while is_open and (line := file.readline()):
+                is_open ^= line.count(b'"') % 2
+            if is_open:
+                return []
+            ends.append(file.tell())
+    return ends
+
+
+def split(piece: Piece, options: ReadOptions) -> list[Piece]:
+    """A file in pieces that a small worker can hold."""
+    if not piece.stamp[0]:
+        return []
+    with piece.path.open("rb") as file:
+        is_parquet = file.read(4) == b"PAR1"
+    if is_parquet:
+        with frames.as_parquet(piece.name):
+            scan = pl.scan_parquet(piece.path, glob=False)
+            height, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
+        number = -(-height * width // PIECE_CELLS)
+        edges = sorted({height * i // number for i in range(number + 1)}) if number else []
+        return [replace(piece, rows=span) for span in itertools.pairwise(edges)]
+    ends = _line_ends(piece, options) if piece.stamp[0] > 1.5 * PIECE_BYTES else []
+    return [replace(piece, bytes=span) for span in itertools.pairwise([0, *ends])] or [piece]
+
+
+def _cells(piece: Piece, options: ReadOptions, expected: Mapping[str, Column]) -> Raw:
+    if piece.rows:
+        start, stop = piece.rows
+        with frames.as_parquet(piece.name):
+            frame = pl.scan_parquet(piece.path, glob=False).slice(start, stop - start).collect()
+        raw = frames.parquet_cells(frame, Origin(piece.name, "parquet"))
+        return replace(raw, row_numbers=raw.row_numbers + start)
+    if piece.bytes is None:
+        return read_document(replace(document_at(piece.path), name=piece.name), options, expected)
+    start, stop = piece.bytes
+    with piece.path.open("rb") as file:
+        header = file.readline() if start else b""
+        file.seek(start)
+        name = piece.name + f" from byte {start:,}" * bool(start)
+        return read_document(Document(name, header + file.read(stop - start)), options, expected)
+
+
+def _with_keys(raw: Raw, piece: Piece) -> Raw:
+    added = [
+        pl.repeat(
+            None if value == "__HIVE_DEFAULT_PARTITION__" else value, raw.cells.height, dtype=pl.String, eager=True
+        ).alias(key)
+        for key, value in piece.keys
+        if not find_name(key, raw.cells.columns)
+    ]
+    spelt = raw.spelt
+    return (
+        replace(raw, cells=raw.cells.hstack(added), spelt=spelt and (lambda: spelt().hstack(added))) if added else raw
+    )
+
+
+def read_piece(piece: Piece, options: ReadOptions, expected: Mapping[str, Column]) -> Table | None:
+    """None if it has no rows."""
+    if _stamp(piece.path) != piece.stamp:
+        raise DataError(f"{piece.name} changed while it was being analysed. Run again once it is complete.")
+    try:
+        return type_columns(_with_keys(_cells(piece, options, expected), piece), options, expected)
+    except NoRowsError:
+        return None
+    except LoadstoneError as error:
+        if piece.name not in str(error):
+            error.args = (f"In {piece.name}: {error}",)
+        raise

@@ -1,0 +1,34 @@
+"""Brings together the rows of a table's parts that share a value."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from loadstone.blocks.partitions import Partitions
+
+KEY = "key"  # a column of unsigned 64-bit numbers
+
+
+def _between(frame: pl.DataFrame, low: int, high: int) -> pl.DataFrame:
+    return frame.filter(pl.col(KEY).is_between(pl.lit(low, pl.UInt64), pl.lit(high, pl.UInt64)))
+
+
+def _stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(frames, rechunk=True)
+
+
+def by_key(parts: Partitions[pl.DataFrame]) -> Partitions[pl.DataFrame]:
+    """Rows keep their order within a part, and the parts are in the order of their keys."""
+    return parts.shuffle(_between, _stacked)
+
+
+def by_value(parts: Partitions[pl.DataFrame], column: str) -> Partitions[pl.DataFrame]:
+    """Letter case is set aside, since two files may differ in it."""
+
+    def keyed(frame: pl.DataFrame) -> pl.DataFrame:
+        values = frame[column]
+        return frame.with_columns(
+            (values.str.to_lowercase() if values.dtype == pl.String else values).hash(0).alias(KEY)
+        )
+
+    return by_key(parts.map(keyed)) if len(parts) > 1 else parts

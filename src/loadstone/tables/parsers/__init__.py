@@ -1,0 +1,1 @@
+"""The value parsers, which turn cells into typed columns."""

@@ -1,0 +1,122 @@
+"""Decides what each text column holds, from counts of what its cells could mean."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from loadstone.tables.parsers.dates import ORDERS
+from loadstone.tables.parsers.levels import is_clear_answer
+from loadstone.tables.parsers.numbers import CODE
+from loadstone.tables.table import Kind
+
+MOST_STRAYS = 0.1  # the share of a column's values that may be words, with the rest still numbers or dates
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Numbers of rows in one column, gaps aside."""
+
+    nones: int = 0  # "None" and the like, which are gaps unless the column is text
+    values: int = 0
+    numbers: int = 0
+    codes: int = 0
+    point_only: int = 0
+    comma_only: int = 0
+    either_mark: int = 0  # such as 1,234: a different number under each mark
+    either_with_comma: int = 0
+    dates: int = 0
+    dmy: int = 0
+    mdy: int = 0
+    ymd: int = 0
+    plain: int = 0
+    either_order: int = 0
+    yes: int = 0
+    no: int = 0
+    clear_answers: int = 0
+    place_codes: int = 0  # such as US or EMEA, among which NA is a place too
+    percentages: int = 0
+    units: Sequence[str] = ()
+    different_numbers: int = 0
+    different_words: int = 0
+
+    def shown_mark(self) -> str:
+        """The decimal mark, if some values allow only one and none contradict it."""
+        return "" if bool(self.point_only) == bool(self.comma_only) else "." if self.point_only else ","
+
+    def possible_orders(self) -> list[str]:
+        """The orders that read the most dates. Two-digit years come first only if nothing else fits."""
+        most = max(self.dmy, self.mdy, self.ymd)
+        best = [order for order in ORDERS if most and getattr(self, order) == most]
+        return [order for order in best if order != "ymd"] or best
+
+    def mixes_orders(self) -> bool:
+        """Whether too many dates fit only another order for them to be slips."""
+        return self.dates - self.plain - max(self.dmy, self.mdy, self.ymd) > MOST_STRAYS * self.dates
+
+    def kind(self) -> Kind:
+        if not self.values + self.nones:
+            return "empty"
+        answers = self.yes + self.no
+        if answers == self.values > self.numbers and (self.clear_answers or (self.yes and self.no)):
+            return "boolean"
+        # Many amounts beside a few words, such as "refused", are amounts however often the words come.
+        is_amounts = self.different_numbers >= max(20, 10 * self.different_words) and self.numbers > self.values / 5
+        if (self._nearly_all(self.numbers) or is_amounts) and not self.codes:
+            return "number"
+        return "date" if self._nearly_all(self.dates) else "text"
+
+    def _nearly_all(self, fitting: int) -> bool:
+        strays = self.values - fitting
+        return fitting > 0 and (strays <= MOST_STRAYS * self.values or (strays == 1 and fitting >= 4))
+
+
+def is_either_mark() -> pl.Expr:
+    return pl.col("point") != pl.col("comma")
+
+
+def is_either_order() -> pl.Expr:
+    return pl.col("dmy") != pl.col("mdy")
+
+
+def tally(levels: pl.DataFrame, width: int) -> list[Tally]:
+    point, comma, text = pl.col("point").is_not_null(), pl.col("comma").is_not_null(), pl.col("text")
+    conditions = {
+        "values": pl.lit(True),
+        "numbers": point | comma,
+        "codes": text.str.contains(CODE),
+        "point_only": point & ~comma,
+        "comma_only": comma & ~point,
+        "either_mark": is_either_mark(),
+        "either_with_comma": is_either_mark() & text.str.contains(",", literal=True),
+        "dates": pl.any_horizontal(pl.col(*ORDERS, "plain").is_not_null()),
+        **{order: pl.col(order).is_not_null() for order in (*ORDERS, "plain")},
+        "either_order": is_either_order(),
+        "yes": pl.col("answer"),
+        "no": ~pl.col("answer"),
+        "clear_answers": is_clear_answer(),
+        "place_codes": text.str.contains("^(?:[A-Z]{2}|EMEA|APAC|APJ|LATAM|MEA|MENA|ANZ|ROW|Europe|Asia)$"),
+        "percentages": pl.col("unit") == "%",
+    }
+    counts = {name: pl.col("rows") * (met & ~pl.col("no_value")) for name, met in conditions.items()}
+    is_none = pl.col("key").is_in(["none", "nil", "missing"]) & ~pl.col("gap")
+    totals = (
+        levels.lazy()
+        .select("column", "unit", nones=pl.col("rows") * is_none, **counts)
+        .group_by("column")
+        .agg(
+            pl.col("nones", *counts).sum(),
+            units=pl.col("unit").drop_nulls().unique().sort(),
+            different_numbers=(pl.col("numbers") > 0).sum(),
+            different_words=(pl.col("values") > pl.col("numbers")).sum(),
+        )
+        .collect()
+    )
+    found = {row.pop("column"): Tally(**row) for row in totals.iter_rows(named=True)}
+    return [found.get(position, Tally()) for position in range(width)]
+
+
+def agreed(choices: Iterable[str]) -> str:
+    """The choice made by all who made one, or else nothing."""
+    made = set(choices) - {""}
+    return made.pop() if len(made) == 1 else ""

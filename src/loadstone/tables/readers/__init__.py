@@ -1,0 +1,1 @@
+"""The readers of each format, which turn a file or frame into named cells."""

@@ -1,0 +1,105 @@
+"""Tells totals and footnotes below a table from its last rows of data."""
+
+import re
+
+import polars as pl
+
+from loadstone.tables.parsers.numbers import with_number_readings
+from loadstone.tables.raw import name_rows
+from loadstone.tables.table import Note
+
+Row = tuple[str | None, ...]
+
+MOST_FOOTER_ROWS = 30
+_FIGURE = re.compile(r"[^\w<>]{0,4}\d[\d\s.,'’/:-]*([eE][-+]?\d+)?[^\w+]{0,3}")
+_TOTAL = re.compile(
+    r"((grand|overall|sub)[ -]?)?(totals?|totale|totaal|sum|summe|suma|gesamt(summe|ergebnis)?|average|mean)"
+    r"( général| general)?( \(.*\))?\s?:?",
+    re.IGNORECASE,
+)
+_FOOTNOTE = re.compile(
+    r"(sources?|notes?|quelle|fuente|confidential)\s?:|[*†©]|```|# |\(?\d+ (rows?|records?)\b"
+    r"|(generated|exported|printed|created|downloaded|last updated|data as of)( on| by| at| from|:| \d)"
+    r"|end of (report|file)|page \d|(total )?(rows|records|count)\s?:",
+    re.IGNORECASE,
+)
+
+
+def filled(row: Row) -> list[str]:
+    return [text for cell in row if cell and (text := cell.strip())]
+
+
+def is_figure(cell: str) -> bool:
+    """Whether a cell looks like a number or a date, in any spelling."""
+    return _FIGURE.fullmatch(cell) is not None
+
+
+def trim_footer(cells: pl.DataFrame, rows: pl.Series) -> tuple[int, list[Note]]:
+    """How many rows are data, and notes on the rest."""
+    height, notes = cells.height, list[Note]()
+    while height > max(1, cells.height - MOST_FOOTER_ROWS) and cells.width > 1:
+        last, above, number = cells.row(height - 1), cells[: height - 1], rows[height - 1]
+        if not (texts := filled(last)):
+            break
+        label = texts[0][:60]
+        if _is_labelled_total(last, above):
+            if not _is_summary(last, above) and number == rows[height - 2] + 1:
+                text = f"Row {number:,} is labelled {label!r}, but is not the sum of the rest. It was kept."
+                notes.append(Note("possible_total", text, True, "Delete the row if it is not data."))
+                break
+            notes.append(Note("total_row", f"Skipped {name_rows([number])} ({label!r}), a row of totals."))
+        elif _is_footnote(last, above, _follows_blank_row(rows[:height])):
+            notes.append(Note("footnote", f"Skipped {name_rows([number])} ({label!r}), a footnote."))
+        else:
+            break
+        height -= 1
+    return height, notes[::-1]
+
+
+def _follows_blank_row(rows: pl.Series) -> bool:
+    """Whether the last few rows are set apart, in a table that has no blank rows between its data."""
+    steps = rows.tail(200).diff().drop_nulls() > 1
+    return bool(steps.tail(5).any()) and not steps.head(-5).any() and steps.sum() <= 2
+
+
+def _is_labelled_total(row: Row, above: pl.DataFrame) -> bool:
+    label, *rest = filled(row)
+    if not _TOTAL.fullmatch(label) or not all(is_figure(cell) or cell == "-" for cell in rest):
+        return False
+    # A label that the column has used before is one of its levels.
+    column = above.to_series([(cell or "").strip() for cell in row].index(label))
+    return not (column == label).any()
+
+
+def _is_summary(row: Row, above: pl.DataFrame) -> bool:
+    """Whether a row leaves out what every data row has, or holds the sum or mean of a column."""
+    pairs = list(zip(row, above, strict=True))
+    if any(not (cell or "").strip() and column.null_count() == 0 for cell, column in pairs):
+        return True
+    labels = next(column for cell, column in pairs if (cell or "").strip())
+    if all(is_figure(cell) for cell in filled(tuple(labels.head(20)))):
+        return True
+    is_data = ~labels.str.contains(f"(?i)^(?:{_TOTAL.pattern})$").fill_null(False)
+    for cell, column in [(cell, column) for cell, column in pairs if cell and is_figure(cell.strip())][:10]:
+        texts = pl.concat([column.filter(is_data), pl.Series([cell])]).str.strip_chars().alias("text")
+        readings = with_number_readings(texts.to_frame().with_columns(exact=False))
+        for values in (readings["point"], readings["comma"]):
+            stated, total, known = values[-1], float(values[:-1].sum()), values[:-1].count()
+            if stated and known and min(abs(total / stated - 1), abs(total / known / stated - 1)) < 0.002:
+                return True
+    return False
+
+
+def _is_footnote(row: Row, above: pl.DataFrame, set_apart: bool) -> bool:
+    texts, recent = filled(row), above.tail(20).rows()
+    usual_size = max(len(filled(other)) for other in recent)
+    position = [(cell or "").strip() for cell in row].index(texts[0])
+    if usual_size < 2 or position > next(i for i, column in enumerate(above) if column.count()):
+        return False
+    labels = [other[position] or "" for other in recent if len(filled(other)) == usual_size]
+    if _FOOTNOTE.match(texts[0]) and not any(map(_FOOTNOTE.match, labels)):
+        return len(texts) < usual_size or (set_apart and not any(map(is_figure, texts[1:])))
+    # Otherwise only a lone sentence, well past the length of the labels above it.
+    extra_words = len(texts[0].split()) - max(len(label.split()) for label in labels)
+    among_figures = all(is_figure(label.strip()) for label in labels)
+    return len(texts) == 1 and extra_words >= (1 if among_figures else 3 if set_apart else 4)

@@ -1,0 +1,91 @@
+"""Rows under the column names that describe the columns: question text, or units."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from loadstone.tables.parsers.levels import GAPS, GAPS_AMONG_VALUES
+from loadstone.tables.parsers.rating_words import is_no_answer, is_rating_word, point_key
+from loadstone.tables.readers.footer import Row, filled, is_figure
+
+SAMPLE_ROWS = 50
+_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|eur|usd|gbp|kg|[ck]?m|years|days|count|number|date")
+_QUALTRICS_ID = re.compile(r"""\{\s*["']ImportId["']""")
+_SURVEYMONKEY_ANSWERS = ("Response", "Open-Ended Response")
+
+
+@dataclass(frozen=True)
+class Subheader:
+    height: int
+    names: list[str]
+    labels: list[str]
+    is_sure: bool = True
+
+
+def find_subheader(header: list[str], cells: pl.DataFrame) -> Subheader | None:
+    """The describing rows at the top of `cells`, if there are any."""
+    head = cells.head(SAMPLE_ROWS).rows()
+    if not head:
+        return None
+    first = [" ".join((cell or "").split()) for cell in head[0]]
+    for height, row in enumerate(head[:2], 1):
+        if any(map(_QUALTRICS_ID.match, filled(row))):
+            return Subheader(height, header, first if height == 2 else [""] * len(header))
+    if is_surveymonkey(tuple(header), head[0]):
+        items = ["" if item in _SURVEYMONKEY_ANSWERS else item for item in first]
+        # A question stands above the first of its items only, so the items name those columns.
+        in_grid = [not name or not following for name, following in zip(header, [*header[1:], "end"], strict=True)]
+        names = [(item if grid else "") or name for name, item, grid in zip(header, items, in_grid, strict=True)]
+        return Subheader(1, names, items)
+    if len(head) < 4 or any(map(is_figure, filled(head[0]))):
+        return None
+    if _holds_questions(first, head[1:]):
+        return Subheader(1, header, first)
+    if _holds_units(first, head[1:20], cells.to_series().null_count() <= 1):
+        units = [unit.strip("()[]-") for unit in first]
+        labels = [f"{name} ({unit})" if name and unit else "" for name, unit in zip(header, units, strict=True)]
+        return Subheader(1, header, labels, is_sure=False)
+    return None
+
+
+def is_surveymonkey(header: Row, below: Row) -> bool:
+    """Whether these are questions above answer types and grid items, with nothing under the respondent's ID."""
+    if filled(below[:1]) or not filled(header[:1]) or any(map(is_figure, filled(below[:4]))):
+        return False
+    starts_with_id = "".join(filled(header[:1])).replace(" ", "").lower() == "respondentid"
+    return starts_with_id or any(cell in _SURVEYMONKEY_ANSWERS for cell in filled(below))
+
+
+def _holds_questions(first: Sequence[str], below: Sequence[Row]) -> bool:
+    """Whether nearly every column of figures or ratings starts with a text of its own, some of them sentences."""
+    tops = []
+    for top, *rest in zip(first, *below, strict=True):
+        values = filled(tuple(rest))
+        if len(values) > 2 and sum(map(_is_answer, values)) >= 0.8 * len(values):
+            tops.append("" if top in values or _is_answer(top) else top)
+    texts = set(tops) - {""}
+    sentences = sum(len(text.split()) > 2 or text.endswith("?") for text in texts)
+    return len(texts) >= max(2, 0.7 * len(tops)) and sentences >= len(texts) / 3
+
+
+def _is_answer(cell: str) -> bool:
+    if is_figure(cell) or cell.lower() in GAPS + GAPS_AMONG_VALUES:
+        return True
+    key = point_key(re.sub(r"^\d+\W+", "", cell))
+    return key in ("yes", "no") or is_no_answer(key) or is_rating_word(key)
+
+
+def _holds_units(first: Sequence[str], below: Sequence[Row], others_have_labels: bool) -> bool:
+    """Whether there are units above columns that hold only figures."""
+    if set("".join(first)) == {"-"}:  # no units, or a rule under the names
+        return True
+    words = set()
+    for top, *rest in zip(first, *below, strict=True):
+        values = filled(tuple(rest))
+        if top and len(values) > 2 and all(map(is_figure, values)):
+            words.add(top.lower())
+    words -= {*GAPS, *GAPS_AMONG_VALUES}
+    # One word could be a respondent's "refused", unless the row has no label either.
+    return bool(words) and ((others_have_labels and not first[0]) or all(map(_UNIT.fullmatch, words)))

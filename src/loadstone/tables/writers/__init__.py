@@ -1,0 +1,1 @@
+"""The writers, which hand rows back as a file or frame."""

@@ -1,0 +1,106 @@
+"""The rows and their results as an SPSS file, with labels and missing codes."""
+
+import errno
+import re
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyreadstat
+
+from loadstone.base.words import printable
+from loadstone.tables.writers.typed import TypedColumn
+
+# SPSS counts all of these in bytes.
+_LONGEST_NAME, _LONGEST_LABEL, _LONGEST_VALUE_LABEL, _LONGEST_TEXT = 64, 255, 120, 32_767
+_RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
+_LARGEST_EXACT = 2**53
+
+
+def write_spss(columns: list[TypedColumn], path: Path) -> None:
+    stored, labels, value_labels, missing, formats, measures = [], {}, {}, {}, {}, {}
+    for name, column in zip(spss_names([column.name for column in columns]), columns, strict=True):
+        values, source = _storable(column.values), column.source
+        stored.append(values.alias(name))
+        if label := (source and source.label) or (column.name if name != column.name else ""):
+            labels[name] = _clipped(printable(label), _LONGEST_LABEL)
+        if not values.dtype.is_numeric():
+            measures[name] = "nominal" if values.dtype == pl.String else "scale"
+            continue
+        words = dict(source.value_labels) if source else {}
+        if column.values.dtype == pl.Boolean or (source and source.kind == "boolean"):
+            words = words or {0.0: "No", 1.0: "Yes"}
+        if words:
+            value_labels[name] = {code: _clipped(printable(word), _LONGEST_VALUE_LABEL) for code, word in words.items()}
+        if source and source.missing_ranges:
+            missing[name] = _missing_codes(source.missing_ranges)
+        is_nominal = column.values.dtype == pl.Boolean or (source and source.is_nominal)
+        measures[name] = "nominal" if is_nominal else "ordinal" if words else "scale"
+        formats[name] = _print_format(values)
+    try:
+        pyreadstat.write_sav(
+            pl.DataFrame(stored),
+            path,
+            column_labels=labels,
+            variable_value_labels=value_labels,
+            missing_ranges=missing,
+            variable_format=formats,
+            variable_measure=measures,
+            row_compress=True,
+        )
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:  # which is how it reports a full disk
+        raise OSError(errno.EIO, str(error), path) from error
+
+
+def spss_names(names: list[str]) -> list[str]:
+    """Valid names, no two alike in any letter case. One that is valid already has first claim on itself."""
+    valid = [_valid_name(name) for name in names]
+    chosen, taken = {}, set()
+    for position in sorted(range(len(names)), key=lambda i: valid[i] != names[i]):
+        name, number = valid[position], 1
+        while name.casefold() in taken:
+            number += 1
+            name = f"{_clipped(valid[position], _LONGEST_NAME - len(str(number)) - 1)}_{number}"
+        taken.add(name.casefold())
+        chosen[position] = name
+    return [chosen[position] for position in range(len(names))]
+
+
+def _valid_name(name: str) -> str:
+    letters = (c if c.isalpha() or c in "0123456789._@#$" else " " for c in unicodedata.normalize("NFC", name))
+    name = re.sub(" +", "_", "".join(letters).strip())
+    if not name[:1].isalpha() or name.casefold() in _RESERVED:
+        name = f"v_{name}"
+    return _clipped(name, _LONGEST_NAME).rstrip("._")
+
+
+def _clipped(text: str, most_bytes: int) -> str:
+    return text.encode()[:most_bytes].decode(errors="ignore")
+
+
+def _storable(values: pl.Series) -> pl.Series:
+    """SPSS has only 64-bit floats, some shown as dates, and text."""
+    if values.dtype.is_integer() and (values.cast(pl.Float64).abs() >= _LARGEST_EXACT).any():
+        values = values.cast(pl.String)
+    if values.dtype == pl.String:
+        text = values.fill_null("").str.replace_all("\x00", " ", literal=True)
+        overlong = (text.str.len_bytes() > _LONGEST_TEXT).arg_true()
+        if overlong.is_empty():
+            return text
+        return text.scatter(overlong, [_clipped(cell, _LONGEST_TEXT) for cell in text.gather(overlong)])
+    if values.dtype.is_temporal():
+        return values
+    numbers = values.cast(pl.Float64)
+    return numbers.set(~numbers.is_finite().fill_null(False), None)
+
+
+def _missing_codes(ranges: tuple[tuple[float, float], ...]) -> list[Any]:
+    """SPSS takes three codes, or one range and one code, which is all that its own files can have declared."""
+    return [low if low == high else {"lo": low, "hi": high} for low, high in ranges]
+
+
+def _print_format(numbers: pl.Series) -> str:
+    decimals = next((places for places in (0, 1, 2) if (numbers == numbers.round(places)).all()), 3)
+    largest: Any = numbers.abs().max() or 0
+    return f"F{min(40, max(8, len(f'{largest:.0f}') + decimals + 2))}.{decimals}"

@@ -1,0 +1,62 @@
+"""The rows and their results as typed columns, for formats whose cells have types."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from loadstone.tables.parsers.columns import as_text
+from loadstone.tables.table import Column, Table
+from loadstone.tables.writers.frames import with_results
+
+
+@dataclass(frozen=True)
+class TypedColumn:
+    name: str
+    values: pl.Series
+    source: Column | None = None  # None for a result
+    written: pl.Series | None = None  # text that says more than the value: a stray word, or a rating in words
+
+    def cells(self, start: int, length: int) -> list[Any]:
+        """For a spreadsheet, where one column can hold both numbers and words."""
+        values = self.values.slice(start, length).to_list()
+        if self.written is None:
+            return values
+        words = self.written.slice(start, length).to_list()
+        return [word or value for word, value in zip(words, values, strict=True)]
+
+
+def typed_columns(table: Table, results: pl.DataFrame) -> list[TypedColumn]:
+    names = with_results(table, results).columns
+    inputs = [_typed(table, old, new) for old, new in zip(table.cells.columns, names, strict=False)]
+    return [*inputs, *(TypedColumn(column.name, _plain(column.alias(""))) for column in results)]
+
+
+def _typed(table: Table, old_name: str, name: str) -> TypedColumn:
+    source, cells, values = table.columns[old_name], table.cells[old_name].alias(""), table.values(old_name)
+    if source.kind in ("text", "empty") or (source.kind != "date" and cells.dtype.is_numeric()):
+        return TypedColumn(name, _plain(cells), source)
+    if cells.dtype == pl.Boolean or cells.dtype.is_temporal():
+        return TypedColumn(name, _plain(cells), source)
+    text = as_text(cells)
+    as_number = text.str.strip_chars().cast(pl.Float64, strict=False)
+    is_word = ~as_number.is_finite().fill_null(False)
+    if source.kind == "number":
+        # A code for "missing" is a gap in the analysis, but it goes back as the number that it was.
+        codes = as_number.set(is_word | values.is_not_null(), None)
+        values = values.fill_null(codes) if codes.count() else values
+    keeps_words = source.kind == "boolean" or bool(source.value_labels)
+    written = text.set(~(values.is_null() | (is_word & keeps_words)), None)
+    if source.kind == "boolean" and (~is_word).any():
+        values = values.cast(pl.Int64)
+    return TypedColumn(name, values, source, written if written.count() else None)
+
+
+def _plain(column: pl.Series) -> pl.Series:
+    """As whole numbers, floats, booleans, dates, times on the local clock, or text."""
+    if column.dtype.is_float() or column.dtype.is_decimal():
+        # By way of text, or a 32-bit 0.1 would become 0.100000001.
+        return (column.cast(pl.String) if column.dtype == pl.Float32 else column).cast(pl.Float64).fill_nan(None)
+    if column.dtype == pl.Datetime:
+        return column.dt.replace_time_zone(None)
+    return column if column.dtype.is_integer() or column.dtype in (pl.Boolean, pl.Date) else as_text(column)
