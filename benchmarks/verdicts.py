@@ -21,7 +21,9 @@ def groups_found(frame):
     """The study's own steps, as far as its test for groups. The default K is this count, when it is over 1."""
     table, options = ls.read_table(frame), SegmentOptions()
     prepared = prepare_training(table, roles_of(table, options), options, complete_only=False)
-    return look_for_groups(fit_recipe(prepared.variables, prepared.records, options), prepared.records, 0).count
+    return look_for_groups(
+        fit_recipe(prepared.variables, prepared.sample.records, options), prepared.sample.records, 0
+    ).count
 
 
 def false_alarms(family):

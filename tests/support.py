@@ -66,3 +66,16 @@ def answers(n=400, factors=2, each=4, loading=0.75, between=0.3, levels=7, gaps=
     values = 1.0 + np.digitize(latent, np.linspace(-2.2, 2.2, levels + 1)[1:-1])
     values[random.random(values.shape) < gaps] = np.nan
     return pd.DataFrame(values, columns=[f"q{i + 1}" for i in range(len(matrix))])
+
+
+def triggered(result, code, status="warning"):
+    """The check with this code, which must have this status. `result` has `.checks`, or is a table with `.notes`.
+
+    Every code in the catalogue must be the second argument of some call to this.
+    """
+    if hasattr(result, "checks"):
+        found = [check for check in result.checks if (check.code, check.status) == (code, status)]
+    else:
+        found = [note for note in result.notes if (note.code, note.warning) == (code, status == "warning")]
+    assert found, f"no {status} with the code {code!r}"
+    return found[0]

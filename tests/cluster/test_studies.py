@@ -17,7 +17,7 @@ import loadstone as ls
 from loadstone.base.progress import Watcher, watched_by
 from loadstone.blocks import on_dask
 from loadstone.blocks.cluster import local_cluster
-from loadstone.prepare.fit import RECIPE_ROWS
+from loadstone.blocks.dataset import SAMPLE_ROWS
 from loadstone.studies.recommend import example as ratings
 from loadstone.tables.multifile import pieces
 from loadstone.tables.options import ReadOptions
@@ -98,7 +98,7 @@ def test_factors_with_gaps_agree(client, tmp_path, options):
 @pytest.mark.parametrize("study", ["segment", "components", "factors"])
 def test_past_the_sample_every_row_counts_and_copies_are_drawn_alike(client, tmp_path, study):
     """Coarse answers repeat across the files, and one level is too rare to be sure of a place in the sample."""
-    n = RECIPE_ROWS + 40_000
+    n = SAMPLE_ROWS + 40_000
     frame = pl.from_pandas(answers(n, each=3, levels=4, gaps=0.002)).sort("q1")
     frame = frame.with_columns(shop=pl.Series(["a", "b"] * (n // 2)).scatter([n - 1], "rare"))
     folder = in_files(frame, tmp_path / "many", np.linspace(0, 1, 12)[1:-1] ** 2)

@@ -22,8 +22,8 @@ def matrix(frame, **given):
     """The prepared rows, in the frame's order."""
     table, options = ls.read_table(pl.DataFrame(frame)), SegmentOptions.parse(given)
     prepared = prepare_training(table, roles_of(table, options), options, complete_only=False)
-    values = fit_recipe(prepared.variables, prepared.records, options).matrix(prepared.records)
-    return values[np.argsort(prepared.records.positions)]
+    values = fit_recipe(prepared.variables, prepared.sample.records, options).matrix(prepared.sample.records)
+    return values[np.argsort(prepared.sample.records.positions)]
 
 
 def test_each_column_gets_its_role():

@@ -6,9 +6,9 @@ from typing import Any
 from loadstone.api.formats import requested_formats
 from loadstone.api.request import Request
 from loadstone.base.errors import OptionError
-from loadstone.base.memo import reused
+from loadstone.base.memo import memoized
 from loadstone.base.memory import require_memory
-from loadstone.base.options import flag_of
+from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.upload import Upload, path_of
 from loadstone.studies.registry import STUDIES
@@ -18,22 +18,18 @@ from loadstone.tables.read import read_table
 from loadstone.tables.readers.limits import TABLE_GROWTH
 from loadstone.tables.table import Column, Table
 
-_IN_MEMORY = "leave out --engine and --scheduler, to work in memory"
-
-
-def _reading(options: ReadOptions) -> ReadOptions:
-    return ReadOptions(**{option.name: getattr(options, option.name) for option in ReadOptions.declarations()})
+_IN_MEMORY = f"leave out {mention('engine')} and {mention('scheduler')}, to work in memory"
 
 
 def read_in_memory(source: object, options: ReadOptions, expected: dict[str, Column] | None = None) -> Table:
-    def read() -> Table:
+    def read(options: ReadOptions) -> Table:
         step("Reading the table")
         if isinstance(source, Path | Upload) and path_of(source).is_file():
-            advice = "Add --engine dask, or keep fewer rows or columns in the file."
+            advice = f"Add {mention('engine', 'dask')}, or keep fewer rows or columns in the file."
             require_memory(TABLE_GROWTH * path_of(source).stat().st_size, advice)
         return read_table(source, options, expected)
 
-    return reused("table", _reading(options), read, given=expected)
+    return memoized("table", read, options.narrowed(ReadOptions), given=expected)
 
 
 def _require_distributable(request: Request) -> None:
@@ -46,16 +42,16 @@ def _require_distributable(request: Request) -> None:
             raise OptionError(
                 f"`{study.name}` cannot run on Dask, since it needs all its rows at once. Run it on a "
                 "sample that fits, "
-                f"and score all the rows with `apply --engine dask`; or {_IN_MEMORY}.",
+                f"and score all the rows with `apply` and {mention('engine', 'dask')}; or {_IN_MEMORY}.",
                 "engine",
             )
         for name, (allowed, instead) in study.on_dask.items():
             if (value := getattr(request.options, name)) not in allowed:
-                given = flag_of(name) + f" {value}" * (value is not True)
+                given = mention(name, value if isinstance(value, str | bool) else str(value))
                 raise OptionError(f"{given} cannot run on Dask. {instead}, or {_IN_MEMORY}.", name)
     for name in {"xlsx", "sav"} & set(requested_formats(request)):
         raise OptionError(
-            f"--format {name} cannot run on Dask, since that file holds every row. Read rows.parquet instead, "
+            f"{mention('format', name)} cannot run on Dask, since that file holds every row. Read rows.parquet instead, "
             f"or {_IN_MEMORY}.",
             "format",
         )
@@ -77,4 +73,4 @@ def read_for(request: Request, expected: dict[str, Column] | None = None) -> Tab
     _require_distributable(request)
     engine = engine_for(options.scheduler if request.client is None else request.client)
     step("Reading the table")
-    return read_distributed(request.source, _reading(options), expected or {}, engine)
+    return read_distributed(request.source, options.narrowed(ReadOptions), expected or {}, engine)

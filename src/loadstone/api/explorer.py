@@ -13,6 +13,7 @@ from loadstone.base.words import fold
 from loadstone.findings import charts
 from loadstone.findings.scatter import JITTER, Axis, brushable_scatter
 from loadstone.prepare.variables import labelled_text, level_text
+from loadstone.studies.outcome import PlotHints
 from loadstone.tables.raw import free_name
 from loadstone.tables.table import Table
 from loadstone.tables.writers.frames import as_typed, with_results, write_frame
@@ -60,15 +61,18 @@ class Explorer:
         plotted: list[str],
         id_column: str | None,
         results: pl.DataFrame | None = None,
-        on_map: pl.DataFrame | None = None,
+        hints: PlotHints | None = None,
     ) -> None:
         """`plotted` are the columns to start from, if the results offer no two numbers."""
+        self._hints = hints or PlotHints()
         results = pl.DataFrame() if results is None else results
         self._table, self._cells = table, with_results(table, results)
         values = as_typed(table, results)
         inputs, added = values.columns[: len(table.columns)], [c.name for c in results if c.count()]
         taken = set(map(fold, values.columns))
-        places = [c.alias(free_name(f"Map, {c.name}", taken)) for c in (() if on_map is None else on_map)]
+        locate = self._hints.coordinates
+        coordinates = locate(table, results["left_out"].is_null()) if locate else pl.DataFrame()
+        places = [column.alias(free_name(column.name, taken)) for column in coordinates]
         self._values = values.hstack(places)
         self._described = dict(zip(inputs, table.columns.values(), strict=True))
         self.names = self._values.columns
@@ -81,7 +85,11 @@ class Explorer:
         named = sorted((n for n in plotted if n in beside), key=lambda name: table.columns[name].kind != "number")
         firsts = [*(c.name for c in places), *scores[:2], *(beside[name] for name in named), *self.names]
         x, y, *_ = [place[name] for name in dict.fromkeys(firsts)] * 2
-        groups = [name for name in added if results[name].dtype == pl.String and name not in ("left_out", "based_on")]
+        groups = [
+            name
+            for name in added
+            if results[name].dtype == pl.String and name not in ("left_out", *self._hints.remarks)
+        ]
         self.start = PlotState(x, y, place[groups[0]] if groups else None)
 
     def _series(self, position: int) -> pl.Series:
@@ -113,11 +121,16 @@ class Explorer:
         values, most = self._series(position), len(charts.PALETTE)
         if values.dtype.is_temporal() or (values.dtype.is_numeric() and values.n_unique() > most):
             return self._placed(position, 0)
-        if self.names[position] == "segment_name" and "segment" in self.names:  # in the report's colours
-            pairs = self._values.select("segment", "segment_name").drop_nulls().unique().sort("segment")
+        if legend := self._hints.legends.get(self.names[position]):  # in the report's colours
+            pairs = (
+                self._values.select(legend.number_column, self.names[position])
+                .drop_nulls()
+                .unique()
+                .sort(legend.number_column)
+            )
             names = dict(pairs.iter_rows())
             levels = [f"{n}  {names.get(n, '')}" for n in range(1, max(names) + 1)]
-            return Axis("Segment", levels), self._values["segment"].cast(pl.Float64).to_numpy() - 1
+            return Axis(legend.title, levels), self._values[legend.number_column].cast(pl.Float64).to_numpy() - 1
         levels, codes = self._levels(position, most)
         return Axis(self.names[position], levels), codes
 

@@ -11,7 +11,9 @@ from pathlib import Path
 from loadstone.api.format_record import RECORD, files_under, recorded_files, write_record
 from loadstone.api.formats import CHARTS, is_format_file
 from loadstone.base.errors import OutputError
+from loadstone.base.mentions import mention
 from loadstone.base.scratch import scratch_folder
+from loadstone.studies.registry import STUDIES
 
 # What an earlier run may have left. These and the recorded formats are replaced together, and nothing else.
 RESULT_FILES = (
@@ -19,13 +21,9 @@ RESULT_FILES = (
     "rows.csv",
     "rows.parquet",
     "findings.json",
-    "structure.txt",
-    "recommendations.csv",
-    "recommendations.parquet",
     "model.loadstone",
     "study.toml",
-    "denoised.csv",
-    "denoised.parquet",
+    *(name for study in STUDIES.values() for name in study.extra_files),
 )
 
 
@@ -35,11 +33,11 @@ def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path], nam
     try:
         nearest = _nearest(folder)
         if not nearest.is_dir():
-            raise OutputError(f"{nearest} is a file, so results cannot go in {folder}. Give another --out.")
+            raise OutputError(f"{nearest} is a file, so results cannot go in {folder}. Give another {mention('out')}.")
         if not os.access(nearest, os.W_OK):
-            raise OutputError(f"You may not write in {nearest}. Give another --out.")
+            raise OutputError(f"You may not write in {nearest}. Give another {mention('out')}.")
         if folder.is_dir() and any(folder.samefile(given) for given in inputs):
-            raise OutputError(f"Results in {folder} would be read as data next time. Give another --out.")
+            raise OutputError(f"Results in {folder} would be read as data next time. Give another {mention('out')}.")
         recorded = recorded_files(folder)
         # One that has been edited since, or is being analysed now, has become the user's own.
         stale = [name for name, unchanged in recorded.items() if unchanged and not _is_among(folder / name, inputs)]
@@ -50,17 +48,19 @@ def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path], nam
     for name in in_the_way:
         path = folder / name
         if _is_among(path, inputs):
-            raise OutputError(f"Saving in {folder} would replace {name}, which is an input. Give another --out.")
+            raise OutputError(
+                f"Saving in {folder} would replace {name}, which is an input. Give another {mention('out')}."
+            )
         if path.is_dir() and not _holds_parts(path):
-            raise OutputError(f"{path} is a folder, and a result needs that name. Give another --out.")
+            raise OutputError(f"{path} is a folder, and a result needs that name. Give another {mention('out')}.")
         if is_format_file(name) and name not in recorded:
             raise OutputError(
                 f"{path} is not one of the last run's results, so it will not be replaced. "
-                "Move it, or give another --out."
+                f"Move it, or give another {mention('out')}."
             )
     if in_the_way and not overwrite:
         raise OutputError(
-            f"{folder} already holds results ({in_the_way[0]}). Add --overwrite to replace them, or give another --out."
+            f"{folder} already holds results ({in_the_way[0]}). Add {mention('overwrite', True)} to replace them, or give another {mention('out')}."
         )
     return [folder / name for name in in_the_way]
 
@@ -148,7 +148,7 @@ def _undo(moves: list[tuple[Path, Path]], aside: Path) -> None:
                 target.rename(source)
     except OSError as error:
         message = f"Saving failed ({error.strerror or error}), and some earlier results are now in {aside}."
-        raise OutputError(f"{message} Move them back, or run again with --overwrite.") from error
+        raise OutputError(f"{message} Move them back, or run again with {mention('overwrite', True)}.") from error
     shutil.rmtree(aside, ignore_errors=True)
 
 
@@ -156,5 +156,5 @@ def _cannot_write(folder: Path, error: OSError) -> OutputError:
     file = f" ({Path(os.fsdecode(error.filename)).name})" if isinstance(error.filename, str | bytes | Path) else ""
     return OutputError(
         f"Could not write the results to {folder}: {error.strerror or error}{file}. Nothing there was changed. "
-        "Free some space, close any result that is open in another program, or give another --out."
+        f"Free some space, close any result that is open in another program, or give another {mention('out')}."
     )

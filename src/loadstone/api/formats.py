@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loadstone.base.errors import OptionError
+from loadstone.base.mentions import as_words, mention
 from loadstone.base.progress import step, stop_if_cancelled
 from loadstone.base.words import fold, suggestion
-from loadstone.blocks.partitions import Partitions
 
 if TYPE_CHECKING:
     from loadstone.api.request import Request
@@ -27,7 +27,7 @@ def parse_formats(given: str | Iterable[str]) -> tuple[str, ...]:
     for name in names:
         if name not in known:
             always = "The HTML report and the rows are always written. " * (name in ("html", "csv"))
-            raise OptionError(f"--format cannot be {name!r}. {always}{suggestion(name, known)}", "format")
+            raise OptionError(f"{mention('format')} cannot be {name!r}. {always}{suggestion(name, known)}", "format")
     return names
 
 
@@ -49,7 +49,7 @@ def is_format_file(name: str) -> bool:
 
 
 def write_formats(formats: tuple[str, ...], table: "Table", outcome: "Outcome", place: Path) -> None:
-    findings = outcome.findings
+    findings = outcome.findings.spelled(as_words)
     if {"docx", *_PICTURES} & set(formats):
         from loadstone.render.pictures import Picture
 
@@ -66,11 +66,10 @@ def write_formats(formats: tuple[str, ...], table: "Table", outcome: "Outcome", 
         step("Writing the Word report")
         write_word(findings, pictures, place / _FILES["docx"])
     if {"xlsx", "sav"} & set(formats):
+        from loadstone.tables.writers.rows import in_one_frame
         from loadstone.tables.writers.typed import typed_columns
 
-        if table.distributed or isinstance(outcome.results, Partitions):
-            raise OptionError("Excel and SPSS files hold every row, so they cannot be written from Dask.", "format")
-        columns = typed_columns(table, outcome.results)
+        columns = typed_columns(table, in_one_frame(table, outcome.results))
     if "xlsx" in formats:
         from loadstone.render.excel import write_excel
 

@@ -1,6 +1,7 @@
 """The functions that `import loadstone` offers."""
 
 import os
+from dataclasses import replace
 from inspect import Parameter, signature
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,6 +11,7 @@ from loadstone.api.execute import execute, load_model
 from loadstone.api.inspection import Inspected
 from loadstone.api.request import from_toml, make_request
 from loadstone.api.result import Model, Result
+from loadstone.base.mentions import as_keyword, spell
 from loadstone.tables import read
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.table import Table
@@ -34,7 +36,7 @@ def _study_function(name: str) -> StudyFunction:
             f"{command.question}\n\nParameters\n----------",
             "data\n    A path, or a pandas or Polars frame.\nexample\n    Use a built-in simulated table instead.",
             "client\n    A distributed.Client to run on.",
-            *(f"{option.name}\n    {option.help}" for option in command.options),
+            *(f"{option.name}\n    {spell(option.help, as_keyword)}" for option in command.options),
         ]
     )
     return function
@@ -65,4 +67,7 @@ def inspect(data: Any, **options: Any) -> Inspected:
 
 def read_table(data: Any, **options: Any) -> Table:
     """Read a file or frame as the studies do. `.data` is the typed Polars frame, and `.notes` what was decided."""
-    return read.read_table(data, ReadOptions.parse(options))
+    table = read.read_table(data, ReadOptions.parse(options))
+    notes = (replace(n, text=spell(n.text, as_keyword), advice=spell(n.advice, as_keyword)) for n in table.notes)
+    problems = {name: spell(problem, as_keyword) for name, problem in table.problems.items()}
+    return table.with_messages(tuple(notes), problems)

@@ -4,6 +4,8 @@ from typing import Any
 
 import polars as pl
 
+from loadstone.base.mentions import Spelling, as_keyword, spell
+from loadstone.findings.model import spelled
 from loadstone.render.terminal import render_inspection
 from loadstone.studies.inspection import inspect_table
 from loadstone.studies.spec import InspectOptions
@@ -16,8 +18,14 @@ class Inspected:
     def __init__(self, data: Any, options: dict[str, Any]) -> None:
         parsed = InspectOptions.parse(options)
         self._found = inspect_table(read_table(data, parsed), parsed)
-        self.columns = pl.DataFrame(self._found.columns.rows, self._found.columns.columns, orient="row")
-        self.notes, self.checks = self._found.notes, self._found.checks
+        grid = self._found.columns
+        self.columns = pl.DataFrame(spelled(grid.rows, as_keyword), grid.columns, orient="row")
+        self.notes = [spell(note, as_keyword) for note in self._found.notes]
+        self.checks = [check.spelled(as_keyword) for check in self._found.checks]
+
+    def _as_text(self, spelling: Spelling) -> str:
+        found = self._found
+        return render_inspection(found.headline, found.columns, found.notes, found.checks, spelling)
 
     def __repr__(self) -> str:
-        return render_inspection(self._found.headline, self._found.columns, self.notes, self.checks)
+        return self._as_text(as_keyword)

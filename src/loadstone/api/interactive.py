@@ -3,23 +3,22 @@
 import functools
 from pathlib import Path
 
-import polars as pl
-
 from loadstone.api.explorer import Explorer
 from loadstone.api.files import standard_files
 from loadstone.api.formats import files_of, format_of, write_formats
 from loadstone.api.result import Result
+from loadstone.base.mentions import as_flag
 from loadstone.findings.model import Card, Cards
 from loadstone.render.html import chart_library
-from loadstone.studies.shaping import PerCustomer
+from loadstone.tables.writers.rows import in_one_frame
 
-__all__ = ["Shown", "chart_library"]
+__all__ = ["InteractiveResult", "chart_library"]
 
 
 class InteractiveResult:
     def __init__(self, result: Result) -> None:
-        self.findings, self.report = result.findings, result.to_html
         self.request, self._table, self._outcome = result._parts()
+        self.findings, self.report = self._outcome.findings.spelled(as_flag), result.to_html
         self._writers = standard_files(result.model.study, self._table, self._outcome)
         self.files = [*self._writers, *files_of(("docx", "xlsx", "sav"))]
 
@@ -31,15 +30,8 @@ class InteractiveResult:
 
     @functools.cached_property
     def explorer(self) -> Explorer:
-        model, results = self._outcome.model, self._outcome.results
-        assert isinstance(results, pl.DataFrame)
-        model = model.model if isinstance(model, PerCustomer) else model
-        on_map = None
-        if hasattr(model, "on_map"):
-            on_map = model.on_map(
-                self._table, getattr(self.request.options, "as_of", None), results["left_out"].is_null()
-            )
-        return Explorer(self._table, self.findings.summary["columns_used"], getattr(model, "id", None), results, on_map)
+        results, hints = in_one_frame(self._table, self._outcome.results), self._outcome.plot_hints
+        return Explorer(self._table, self.findings.summary["columns_used"], self._outcome.model.id, results, hints)
 
     def write(self, name: str, folder: Path) -> Path:
         """`name` is one of `files`."""

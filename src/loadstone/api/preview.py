@@ -8,12 +8,12 @@ import numpy as np
 
 from loadstone.api.explorer import Explorer
 from loadstone.base.errors import OptionError
-from loadstone.base.memo import reused
+from loadstone.base.memo import memoized
 from loadstone.prepare.records import weights_of
 from loadstone.prepare.variables import level_text
 from loadstone.schema.orders import MEASURES
+from loadstone.schema.recognition import table_kind
 from loadstone.schema.roles import must_be_asked_for
-from loadstone.schema.table_kind import table_kind
 from loadstone.studies.inspection import Inspection, inspect_table
 from loadstone.studies.registry import STUDIES
 from loadstone.studies.spec import InspectOptions, Suggestion
@@ -44,7 +44,7 @@ class Preview:
 
     @classmethod
     def of(cls, table: Table, options: InspectOptions) -> "Preview":
-        return reused("preview", options, lambda: cls(table, options, inspect_table(table, options)))
+        return memoized("preview", lambda options: cls(table, options, inspect_table(table, options)), options)
 
     @property
     def names(self) -> list[str]:

@@ -6,7 +6,8 @@ import subprocess
 from typing import Any
 
 from loadstone.api.request import Request
-from loadstone.base.options import Names, Texts, flag_of, names_as_text
+from loadstone.base.mentions import flag_of
+from loadstone.base.options import Names, Texts, names_as_text
 from loadstone.base.upload import Upload
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import tomli_w
 
 from loadstone.base.errors import OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.options import Options
 from loadstone.base.upload import Upload
 from loadstone.base.words import suggestion
@@ -60,8 +61,8 @@ def make_request(
 ) -> Request:
     if example == (source is not None):
         raise OptionError(
-            "Give either a file or --example, not both." if example else
-            "Give the file to analyse." + " To try it on simulated data, add --example." * (command != APPLY)
+            f"Give either a file or {mention('example', True)}, not both." if example else
+            "Give the file to analyse." + f" To try it on simulated data, add {mention('example', True)}." * (command != APPLY)
         )  # fmt: skip
     kind = ApplyOptions if command == APPLY else STUDIES[command].options
     if isinstance(source, str | os.PathLike):
@@ -122,7 +123,7 @@ def from_toml(path: Path, source: Any = None, scheduler: Any = None) -> Request:
         raise OptionError(f"{path} names no file, as when a study is run on a data frame. Give the data after it.")
     model = path.parent / document.get("model", "model.loadstone") if command == APPLY else None
     for name in {"scheduler", "client"} & set(document.get("options", {})):
-        raise OptionError(f"{path} cannot name a {name}. Take it out, and give --scheduler on the command line.")
+        raise OptionError(f"{path} cannot name a {name}. Take it out, and give {mention('scheduler')} when you run it.")
     given = document.get("options", {}) | ({"scheduler": scheduler} if scheduler else {})
     request = make_request(command, source, given, example=example, model=model)
     named = (option.name for option in request.options.declarations() if Path in option.alternatives)

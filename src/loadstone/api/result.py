@@ -14,18 +14,18 @@ from loadstone.api.files import standard_files
 from loadstone.api.folder import add_without_replacing, staged
 from loadstone.api.formats import files_of, parse_formats, requested_formats, write_formats
 from loadstone.api.request import APPLY, Request, make_request, to_toml
+from loadstone.base.checks import Check
+from loadstone.base.mentions import Spelling, as_flag, as_keyword
 from loadstone.base.progress import step
-from loadstone.blocks.partitions import Partitions
-from loadstone.findings.model import Check, Findings
+from loadstone.findings.model import Findings
 from loadstone.render.html import render_html
 from loadstone.render.notebook import AltairCharts, framed_report
 from loadstone.render.terminal import render_text
-from loadstone.studies.outcome import FittedModel, Outcome, beside_table
+from loadstone.studies.outcome import FittedModel, Outcome
 from loadstone.studies.shaping import apply_model
 from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.table import Table
-from loadstone.tables.writers.frames import as_given, like_given
-from loadstone.tables.writers.partitioned import lazily
+from loadstone.tables.writers.rows import table_with_results
 
 
 class Model:
@@ -58,8 +58,7 @@ class Result:
         # Resolved now, in case the working folder changes before saving.
         self._file = request.file and request.file.resolve()
         self._inputs = [path.resolve() for path in request.inputs]
-        self.findings: Findings = outcome.findings
-        self.structure, self.recommendations = outcome.structure, outcome.recommendations
+        self.findings: Findings = outcome.findings.spelled(as_keyword)
         self.model = Model(study, outcome.model)
 
     @property
@@ -76,24 +75,26 @@ class Result:
 
         From Dask it is a Polars LazyFrame, which fetches one part at a time when it is collected.
         """
-        rows = (
-            beside_table(self._table, self._outcome.results, as_given)
-            if self._table.distributed
-            else self._outcome.results
-        )
-        return lazily(rows) if isinstance(rows, Partitions) else as_given(self._table, rows)
+        return table_with_results(self._table, self._outcome.results)
+
+    def _extra(self, name: str) -> Any:
+        extra = self._outcome.extras.get(name)
+        return extra and extra.value(self._table)
 
     @property
     def denoised(self) -> Any:
         """For `components` with `denoise`, the rebuilt table, in the same kind of frame as `rows`."""
-        frame = self._outcome.denoised
-        return (
-            None
-            if frame is None
-            else lazily(frame)
-            if isinstance(frame, Partitions)
-            else like_given(self._table, frame)
-        )
+        return self._extra("denoised")
+
+    @property
+    def structure(self) -> str | None:
+        """For `factors`, the factors that were found, as a model for `confirm`."""
+        return self._extra("structure")
+
+    @property
+    def recommendations(self) -> pl.DataFrame | None:
+        """For `recommend`, each person's best items."""
+        return self._extra("recommendations")
 
     @functools.cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
@@ -111,7 +112,7 @@ class Result:
         return AltairCharts(self.findings)
 
     def to_html(self) -> str:
-        return render_html(self.findings)
+        return render_html(self._outcome.findings.spelled(as_flag))
 
     def save(
         self, folder: str | os.PathLike[str], *, overwrite: bool = False, format: str | Iterable[str] | None = None
@@ -137,6 +138,9 @@ class Result:
     def _parts(self) -> tuple[Request, Table, Outcome]:
         """For the rest of this package."""
         return self._request, self._table, self._outcome
+
+    def _as_text(self, spelling: Spelling) -> str:
+        return render_text(self._outcome.findings.spelled(spelling))
 
     def __repr__(self) -> str:
         return render_text(self.findings)

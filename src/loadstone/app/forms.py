@@ -1,8 +1,8 @@
 """Option declarations as the fields of a form, and a submitted form as options."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,14 +11,14 @@ from starlette.datastructures import QueryParams
 from loadstone.api.catalogue import APPLY_COMMAND, INSPECT_COMMAND, STUDY_COMMANDS
 from loadstone.app.store import Store, found
 from loadstone.base.errors import LoadstoneError
-from loadstone.base.options import Declaration, Names, flag_of, names_as_text
+from loadstone.base.mentions import Mention, as_flag, mentions_in, spell
+from loadstone.base.options import Declaration, Names, names_as_text
 from loadstone.base.upload import Upload
 
 Kind = Literal["tick", "choice", "ticks", "text", "lines", "file"]
 
 MOST_LISTED = 400  # past this many columns, their names are typed
 _ELSEWHERE = ("names", "notes", "format", "engine", "scheduler")  # these have other pages, or suit no upload
-_FLAG = re.compile(r"(?<![\w'-])--([a-z]+(?:-[a-z]+)*)")
 _TITLES = {
     option.name: option.title
     for command in (APPLY_COMMAND, INSPECT_COMMAND, *reversed(STUDY_COMMANDS.values()))
@@ -57,12 +57,15 @@ class Form:
         return grouped
 
 
-def in_form_words(text: str, options: Iterable[Declaration] = ()) -> str:
-    """A message with each flag replaced by the title of its field."""
-    titles = _TITLES | {option.name: option.title for option in options}
-    return _FLAG.sub(
-        lambda flag: f"“{titles[name]}”" if (name := flag[1].replace("-", "_")) in titles else flag[0], text
-    )
+def as_label(named: Mention, options: Iterable[Declaration] = ()) -> str:
+    """An option as the title of its field."""
+    title = (_TITLES | {option.name: option.title for option in options}).get(named.option)
+    return f"“{title}” {named.value_text}".strip() if title else as_flag(named)
+
+
+def in_form_words(text: str, options: Sequence[Declaration] = ()) -> str:
+    """A message with each option that it names spelled as the title of its field."""
+    return spell(text, partial(as_label, options=options))
 
 
 def _kind(option: Declaration, columns: Sequence[str]) -> Kind:
@@ -104,10 +107,14 @@ def make_form(
     fields = [replace(field, help=in_form_words(field.help, options)) for field in fields]
     if error is None:
         return Form(fields)
-    blamed = [error.option, *(flag.replace("-", "_") for flag in _FLAG.findall(str(error)))]
+    blamed = [error.option, *(named.option for named in mentions_in(error.message))]
     name = next((name for name in blamed for field in fields if field.name == name), None)
-    # Beside its own field, "--k 60 is too many" needs no name.
-    message = in_form_words(re.sub(rf"{flag_of(name or '')} (?=\d)", "", str(error)), options)
+
+    def beside_field(named: Mention) -> str:
+        """Beside its own field, "60 is too many" needs no name."""
+        return named.value_text if named.option == name and named.value_text[:1].isdigit() else as_label(named, options)
+
+    message = error.spelled(beside_field)
     return Form([replace(f, error=message) if f.name == name else f for f in fields], "" if name else message)
 
 

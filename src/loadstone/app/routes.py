@@ -55,7 +55,7 @@ def _problem(_: Request, error: Exception) -> Response:
         gone = "There is no such page. Files and results last only while the app that made them is running."
         return page("problem", error.status_code, message=gone if error.status_code == 404 else error.detail)
     if isinstance(error, LoadstoneError):
-        return page("problem", 400, message=str(error))
+        return page("problem", 400, message=error.message)
     if isinstance(error, OSError):
         return page("problem", 500, message=f"A file could not be written ({error.strerror}). Free some space.")
     return page("problem", 500, message="loadstone has a bug. The terminal shows the details to report.")

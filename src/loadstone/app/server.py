@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from loadstone.base.errors import OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.scratch import scratch_folder
 from loadstone.base.shutdown import leave_now
 
@@ -23,7 +24,9 @@ def _listen(port: int) -> socket.socket:
         listener = socket.create_server((HOST, port))
     except OSError as error:
         reason = os.strerror(error.errno or 0)
-        raise OptionError(f"Cannot use port {port} ({reason}). Give another --port, or leave it out.") from error
+        raise OptionError(
+            f"Cannot use port {port} ({reason}). Give another {mention('port')}, or leave it out."
+        ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

@@ -3,11 +3,26 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from loadstone.base.mentions import Spelling, as_keyword, spell
+
 
 class LoadstoneError(Exception):
     """A problem with the input or the options, as opposed to a bug. The command line exits with 2."""
 
     option: str | None = None  # the Python name of the option that is at fault, if one is
+
+    def __init__(self, message: str) -> None:
+        super().__init__(spell(message, as_keyword))
+        self.message = message  # with a placeholder for each option that it names
+
+    def prefix(self, text: str) -> None:
+        """Say where the problem is, in front of the message."""
+        self.message = text + self.message
+        self.args = (self.spelled(as_keyword),)
+
+    def spelled(self, spelling: Spelling) -> str:
+        """The message, with options named as another interface than Python names them."""
+        return spell(self.message, spelling)
 
 
 class DataError(LoadstoneError, ValueError):

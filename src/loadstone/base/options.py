@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import Any, Literal, NewType, Self, TypeVar
 
 from loadstone.base.errors import OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.upload import Upload
 from loadstone.base.words import fold, listing, sentence_case, suggestion
 
 T = TypeVar("T")
+Narrower = TypeVar("Narrower", bound="Options")
 
 # A list of names. Typed as text it is split at commas, except inside double quotes.
 Names = tuple[str, ...]
@@ -44,10 +46,6 @@ def option(
     """
     details = {"help": help, "group": group, "metavar": metavar, "low": low, "label": label, "replaces": replaces}
     return dataclasses.field(default=default, metadata=details)
-
-
-def flag_of(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,7 @@ class Declaration:
             too_low = self.low is not None and isinstance(parsed, int | float) and parsed < self.low
             if parsed is not _NO_MATCH and not too_low:
                 return parsed
-        raise OptionError(f"{flag_of(self.name)} cannot be {value!r}. Give {self._expected()}.", self.name)
+        raise OptionError(f"{mention(self.name)} cannot be {value!r}. Give {self._expected()}.", self.name)
 
     def _expected(self) -> str:
         floor = "" if self.low is None else f" of {self.low:g} or more"
@@ -160,6 +158,10 @@ class Options:
             if name not in declared:
                 raise OptionError(f"There is no option {name!r}. {suggestion(name, list(declared))}")
         return cls(**{name: declared[name].parse(value) for name, value in given.items()})
+
+    def narrowed(self, kind: type[Narrower]) -> Narrower:
+        """Only the options that `kind`, one of this class's bases, declares."""
+        return kind(**{field.name: getattr(self, field.name) for field in dataclasses.fields(kind)})
 
     def stated(self) -> dict[str, Any]:
         """Every option that has a value, defaults included, so that a later release repeats the run."""

@@ -6,9 +6,14 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 
-def count(number: float, noun: str, plural: str | None = None) -> str:
+def plural(number: float, noun: str, irregular: str | None = None) -> str:
+    """'row' for one, and otherwise 'rows'."""
+    return noun if number == 1 else irregular or noun + "s"
+
+
+def count(number: float, noun: str, irregular: str | None = None) -> str:
     """'1 row', '1,200 rows'."""
-    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+    return f"{number:,.0f} {plural(number, noun, irregular)}"
 
 
 def listing(items: Iterable[object], conjunction: str = "and", most: int = 8) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from loadstone.base.errors import OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.scratch import scratch_folder
 from loadstone.base.shutdown import on_exit
@@ -23,7 +24,7 @@ def require_dask() -> None:
     if not all(map(importlib.util.find_spec, ("dask", "distributed"))):
         raise OptionError(
             'Dask is not installed. Install the extra loadstone[dask], from a clone with: pip install ".[dask]". '
-            "Or leave out --engine and --scheduler, to work in memory.",
+            f"Or leave out {mention('engine')} and {mention('scheduler')}, to work in memory.",
             "engine",
         )
 

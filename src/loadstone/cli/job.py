@@ -12,6 +12,7 @@ from loadstone.api.folder import check_destination
 from loadstone.api.formats import files_of, requested_formats
 from loadstone.api.request import Request
 from loadstone.base.errors import LoadstoneError
+from loadstone.base.mentions import as_flag
 from loadstone.base.progress import Watcher, watched_by
 from loadstone.base.shutdown import leave_now
 from loadstone.base.words import printable
@@ -71,9 +72,9 @@ def run_job(make_request: Callable[[], Request], out: Path | None, overwrite: bo
         with watched_by(narrator):
             result.save(folder, overwrite=overwrite)
     except LoadstoneError as error:
-        _say(f"Error: {error}")
+        _say(f"Error: {error.spelled(as_flag)}")
         raise SystemExit(BAD_INPUT) from None
     except KeyboardInterrupt:
         _say("Stopped. Nothing was written.")
         leave_now(INTERRUPTED)
-    print(f"{result!r}\nReport: {printable(str(folder / 'report.html'))}")
+    print(f"{result._as_text(as_flag)}\nReport: {printable(str(folder / 'report.html'))}")

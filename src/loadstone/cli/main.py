@@ -12,7 +12,8 @@ import typer
 from loadstone.api.catalogue import APPLY_COMMAND, INSPECT_COMMAND, STUDY_COMMANDS, Command
 from loadstone.api.request import from_toml, make_request
 from loadstone.base.errors import LoadstoneError
-from loadstone.base.options import Declaration, Names, Texts, flag_of
+from loadstone.base.mentions import as_flag, flag_of, spell
+from loadstone.base.options import Declaration, Names, Texts
 from loadstone.base.version import __version__
 from loadstone.base.words import printable
 from loadstone.cli.job import BAD_INPUT, run_job
@@ -37,7 +38,7 @@ def _parameter(option: Declaration) -> inspect.Parameter:
     metavar = (option.metavar != "COLUMNS" and option.metavar) or ("CHOICE" if is_long else "|".join(shapes)) or "TEXT"
     described = typer.Option(
         flag,
-        help=option.help + f" One of: {', '.join(shapes)}." * is_long,
+        help=spell(option.help, as_flag) + f" One of: {', '.join(shapes)}." * is_long,
         metavar=None if bool in kinds else metavar,
         show_default=False if option.default in (None, (), False) else str(option.default),
         rich_help_panel=option.group,
@@ -95,12 +96,13 @@ def _inspect(file: Annotated[Path, typer.Argument(metavar="FILE", help=FILE_HELP
 
     try:
         print(
-            repr(Inspected(file, _joined(INSPECT_COMMAND, options)))
+            Inspected(file, _joined(INSPECT_COMMAND, options))
+            ._as_text(as_flag)
             .encode(sys.stdout.encoding, "replace")
             .decode(sys.stdout.encoding)
         )
     except LoadstoneError as error:
-        print(printable(f"Error: {error}"), file=sys.stderr)
+        print(printable(f"Error: {error.spelled(as_flag)}"), file=sys.stderr)
         raise SystemExit(BAD_INPUT) from None
 
 
@@ -133,7 +135,7 @@ def open_app(
     try:
         serve(port, open_browser=not no_browser)
     except LoadstoneError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {error.spelled(as_flag)}", file=sys.stderr)
         raise SystemExit(BAD_INPUT) from None
 
 

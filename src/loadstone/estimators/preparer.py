@@ -12,14 +12,16 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.mentions import as_keyword, spell
 from loadstone.blocks.rows import Array
 from loadstone.estimators.validation import row_weights, seed_from
 from loadstone.prepare.choosing import variables_of
 from loadstone.prepare.fit import fit_recipe
 from loadstone.prepare.gower import TypedColumns
-from loadstone.prepare.options import ColumnOptions, RecipeOptions
+from loadstone.prepare.options import RecipeOptions
 from loadstone.prepare.recipe import require_named
 from loadstone.prepare.records import Records, select_records
+from loadstone.schema.options import ColumnOptions
 from loadstone.schema.roles import assign_roles
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.read import read_table
@@ -101,7 +103,7 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         weighted, weight = _with_weights(table, weights)
         records = select_records(weighted, variables, weight=weight, seed=seed_from(self.random_state))
         self._recipe, self._options = fit_recipe(variables, records, options), options
-        self.roles_, self.left_out_ = roles.used, roles.left_out
+        self.roles_, self.left_out_ = roles.used, {name: spell(why, as_keyword) for name, why in roles.left_out.items()}
         self._pass_on_warnings(table)
         return self
 
@@ -163,7 +165,7 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _pass_on_warnings(self, table: Table) -> None:
         for note in table.notes:
             if note.warning and note.column in self.roles_:
-                warnings.warn(f"{note.text} {note.advice}".strip(), UserWarning, stacklevel=3)
+                warnings.warn(spell(f"{note.text} {note.advice}".strip(), as_keyword), UserWarning, stacklevel=3)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "roles_")

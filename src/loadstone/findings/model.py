@@ -1,23 +1,18 @@
 """What a study found, as plain data. Renderers and `findings.json` are both made from it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from loadstone.base.checks import Check
+from loadstone.base.mentions import START, Spelling, spell
+
 FORMAT_VERSION = 1
 _FULL_WIDTH, _HALF_WIDTH = 800, 520
 
-Status = Literal["passed", "note", "warning"]
 Cell = str | int | float | bool | None
-
-
-class Check(Struct, frozen=True):
-    code: str  # stable, for programs
-    status: Status
-    text: str
-    advice: str = ""
 
 
 class Text(Struct, frozen=True, tag="text"):
@@ -127,6 +122,10 @@ class Findings(Struct, frozen=True):
     def warnings(self) -> list[Check]:
         return [check for check in self.checks if check.status == "warning"]
 
+    def spelled(self, spelling: Spelling) -> "Findings":
+        """The findings with each option that they name spelled out. Studies leave placeholders."""
+        return spelled(self, spelling)
+
     def to_json(self) -> bytes:
         """Tables stand once, under "tables", and sections refer to them by key. NaN becomes null."""
         document = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(self), "tables": {}}
@@ -135,6 +134,20 @@ class Findings(Struct, frozen=True):
                 key = block["key"]
                 document["tables"][key] = {name: block.pop(name) for name in list(block) if name not in ("type", "key")}
         return msgspec.json.encode(document)
+
+
+def spelled(value: Any, spelling: Spelling) -> Any:
+    """Any part of the findings, with the options that it names spelled out."""
+    if isinstance(value, str):
+        return spell(value, spelling)
+    if isinstance(value, list):
+        return [spelled(item, spelling) for item in value]
+    # A table may have a million cells, and its JSON shows quickly whether any needs a look.
+    if not isinstance(value, Struct) or (
+        isinstance(value, ReportTable) and START.encode() not in msgspec.json.encode(value)
+    ):
+        return value
+    return type(value)(**{name: spelled(field, spelling) for name, field in msgspec.structs.asdict(value).items()})
 
 
 def named_rows(names: Iterable[str], rows: Iterable[Iterable[Any]]) -> list[list[Any]]:

@@ -1,8 +1,8 @@
 """The variables that a table's columns become, once their roles are known."""
 
-from loadstone.prepare.options import ColumnOptions
 from loadstone.prepare.variables import Variable, parse_as_of, variable_of
 from loadstone.schema.missing_codes import missing_codes
+from loadstone.schema.options import ColumnOptions
 from loadstone.schema.roles import Roles
 from loadstone.tables.table import Table
 

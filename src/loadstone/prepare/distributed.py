@@ -1,77 +1,93 @@
-"""Prepares a table that lies on a cluster: each part on a worker, and the first rows of the shuffle here."""
+"""Selects the records of a table that lies on a cluster: each partition's on a worker, and the sample here."""
 
 import functools
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from loadstone.blocks.partitions import add_nested
+from loadstone.blocks.dataset import SAMPLE_ROWS, Dataset
+from loadstone.blocks.partitions import Partitions, add_nested
 from loadstone.blocks.rows import Array
-from loadstone.prepare.fit import RECIPE_ROWS
-from loadstone.prepare.prepared import Prepared, RowCounts, Spread
+from loadstone.prepare.batch import Batch
 from loadstone.prepare.records import Records, weight_unit
+from loadstone.prepare.row_counts import RowCounts, count_rows
 from loadstone.prepare.shuffle import first_of_shuffle, rows_of
 from loadstone.prepare.variables import Variable
-from loadstone.schema.roles import Roles
 from loadstone.tables.table import Table
 
-Selector = Callable[..., Records]  # of a table, and whether it is a part
+Selector = Callable[..., Records]  # of a table, and whether it is a partition of a larger one
 
 
-def _prepared_part(
-    select: Selector, roles: Roles, variables: list[Variable], is_new: bool, table: Table
-) -> tuple[Prepared, RowCounts]:
-    """Of its table it keeps only what names a row, or a level that is new to a model."""
-    part = Prepared(table, roles, variables, select(table, is_part=True), is_new)
-    levelled = (table.find(v.name) for v in variables if is_new and v.role == "category")
-    names = list(dict.fromkeys(filter(None, [roles.id, *levelled])))
-    data = pl.DataFrame([table.data[name] for name in names])
-    slim = Table(data, data, {name: table.columns[name] for name in names}, table.row_numbers, table.origin)
-    return replace(part, table=slim), part.counts
+def _table_of(like: Table, data: pl.DataFrame, row_numbers: pl.Series) -> Table:
+    columns = {name: like.columns[name] for name in data.columns}
+    return Table(data=data, cells=data, columns=columns, row_numbers=row_numbers, origin=like.origin)
 
 
-def _in_units(unit: float, held: tuple[Prepared, RowCounts]) -> Prepared:
-    part, weights = held[0], held[0].records.weights
-    return (
-        part if weights is None or unit == 1 else replace(part, records=replace(part.records, weights=weights / unit))
-    )
+def _select_partition(
+    select: Selector, id_column: str | None, variables: list[Variable], is_new: bool, table: Table
+) -> tuple[Batch, RowCounts]:
+    """The batch keeps only the columns that name a row, or a level that is new to a model."""
+    batch = Batch(select(table, is_part=True), table, id_column)
+    categories = (table.find(v.name) for v in variables if is_new and v.role == "category")
+    names = list(dict.fromkeys(filter(None, [id_column, *categories])))
+    slim = _table_of(table, pl.DataFrame([table.data[name] for name in names]), table.row_numbers)
+    return replace(batch, table=slim), count_rows(batch, variables, is_new)
 
 
-def _asked_rows(pair: tuple[Prepared, tuple[Array, Array]]) -> tuple[Records, pl.DataFrame, pl.Series]:
-    part, asked = pair
-    records = part.records.take(rows_of(part.records.hashes, asked))
-    data = part.table.data[records.positions] if part.table.data.width else part.table.data
-    return replace(records, left_out=records.left_out.clear()), data, part.row_numbers(records.positions)
+def _with_scaled_weights(unit: float, selected: tuple[Batch, RowCounts]) -> Batch:
+    batch, weights = selected[0], selected[0].records.weights
+    if weights is None or unit == 1:
+        return batch
+    return replace(batch, records=replace(batch.records, weights=weights / unit))
 
 
-def prepare_spread(table: Table, roles: Roles, variables: list[Variable], select: Selector, is_new: bool) -> Prepared:
-    held = table.partitions.map(
-        functools.partial(_prepared_part, select, replace(roles, clues={}), variables, is_new)
-    ).persist()
-    counts = held.collect(lambda pair: pair[1])
-    census = functools.reduce(add_nested, counts)
-    unit = weight_unit(census.n_rows, census.weight, census.fractional_weights > 0)
-    census = census._replace(weight=census.weight / unit, squared_weights=census.squared_weights / unit**2)
-    places = [[place for place, own in enumerate(counts) if bool(own.n_rows) == is_used] for is_used in (True, False)]
-    used, unused = (held.select(own).map(functools.partial(_in_units, unit)) for own in places)
+def _sampled_rows(pair: tuple[Batch, tuple[Array, Array]]) -> tuple[Records, pl.DataFrame, pl.Series]:
+    batch, asked = pair
+    records, data = batch.records.take(rows_of(batch.records.hashes, asked)), batch.table.data
+    numbers = batch.table.row_numbers.gather(records.positions)
+    return replace(records, left_out=records.left_out.clear()), data[records.positions] if data.width else data, numbers
 
-    if census.n_rows:
-        asked, order = first_of_shuffle(used.map(lambda part: part.records.hashes), census.n_rows, RECIPE_ROWS)
+
+def _sample(table: Table, id_column: str | None, batches: Partitions[Batch], n_rows: int) -> Batch:
+    """The first rows of the shuffle that the same table would get in memory."""
+    if n_rows:
+        asked, order = first_of_shuffle(batches.map(lambda batch: batch.records.hashes), n_rows, SAMPLE_ROWS)
     else:
-        used, asked, order = unused.select([0]), [(np.empty(0, np.uint64), np.empty(0, int))], np.empty(0, int)
-    firsts, frames, numbers = zip(*used.zip(used.scatter(asked)).collect(_asked_rows), strict=True)
+        asked, order = [(np.empty(0, np.uint64), np.empty(0, int))], np.empty(0, int)
+    pieces, frames, numbers = zip(*batches.zip(batches.scatter(asked)).collect(_sampled_rows), strict=True)
     records = Records(
-        {name: np.concatenate([first.values[name] for first in firsts])[order] for name in firsts[0].values},
-        None if firsts[0].weights is None else np.concatenate([first.weights for first in firsts])[order],
-        order,
-        firsts[0].left_out,
-        np.concatenate([first.hashes for first in firsts])[order],
+        values={name: np.concatenate([piece.values[name] for piece in pieces])[order] for name in pieces[0].values},
+        weights=None if pieces[0].weights is None else np.concatenate([piece.weights for piece in pieces])[order],
+        positions=order,
+        left_out=pieces[0].left_out,
+        hashes=np.concatenate([piece.hashes for piece in pieces])[order],
     )
-    data = pl.concat(frames)
-    first_rows = Table(
-        data, data, {name: table.columns[name] for name in data.columns}, pl.concat(numbers), table.origin
-    )
-    spread = Spread(used, unused, np.argsort(places[0] + places[1]).tolist(), census, first_rows)
-    return Prepared(table, roles, variables, records, is_new, spread)
+    return Batch(records, _table_of(table, pl.concat(frames), pl.concat(numbers)), id_column)
+
+
+def _align(empty: Partitions[Batch], order: list[int], pairs: Partitions[Any]) -> Partitions[Any]:
+    """Adds the partitions that have no record, each with a blank frame of results."""
+    if not len(empty):
+        return pairs
+    blanks = pairs.select([0]).collect(lambda pair: pair[1].clear()) * len(empty)
+    return pairs.concat(empty.zip(empty.scatter(blanks))).select(order)
+
+
+def select_distributed(
+    table: Table, id_column: str | None, variables: list[Variable], select: Selector, is_new: bool
+) -> tuple[Dataset[Batch], RowCounts, Callable[[Partitions[Any]], Partitions[Any]]]:
+    """The batches that have records, their counts, and a function that aligns their results with the table."""
+    selected = table.partitions.map(partial(_select_partition, select, id_column, variables, is_new)).persist()
+    each = selected.collect(lambda pair: pair[1])
+    counts = functools.reduce(add_nested, each)
+    unit = weight_unit(counts.n_rows, counts.weight, counts.fractional_weights > 0)
+    counts = counts._replace(weight=counts.weight / unit, squared_weights=counts.squared_weights / unit**2)
+    batches = selected.map(partial(_with_scaled_weights, unit))
+    used = [index for index, own in enumerate(each) if own.n_rows] or [0]
+    empty = sorted(set(range(len(each))) - set(used))
+    dataset = Dataset(batches.select(used), partial(_sample, table, id_column, batches.select(used), counts.n_rows))
+    return dataset, counts, partial(_align, batches.select(empty), np.argsort(used + empty).tolist())

@@ -9,8 +9,9 @@ import msgspec
 import numpy as np
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.words import fold
-from loadstone.blocks.partitions import LocalPartitions, Partitions
+from loadstone.blocks.dataset import SAMPLE_ROWS, Dataset
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
 from loadstone.numerics.imputation import fit_normal
@@ -25,7 +26,6 @@ from loadstone.tables.table import require_names
 # are scaled to their range and a mismatch costs 1, so that Manhattan distance is Gower's.
 Geometry = Literal["euclidean", "manhattan", "gower", "axes"]
 
-RECIPE_ROWS = 200_000
 SKEWED = 0.5
 _REGRESSION_ROWS = 5_000
 _MOST_REGRESSORS = 300
@@ -36,17 +36,17 @@ def fit_recipe(
     records: Records,
     options: RecipeOptions,
     weighing: Geometry = "euclidean",
-    everyone: Partitions[Records] | None = None,
+    all_records: Dataset[Records] | None = None,
 ) -> Recipe:
-    """`everyone` is for when `records` are only the first of those on a cluster."""
+    """A recipe from the first `SAMPLE_ROWS` records. Principal axes take their moments from `all_records`, if given."""
     if options.category_weight > 100:
         raise OptionError(
-            "--category-weight over 100 leaves the numbers no say. Exclude them instead.", "category_weight"
+            f"{mention('category_weight')} over 100 leaves the numbers no say. Exclude them instead.", "category_weight"
         )
-    sample = records.head(RECIPE_ROWS)
+    sample = records.head(SAMPLE_ROWS)
     # Components must equal other programs' exactly, so their means, spreads and shares are not from a sample.
-    is_exact = weighing == "axes" and len(sample) == RECIPE_ROWS
-    counted = (everyone or LocalPartitions(records)) if is_exact else LocalPartitions(sample)
+    is_exact = weighing == "axes" and len(sample) == SAMPLE_ROWS
+    counted = (all_records or Dataset.of(records)) if is_exact else Dataset.of(sample)
     options = replace(options, scale="minmax") if weighing == "gower" else options
     ordered = sorted(variables, key=lambda variable: fold(variable.name))
     numeric = [variable for variable in ordered if variable.role != "category"]
@@ -93,7 +93,7 @@ def _logs_asked_for(numeric: list[Variable], options: RecipeOptions) -> dict[str
 def _caps(values: Array, weights: Array | None, options: RecipeOptions) -> tuple[float | None, float | None]:
     tail = (0 if options.scale == "none" else 0.02) if options.clip == "auto" else options.clip / 100
     if tail >= 0.25:
-        raise OptionError(f"--clip {options.clip:g} would flatten half of each column. Give under 25.", "clip")
+        raise OptionError(f"{mention('clip', options.clip)} would flatten half of each column. Give under 25.", "clip")
     if not tail:
         return None, None
     low, tenth, ninetieth, high = quantiles(values, weights, [tail, 0.1, 0.9, 1 - tail])
@@ -129,7 +129,9 @@ def _number_step(
 
     shift = None
     if log and least < 0:
-        raise DataError(f"Column {variable.name!r} goes down to {least:g}, so it has no log. Take it out of --log.")
+        raise DataError(
+            f"Column {variable.name!r} goes down to {least:g}, so it has no log. Take it out of {mention('log')}."
+        )
     if log or (log is None and least >= 0 and Summary.of(values, weights).skewness > SKEWED):
         positive = values > 0
         own_weights = None if weights is None else weights[positive]

@@ -1,195 +1,86 @@
-"""The rows that a study uses, whether they are all in memory or lie on a cluster.
+"""The rows that a study uses. A study asks for a sample or maps over all the rows, and never knows where they lie."""
 
-On a cluster, `records` are the first of the same shuffle that a table in memory gets. So whatever is taken from
-a sample is the same on both, and whatever needs every row is a function of one part, run through `parts`.
-"""
-
-import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
 
-import numpy as np
 import polars as pl
 
+from loadstone.blocks.dataset import SAMPLE_ROWS, Dataset
 from loadstone.blocks.partitions import LocalPartitions, Partitions
-from loadstone.blocks.rows import Array
-from loadstone.findings.model import Check
+from loadstone.prepare.batch import Batch
+from loadstone.prepare.distributed import Selector, select_distributed
 from loadstone.prepare.records import Records
-from loadstone.prepare.variables import UNSEEN, Variable, level_text
+from loadstone.prepare.row_counts import RowCounts, count_rows
+from loadstone.prepare.variables import Variable
 from loadstone.schema.roles import Roles
-from loadstone.studies.outcome import PerRow
-from loadstone.tables.table import Table, value_counts
+from loadstone.tables.table import RowResults, Table
 
-T = TypeVar("T")
-
-MOST_NAMED = 1000
+# Puts the pairs of a batch and its results in the order of the table's partitions, adding any with no record.
+Aligner = Callable[[Partitions[tuple[Batch, pl.DataFrame]]], Partitions[tuple[Batch, pl.DataFrame]]]
 
 
-class FlaggedRows(NamedTuple):
-    """Some of the rows, which are named if they are few. Those of two parts add up."""
-
-    n_rows: int
-    names: dict[str, int]
-
-    def listed(self) -> list[str]:
-        return sorted(name for name, n in self.names.items() for _ in range(n)) if self.n_rows <= MOST_NAMED else []
-
-
-class RowCounts(NamedTuple):
-    """Counts over all the rows. Those of two parts add up."""
-
-    n_rows: int
-    weight: float
-    squared_weights: float
-    fractional_weights: int
-    left_out: dict[str, int]  # by reason
-    gaps: dict[str, int]
-    thin: FlaggedRows  # rows that are mostly gaps
-    codes: dict[str, dict[float, int]]  # values that became gaps
-    unseen: dict[str, dict[str, int]]  # levels that are new to a model
-    later: dict[str, int]  # dates after the day that they are counted from
-
-    @property
-    def effective_rows(self) -> float:
-        """Kish's sample size, for tests. Even whole weights may stand for people who were never asked."""
-        return self.weight**2 / self.squared_weights
-
-
-class Spread(NamedTuple):
-    used: "Partitions[Prepared]"
-    unused: "Partitions[Prepared]"  # those with no record
-    order: list[int]  # of the two together, as in the table
-    counts: RowCounts
-    first_rows: Table  # that `records` point into
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Prepared:
+    """A table with its roles, its analysed variables, and its usable rows as batches of records."""
+
     table: Table
     roles: Roles
-    variables: list[Variable]  # the analysed ones, in the file's order
-    records: Records
-    is_new: bool = False  # these rows are being scored by a saved model
-    spread: Spread | None = None
+    variables: list[Variable]  # in the file's order
+    is_new: bool  # these rows are being scored by a saved model
+    batches: Dataset[Batch]
+    counts: RowCounts
+    align: Aligner = lambda pairs: pairs
 
-    @property
-    def partitions(self) -> "Partitions[Prepared]":
-        return self.spread.used if self.spread else LocalPartitions(self)
+    @classmethod
+    def of(cls, table: Table, roles: Roles, variables: list[Variable], select: Selector, is_new: bool) -> "Prepared":
+        """The rows that `select` picks from each partition of the table."""
+        if not table.distributed:
+            return cls.of_records(table, roles, variables, select(table), is_new)
+        batches, counts, align = select_distributed(table, roles.id, variables, select, is_new)
+        return cls(
+            table=table, roles=roles, variables=variables, is_new=is_new, batches=batches, counts=counts, align=align
+        )
 
-    @functools.cached_property
-    def counts(self) -> RowCounts:
-        return self.spread.counts if self.spread else _census_of(self)
+    @classmethod
+    def of_records(
+        cls, table: Table, roles: Roles, variables: list[Variable], records: Records, is_new: bool = False
+    ) -> "Prepared":
+        batch = Batch(records, table, roles.id)
+        batches = Dataset(
+            LocalPartitions(batch), partial(batch.head, SAMPLE_ROWS) if len(batch) > SAMPLE_ROWS else None
+        )
+        counts = count_rows(batch, variables, is_new)
+        return cls(table=table, roles=roles, variables=variables, is_new=is_new, batches=batches, counts=counts)
 
     @property
     def n_rows(self) -> int:
-        return self.spread.counts.n_rows if self.spread else len(self.records)
+        return self.counts.n_rows
 
-    def in_parts(self, own: T, compute: "Callable[[Prepared], T]") -> Partitions[T]:
-        """`own` is what `compute` gives for `records`, so a table in memory has no more to do."""
-        return self.spread.used.map(compute) if self.spread else LocalPartitions(own)
+    @property
+    def sample(self) -> Batch:
+        """A random sample in random order, which is every row of a table of up to `SAMPLE_ROWS`."""
+        return self.batches.sample
 
-    def values_at(self, name: str, positions: Array) -> pl.Series:
-        return (self.spread.first_rows if self.spread else self.table).values(name).gather(positions)
+    @property
+    def has_whole(self) -> bool:
+        """Whether `whole` can be had. A study that always needs it is refused on a cluster at the start."""
+        return self.n_rows <= SAMPLE_ROWS or self.batches.partitions.local() is not None
 
-    def row_numbers(self, positions: Array) -> pl.Series:
-        return (self.spread.first_rows if self.spread else self.table).row_numbers.gather(positions)
+    @property
+    def whole(self) -> Batch:
+        """Every record in one batch, which begins with the sample."""
+        return self.sample if self.n_rows <= SAMPLE_ROWS else self.batches.whole
 
-    def row_names(self, which: slice | Array) -> list[str]:
-        """What to call some records in a report: their ID, or failing that their row number."""
-        return self.names_at(self.records.positions[which])
+    def row_results(self, results: Dataset[pl.DataFrame], *, with_reasons: bool = True) -> RowResults:
+        """A result for each row of the table, from one for each record. Rows that were left out are blank."""
+        return self.align(self.batches.zip(results).partitions).map(partial(_on_table_rows, with_reasons))
 
-    def names_at(self, positions: Array) -> list[str]:
-        numbers = self.row_numbers(positions)
-        ids = level_text(self.values_at(self.roles.id, positions)) if self.roles.id else [None] * len(numbers)
-        return [name or f"row {number}" for name, number in zip(ids, numbers, strict=True)]
-
-    @functools.cached_property
-    def _texts(self) -> dict[tuple[str, int], list[str]]:
-        return {}
-
-    def first_as_text(self, variable: Variable, n: int) -> list[str]:
-        """They are kept, since every change of K in the app shows them again."""
-        if (variable.name, n) not in self._texts:
-            distinct, which = np.unique(self.records.values[variable.name][:n], return_inverse=True)
-            self._texts[variable.name, n] = np.array(list(map(variable.show, distinct.tolist())), object)[
-                which
-            ].tolist()
-        return self._texts[variable.name, n]
-
-    def marked(self, flags: Array) -> FlaggedRows:
-        rows = np.flatnonzero(flags)
-        return FlaggedRows(len(rows), _counts(pl.Series(self.row_names(rows[: MOST_NAMED + 1]), dtype=pl.String)))
-
-    def highest(self, scores: Array, most: int, **more: pl.Series | Array) -> pl.DataFrame:
-        """The `name` and `score` of the records that score highest, NaN aside. `highest_of` merges two of these."""
-        rounded = scores.round(9)
-        rows = np.flatnonzero(~np.isnan(rounded))
-        if len(rows) > most:
-            rows = rows[rounded[rows] >= np.partition(rounded[rows], -most)[-most]]
-        rows = rows[np.lexsort([self.records.positions[rows], self.records.hashes[rows], -rounded[rows]])[:most]]
-        columns = {
-            "score": scores[rows],
-            "hash": self.records.hashes[rows],
-            "name": pl.Series(self.row_names(rows), dtype=pl.String),
-        }
-        return pl.DataFrame(columns | {name: values[rows] for name, values in more.items()})
-
-    def on_their_rows(self, results: Partitions[pl.DataFrame], with_reasons: bool = True) -> PerRow:
-        """A result for each record of each part becomes one for each row of the table."""
-
-        def placed(pair: tuple[Prepared, pl.DataFrame]) -> pl.DataFrame:
-            records = pair[0].records
-            return records.on_their_rows(pair[1]) if with_reasons else records.in_table_order(pair[1])
-
-        if self.spread is None:
-            return self.partitions.zip(results).collect(placed)[0]
-        unused = self.spread.unused
-        blanks = results.select([0]).collect(pl.DataFrame.clear) * len(unused) if len(unused) else []
-        return (
-            self.partitions.concat(unused)
-            .zip(results.concat(results.scatter(blanks)))
-            .select(self.spread.order)
-            .map(placed)
-        )
-
-    def summary(self, checks: list[Check], **own: Any) -> dict[str, Any]:
-        return summary_of(checks, self.table.rows_read, self.n_rows, [v.name for v in self.variables], own)
+    def whole_results(self, results: pl.DataFrame) -> RowResults:
+        """The same from a result for each record of `whole`, in a study that runs only in memory."""
+        return self.row_results(Dataset.of(results))
 
 
-def highest_of(most: int, a: pl.DataFrame, b: pl.DataFrame) -> pl.DataFrame:
-    return pl.concat([a, b]).sort(-pl.col("score").round(9), "hash", maintain_order=True).head(most)
-
-
-def summary_of(checks: list[Check], read: int, used: int, columns: list[str], own: dict[str, Any]) -> dict[str, Any]:
-    """A study's own figures, and those that every study has."""
-    warnings = list(dict.fromkeys(check.code for check in checks if check.status == "warning"))
-    return {**own, "rows_read": read, "rows_used": used, "columns_used": columns, "warnings": warnings}
-
-
-def _counts(values: pl.Series) -> dict[Any, int]:
-    return dict(value_counts(values).iter_rows())
-
-
-def _census_of(prepared: Prepared) -> RowCounts:
-    records, n_gaps = prepared.records, np.zeros(len(prepared.records), np.int32)
-    gaps, codes, unseen, later = {}, {}, {}, {}
-    for variable in prepared.variables:
-        name, values = variable.name, records.values[variable.name]
-        is_gap = np.isnan(values)
-        n_gaps += is_gap
-        gaps[name] = int(np.count_nonzero(is_gap))
-        if variable.gap_codes or variable.scale:
-            given = prepared.table.values(name).cast(pl.Float64)
-            codes[name] = _counts(given.filter(variable.is_no_answer(given.to_numpy())))
-        if prepared.is_new and variable.role == "category":
-            unseen[name] = _counts(level_text(prepared.values_at(name, records.positions[values == UNSEEN])))
-        if variable.role == "date":
-            later[name] = int((values < 0).sum())
-    weights = records.weights
-    squares, fractions = (len(records), 0) if weights is None else ((weights**2).sum(), (weights % 1 > 0).sum())
-    thin = prepared.marked(n_gaps > len(gaps) / 2)
-    reasons = _counts(records.left_out)
-    return RowCounts(
-        len(records), records.total_weight, float(squares), int(fractions), reasons, gaps, thin, codes, unseen, later
-    )
+def _on_table_rows(with_reasons: bool, pair: tuple[Batch, pl.DataFrame]) -> pl.DataFrame:
+    batch, results = pair
+    return batch.records.on_their_rows(results) if with_reasons else batch.records.in_table_order(results)

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import DataError
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, fold, listing
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
@@ -120,7 +121,9 @@ def select_records(
 
 def weights_of(table: Table, name: str) -> Array:
     if table.columns[name].kind != "number":
-        raise DataError(table.problems.get(name) or f"Column {name!r} is not numbers, so it cannot be the --weight.")
+        raise DataError(
+            table.problems.get(name) or f"Column {name!r} is not numbers, so it cannot be the {mention('weight')}."
+        )
     weights = table.values(name).cast(pl.Float64).to_numpy()
     faulty = table.row_numbers.filter(~(weights >= 0))
     if len(faulty):

@@ -8,6 +8,7 @@ import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.formatting import figure
+from loadstone.base.mentions import mention
 from loadstone.base.words import fold, readable
 from loadstone.blocks.rows import Array
 from loadstone.schema.column_facts import MOST_LEVELS, TICKS, ColumnFacts
@@ -95,7 +96,7 @@ class Variable(msgspec.Struct, frozen=True):
             raise DataError(
                 f"Column {self.name!r} holds {numbers[too_large][0]:g} in row "
                 f"{table.row_numbers[int(too_large.argmax())]}, too large to compute with. Correct it, or if it "
-                "stands for a gap name it with --missing-values."
+                f"stands for a gap name it with {mention('missing_values')}."
             )
         return np.where(self.is_no_answer(numbers), np.nan, numbers) if self.gap_codes or self.scale else numbers
 
@@ -117,7 +118,7 @@ def parse_as_of(text: str | None) -> datetime.date | None:
     try:
         return datetime.date.fromisoformat(text) if text else None
     except ValueError:
-        raise OptionError(f"--as-of cannot be {text!r}. Give a date such as 2026-12-31.", "as_of") from None
+        raise OptionError(f"{mention('as_of')} cannot be {text!r}. Give a date such as 2026-12-31.", "as_of") from None
 
 
 def latest_date(tally: pl.DataFrame) -> datetime.date:

@@ -1,7 +1,9 @@
 """Findings in a few lines of plain text."""
 
+from loadstone.base.checks import Check
+from loadstone.base.mentions import Spelling, mention, spell
 from loadstone.base.words import printable
-from loadstone.findings.model import Check, Findings, ReportTable
+from loadstone.findings.model import Findings, ReportTable
 
 _WIDEST = 48
 
@@ -16,14 +18,13 @@ def render_text(findings: Findings) -> str:
     )
 
 
-def render_inspection(headline: str, table: ReportTable, notes: list[str], checks: list[Check]) -> str:
-    """Lines are not wrapped, so that they can be searched and piped."""
-    rows = [[printable(cell) for cell in row] for row in (table.columns, *table.shown)]
+def render_inspection(
+    headline: str, table: ReportTable, notes: list[str], checks: list[Check], spelling: Spelling
+) -> str:
+    """What `inspect` prints. Lines are not wrapped, so that they can be searched and piped."""
+    rows = [[printable(spell(cell, spelling)) for cell in row] for row in (table.columns, *table.shown)]
     widths = [min(max(map(len, column)), _WIDEST) for column in zip(*rows, strict=True)]
     lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
-    overrides = (
-        "To override a guess: --numeric, --categorical, --id, --missing-values, or the reading options in --help."
-    )
-    return "\n".join(
-        [printable(headline), "", *lines, "", *map(printable, [*notes, *map(_caution, checks), overrides])]
-    )
+    options = ", ".join(map(mention, ("numeric", "categorical", "id", "missing_values")))
+    remarks = [*notes, *map(_caution, checks), f"To override a guess: {options}, or the reading options in the help."]
+    return "\n".join([printable(headline), "", *lines, "", *(printable(spell(line, spelling)) for line in remarks)])

@@ -9,9 +9,10 @@ from pathlib import Path
 from docx.shared import Pt
 from docx.text.paragraph import Paragraph
 
+from loadstone.base.checks import Check
 from loadstone.base.version import __version__
 from loadstone.base.words import printable, shortened
-from loadstone.findings.model import Block, Bullets, Card, Cards, Chart, Check, CheckList, Findings, ReportTable, Text
+from loadstone.findings.model import Block, Bullets, Card, Cards, Chart, CheckList, Findings, ReportTable, Text
 from loadstone.render.office import STATUS_WORDS, xml_safe
 from loadstone.render.pictures import Picture, still_caption
 from loadstone.render.word_styles import TEXT_WIDTH, add_field, blank_report

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import DataError
+from loadstone.base.mentions import mention
 from loadstone.base.words import fold
 from loadstone.blocks.rows import Array
 from loadstone.numerics.correlations.validity import checked_matrix
@@ -43,8 +44,8 @@ def read_matrix(table: Table) -> tuple[Array, list[str]]:
         values = np.pad(values, ((0, 0), (0, 1) if is_lower else (1, 0)), constant_values=np.nan)
     if values.shape[1] != n:
         raise DataError(
-            f"With --n, {table.origin.name} must be a correlation matrix, but it has {n:,} rows and {len(columns):,} "
-            "columns. Give one row and one column per variable; or, if these are answers, leave out --n."
+            f"With {mention('n')}, {table.origin.name} must be a correlation matrix, but it has {n:,} rows and {len(columns):,} "
+            f"columns. Give one row and one column per variable; or, if these are answers, leave out {mention('n')}."
         )
     places = {fold(name): place for place, name in enumerate(names)}
     if labels and sorted(fold(label or "") for label in labels) == sorted(places):

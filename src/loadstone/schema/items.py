@@ -5,12 +5,13 @@ import re
 import numpy as np
 
 from loadstone.base.errors import DataError
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing, quoted
 from loadstone.blocks.rows import Array
 from loadstone.numerics.summaries import unit_columns
 from loadstone.schema.column_facts import ColumnFacts
 from loadstone.schema.missing_codes import FEWEST_ITEMS, RatingScale, item_scales, rating_ranges, shared_scales
-from loadstone.schema.roles import Roles
+from loadstone.schema.roles import NOT_CHOSEN, Roles
 from loadstone.tables.table import Table
 
 NOT_AN_ITEM = "it is not one of the rating items"
@@ -116,13 +117,11 @@ def item_roles(table: Table, roles: Roles, is_chosen: bool) -> Roles:
             {name: NOT_AN_ITEM if items else "it is not a number" for name in roles.used if name not in kept}
         )
     if len(roles.used) < FEWEST_ITEMS:
-        dropped = listing(
-            (f"{name!r} ({why})" for name, why in roles.left_out.items() if "--columns" not in why), most=4
-        )
+        dropped = listing((f"{name!r} ({why})" for name, why in roles.left_out.items() if why != NOT_CHOSEN), most=4)
         raise DataError(
             f"Factor analysis needs at least {FEWEST_ITEMS} items, and {table.origin.name} gives "
             f"{count(len(roles.used), 'item')}. "
             + f"Left out: {dropped}. " * bool(dropped)
-            + "Name more with --columns."
+            + f"Name more with {mention('columns')}."
         )
     return roles

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from loadstone.base.errors import DataError
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, fold
 from loadstone.blocks.partitions import Partitions
 from loadstone.tables.multifile.agreement import in_one_spelling
@@ -109,7 +110,7 @@ class Orders:
                 raise DataError(
                     table.problems.get(
                         found[option],
-                        f"--{option} needs {kind}s, and {found[option]!r} does not hold them. Name another column.",
+                        f"{mention(option)} needs {kind}s, and {found[option]!r} does not hold them. Name another column.",
                     )
                 )
         who, when, how_much = (table.columns[name] for name in found.values())
@@ -162,7 +163,7 @@ class Orders:
         counts = summed.reduce(lambda pair: pair[1])
         if not counts.lines:
             raise DataError(
-                f"No order in {table.origin.name} has a customer and a date up to {today}. Check --per and --as-of."
+                f"No order in {table.origin.name} has a customer and a date up to {today}. Check {mention('per')} and {mention('as_of')}."
             )
         kept = {name: str(i) for i, name in enumerate(others) if also is not None or not counts.varying[i]}
         name = table.find(self.customer.name) or ""

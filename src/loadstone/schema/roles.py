@@ -5,14 +5,16 @@ from typing import Literal
 
 from loadstone.base.errors import DataError
 from loadstone.base.formatting import percent
+from loadstone.base.mentions import mention
 from loadstone.base.words import fold, listing
-from loadstone.prepare.options import ColumnOptions
 from loadstone.schema.column_facts import ColumnFacts, describe_columns
+from loadstone.schema.options import ColumnOptions
 from loadstone.tables.table import Table
 
 Role = Literal["number", "date", "category"]
 
 MOST_GAPS = 0.8
+NOT_CHOSEN = f"it is not among {mention('columns')}"
 
 
 @dataclass(frozen=True)
@@ -103,9 +105,9 @@ def assign_roles(
     used: dict[str, Role] = {}
     left_out: dict[str, str] = {}
     for name, about in clues.items():
-        reason = set_aside.get(name) or ("it is not among --columns" if chosen and name not in chosen else None)
+        reason = set_aside.get(name) or (NOT_CHOSEN if chosen and name not in chosen else None)
         if not reason and name in table.problems:
-            raise DataError(f"{table.problems[name]} Or leave the column out with --exclude.")
+            raise DataError(f"{table.problems[name]} Or leave the column out with {mention('exclude')}.")
         reason = reason or _unusable(about) or (None if name in declared else _unhelpful(about))
         if reason:
             left_out[name] = reason
@@ -115,6 +117,6 @@ def assign_roles(
         reasons = listing(f"{name!r} ({why})" for name, why in left_out.items() if not chosen or name in chosen)
         raise DataError(
             f"{table.origin.name} has no column that can be analysed: {reasons}. It needs numbers, dates or "
-            "categories that vary between rows. If it has some, name them with --columns."
+            f"categories that vary between rows. If it has some, name them with {mention('columns')}."
         )
     return Roles(used, left_out, id_column, weight, clues)

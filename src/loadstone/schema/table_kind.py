@@ -1,47 +1,21 @@
-"""What kind of table this is, as far as that bears on which questions it can answer."""
+"""What kind of table this is. It loads no heavy library."""
 
-import re
-
-from loadstone.base.errors import LoadstoneError
-from loadstone.schema.correlation_matrix import looks_like_matrix
-from loadstone.schema.items import rating_items
-from loadstone.schema.roles import Roles
-from loadstone.studies.common.preparation import order_columns
-from loadstone.studies.recommend.ratings import long_columns
-from loadstone.studies.recommend.spec import RecommendOptions
-from loadstone.studies.spec import TableKind
-from loadstone.tables.table import Table
-
-_OUTCOME = re.compile(
-    r"(^| )(target|outcome|label|class|species|churn(ed)?|respon(se|ded)|default(ed)?|convert(ed)?|conversion|"
-    r"purchased?|bought|survived|fraud|approved|cancell?ed|attrition)$|^y$"
-)
-_MOST_RANKED, _MOST_CLASSES = 5_000, 10
+from dataclasses import dataclass
 
 
-def table_kind(table: Table, roles: Roles) -> TableKind:
-    if looks_like_matrix(table):
-        return TableKind(is_matrix=True)
-    try:
-        ratings = long_columns(table, roles.clues, RecommendOptions())
-    except LoadstoneError:
-        ratings = None
-    if ratings and roles.clues[ratings["rating"]].kind == "number":
-        return TableKind(ratings=ratings)
-    if orders := order_columns(table, roles):
-        return TableKind(orders=orders)
-    names_units = roles.id and roles.clues[roles.id].names_places and len(table) <= _MOST_RANKED
-    return TableKind(
-        columns=len(roles.used),
-        numbers=sum(role == "number" for role in roles.used.values()),
-        items=len(rating_items(table, roles)),
-        unit=roles.id if names_units else None,
-        outcome=next(
-            (
-                n
-                for n, c in roles.clues.items()
-                if n in roles.used and c.distinct <= _MOST_CLASSES and _OUTCOME.search(c.words)
-            ),
-            None,
-        ),
-    )
+@dataclass(frozen=True)
+class TableKind:
+    """What a table seems to hold."""
+
+    columns: int = 0  # that can be analysed
+    numbers: int = 0
+    items: int = 0  # that share a rating scale
+    unit: str | None = None  # the column that names its countries or firms
+    outcome: str | None = None  # a column that is named like something to predict
+    is_matrix: bool = False
+    orders: dict[str, str] | None = None  # the options that would make customers of them
+    ratings: dict[str, str] | None = None  # the columns of who, what and the rating
+
+    @property
+    def is_survey(self) -> bool:
+        return self.items >= max(5, self.columns / 2)

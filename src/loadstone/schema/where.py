@@ -7,10 +7,11 @@ from functools import partial
 import polars as pl
 
 from loadstone.base.errors import OptionError
+from loadstone.base.mentions import flag_of, mention
 from loadstone.base.words import count, fold, suggestion
 from loadstone.tables.table import Note, Table, deferred
 
-REASON = "does not meet --where"
+REASON = f"does not meet {flag_of('where')}"  # a value in the rows, which is the same from every interface
 _TEXT = re.compile(r"'((?:[^']|'')*)'")
 _COMPARED_WITH = re.compile(r'\s*[<>=!]+\s*("[^"]*"|\w+)')
 _ACROSS_ROWS = re.compile(
@@ -68,14 +69,16 @@ def _meets(table: Table, condition: str) -> tuple[pl.Series, list[str]]:
     if re.search(
         r"\bselect\b", re.sub(r'"[^"]*"', "", _TEXT.sub("", condition)), re.IGNORECASE
     ):  # a subquery can read files
-        raise OptionError(f"--where cannot be run: it takes a condition on the rows, not a query. {_HINT}", "where")
+        raise OptionError(
+            f"{mention('where')} cannot be run: it takes a condition on the rows, not a query. {_HINT}", "where"
+        )
     try:
         names = columns_in(condition)
         for name in names:
             found = table.find(name)
             if found is None:
                 raise OptionError(
-                    f"--where names {name!r}, but there is no such column. "
+                    f"{mention('where')} names {name!r}, but there is no such column. "
                     f"{suggestion(name, list(table.columns))} {_HINT}",
                     "where",
                 )
@@ -88,9 +91,9 @@ def _meets(table: Table, condition: str) -> tuple[pl.Series, list[str]]:
     except pl.exceptions.PolarsError as error:
         cause = str(error).splitlines()[0]
         cause = "write a date as '2026-01-31'" if "native python" in cause else cause
-        raise OptionError(f"--where cannot be run ({cause}). {_HINT}", "where") from error
+        raise OptionError(f"{mention('where')} cannot be run ({cause}). {_HINT}", "where") from error
     if met.dtype != pl.Boolean or len(met) != len(table):
-        raise OptionError(f"--where must be true or false of each row, as in age >= 18. {_HINT}", "where")
+        raise OptionError(f"{mention('where')} must be true or false of each row, as in age >= 18. {_HINT}", "where")
     return met.fill_null(False).alias(""), unknown
 
 
@@ -117,7 +120,9 @@ def rows_where(table: Table, condition: str) -> Table:
         from loadstone.tables.multifile.distributed import surveyed
 
         if _ACROSS_ROWS.search(re.sub(r'"[^"]*"', "", _TEXT.sub("", condition))):
-            raise OptionError("On Dask, --where can look only at each row's own values. Give a fixed number.", "where")
+            raise OptionError(
+                f"On Dask, {mention('where')} can look only at each row's own values. Give a fixed number.", "where"
+            )
         unknown = _meets(table, condition)[1]
         used = surveyed(table, table.partitions.map(partial(_part_where, condition)))
         assert used.distributed
@@ -127,18 +132,29 @@ def rows_where(table: Table, condition: str) -> Table:
         used = _kept(table, met)
     if not used.n_rows:
         raise OptionError(
-            f"No row of {table.origin.name} meets --where {condition!r}. Check its values and spelling.", "where"
+            f"No row of {table.origin.name} meets {mention('where')} {condition!r}. Check its values and spelling.",
+            "where",
         )
     text = f"{count(table.n_rows - used.n_rows, 'row')} did not meet the condition {condition}, and played no part."
     doubts = (
-        Note("where_unknown", f"--where names {text!r}, which no row has.", True, "Check its spelling.")
+        Note("where_unknown", f"{mention('where')} names {text!r}, which no row has.", True, "Check its spelling.")
         for text in unknown
     )
     return replace(used, notes=(*table.notes, Note("where", text), *doubts))
 
 
-def put_back(results: pl.DataFrame, excluded: pl.Series) -> pl.DataFrame:
-    """A row for every row of the whole table, blank where it was filtered out."""
+def with_excluded_rows(filtered: Table, results: pl.DataFrame) -> pl.DataFrame:
+    """A row for every row of the unfiltered table, blank where the filter took it out."""
+    excluded = filtered.excluded
+    assert excluded is not None
     if excluded.all():  # Polars cannot gather blanks from nothing
         return results.clear(len(excluded))
     return results[((~excluded).cum_sum().cast(pl.Int64) - 1).set(excluded, None)]
+
+
+def with_excluded_reasons(filtered: Table, results: pl.DataFrame) -> pl.DataFrame:
+    """The same, with the reason in the column `left_out`."""
+    assert filtered.excluded is not None
+    results = with_excluded_rows(filtered, results)
+    reasons = results.get_column("left_out", default=pl.Series("left_out", [None] * len(results), pl.String))
+    return results.with_columns(reasons.set(filtered.excluded, REASON))

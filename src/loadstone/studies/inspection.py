@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 
+from loadstone.base.checks import Check
 from loadstone.base.errors import DataError
 from loadstone.base.formatting import percent
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing, shortened
-from loadstone.findings.model import Check, ReportTable, report_table
+from loadstone.findings.model import ReportTable, report_table
 from loadstone.prepare.variables import level_text
 from loadstone.schema.correlation_matrix import looks_like_matrix
+from loadstone.schema.order_detection import repeating_customer
 from loadstone.schema.roles import Roles, assign_roles
 from loadstone.studies.common.data_report import MANY_GAPS, code_checks, shape_checks
-from loadstone.studies.common.preparation import prepare_training, repeating_customer
+from loadstone.studies.common.preparation import prepare_training
 from loadstone.studies.spec import InspectOptions, StudyOptions
 from loadstone.tables.table import Table
 
@@ -67,8 +70,8 @@ def _suspicions(table: Table, roles: Roles, options: StudyOptions) -> list[Check
     try:
         prepared = prepare_training(table, roles, options, complete_only=False)
     except DataError as error:
-        return [*checks, Check("unusable", "warning", str(error))]
-    shapes = shape_checks(prepared, "Segments and predictions tame them; see --clip and --log.")
+        return [*checks, Check("unusable", "warning", error.message)]
+    shapes = shape_checks(prepared, f"Segments and predictions tame them; see {mention('clip')} and {mention('log')}.")
     return [*checks, *code_checks(prepared), *(check for check in shapes if check.status == "warning")]
 
 
@@ -108,7 +111,14 @@ def inspect_table(table: Table, given: InspectOptions) -> Inspection:
         ("Values", str),
         *[("Label", str)] * has_labels,
     ]
-    none_usable = [Check("unusable", "warning", "No column can be analysed.", "Check --separator and --header-row.")]
+    none_usable = [
+        Check(
+            "unusable",
+            "warning",
+            "No column can be analysed.",
+            f"Check {mention('separator')} and {mention('header_row')}.",
+        )
+    ]
     return Inspection(
         f"{table.origin.name}: {count(len(table), 'row')} and {count(len(table.columns), 'column')}",
         report_table("columns", "Columns", headings, rows),

@@ -62,7 +62,7 @@ def read_model(path: Path | Upload) -> tuple[str, FittedModel]:
                     f"{path} was saved by a newer release ({header.written_by!r}, model format "
                     f"{header.format_version}), and this is loadstone {__version__}. Upgrade loadstone to use it."
                 )
-            kind = STUDIES[header.study].part("study").Model
+            kind = STUDIES[header.study].part("study").model_type(header.model)
             model = msgspec.convert(header.model, kind, dec_hook=lambda _, name: _array(archive, name))
             return header.study, PerCustomer(header.orders, model) if header.orders else model
     except ModelError:

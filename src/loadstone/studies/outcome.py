@@ -1,21 +1,23 @@
 """What a study hands back."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
 import polars as pl
 
-from loadstone.blocks.partitions import Partitions
 from loadstone.findings.model import Findings
+from loadstone.studies.extras import Extra
 from loadstone.studies.spec import ApplyOptions
-from loadstone.tables.table import Column, Table
-
-PerRow = pl.DataFrame | Partitions[pl.DataFrame]  # a row for each of a table's, in parts if it lies on a cluster
+from loadstone.tables.table import Column, RowResults, Table
 
 
 class FittedModel(Protocol):
-    """A msgspec struct that checks its own shapes when it is made."""
+    """A study's stored model: a msgspec struct that checks its own shapes when it is made."""
+
+    @property
+    def id(self) -> str | None:
+        """The column that names each row."""
 
     @property
     def columns(self) -> list[Column]:
@@ -24,18 +26,29 @@ class FittedModel(Protocol):
     def apply(self, table: Table, options: ApplyOptions) -> "Outcome": ...
 
 
-@dataclass(frozen=True)
+class Legend(NamedTuple):
+    """A result column of names takes its order and colours from the column that numbers them, from 1."""
+
+    title: str
+    number_column: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlotHints:
+    """What an interactive plot of the rows should know about a study's results."""
+
+    legends: Mapping[str, Legend] = field(default_factory=dict)  # by the column of names
+    remarks: tuple[str, ...] = ()  # columns of text that are no grouping
+    # Further columns to plot, from a table and a mask of the rows that have a result.
+    coordinates: Callable[[Table, pl.Series], pl.DataFrame] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Outcome:
+    """A study's findings, its results for each row, its model, and anything else that it delivers."""
+
     findings: Findings
-    results: PerRow  # the columns to add, one row per table row
+    results: RowResults
     model: FittedModel
-    denoised: PerRow | None = None  # a second table for the output folder, row for row
-    recommendations: pl.DataFrame | None = None
-    structure: str | None = None  # the factors that were found, as a model for `confirm`
-
-
-def beside_table(table: Table, rows: PerRow, combine: Callable[[Table, pl.DataFrame], pl.DataFrame]) -> PerRow:
-    """`combine` of each part of a table and its own rows."""
-    if isinstance(rows, pl.DataFrame):
-        return combine(table, rows)
-    return table.partitions.zip(rows).map(lambda pair: combine(*pair))
+    extras: Mapping[str, Extra] = field(default_factory=dict)  # by the stem of its file
+    plot_hints: PlotHints = field(default_factory=PlotHints)

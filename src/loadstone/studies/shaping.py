@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import polars as pl
-
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.words import fold
 from loadstone.prepare.recipe import require_named
 from loadstone.prepare.variables import latest_date, parse_as_of
 from loadstone.schema.orders import MEASURES, Orders
-from loadstone.schema.where import REASON, columns_in, put_back, rows_where
-from loadstone.studies.outcome import FittedModel, Outcome, beside_table
+from loadstone.schema.where import columns_in, rows_where, with_excluded_reasons
+from loadstone.studies.outcome import FittedModel, Outcome
 from loadstone.studies.spec import ApplyOptions, RunOptions, Study, StudyOptions
 from loadstone.tables.table import Column, Note, Table
 
@@ -22,6 +21,10 @@ class PerCustomer:
 
     orders: Orders
     model: FittedModel
+
+    @property
+    def id(self) -> str | None:
+        return self.model.id
 
     @property
     def columns(self) -> list[Column]:
@@ -37,7 +40,9 @@ class PerCustomer:
         if all(map(table.find, names)) and not chooses_sample:
             return rows_where(table, self.orders.where)
         text = f"The model counted only orders where {self.orders.where}, and here every order counts."
-        return replace(table, notes=(*table.notes, Note("where_differs", text, True, "To narrow them, give --where.")))
+        return replace(
+            table, notes=(*table.notes, Note("where_differs", text, True, f"To narrow them, give {mention('where')}."))
+        )
 
     def customers(self, table: Table, options: ApplyOptions) -> Table:
         if all(map(table.find, MEASURES)) and not table.find(self.orders.date.name):
@@ -64,20 +69,8 @@ def _shaped(
     outcome = work(used)
     if used is table:
         return table, outcome
-    denoised = None if outcome.denoised is None else beside_table(used, outcome.denoised, _put_back)
-    return table, replace(outcome, results=beside_table(used, outcome.results, _with_reasons), denoised=denoised)
-
-
-def _put_back(used: Table, rows: pl.DataFrame) -> pl.DataFrame:
-    assert used.excluded is not None
-    return put_back(rows, used.excluded)
-
-
-def _with_reasons(used: Table, rows: pl.DataFrame) -> pl.DataFrame:
-    assert used.excluded is not None
-    results = put_back(rows, used.excluded)
-    reasons = results.get_column("left_out", default=pl.Series("left_out", [None] * len(results), pl.String))
-    return results.with_columns(reasons.set(used.excluded, REASON))
+    extras = {name: extra.unfiltered(used) for name, extra in outcome.extras.items()}
+    return table, replace(outcome, results=used.combine(outcome.results, with_excluded_reasons), extras=extras)
 
 
 def run_study(study: Study, table: Table, options: StudyOptions) -> tuple[Table, Outcome]:
@@ -86,7 +79,8 @@ def run_study(study: Study, table: Table, options: StudyOptions) -> tuple[Table,
         return _shaped(table, options, None, lambda used: run(used, options))
     if not (options.per and options.date and options.amount):
         raise OptionError(
-            "--per, --date and --amount go together: who ordered, when, and for how much. Give all three.", "per"
+            f"{mention('per')}, {mention('date')} and {mention('amount')} go together: who ordered, when, and for how much. Give all three.",
+            "per",
         )
     orders = Orders.of(table, options.per, options.date, options.amount)
     named, as_of = replace(options, id=options.id or orders.customer.name), getattr(options, "as_of", None)

@@ -5,8 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from loadstone.base.mentions import mention
 from loadstone.base.options import Names, Options, option
-from loadstone.prepare.options import PREPARING, ColumnOptions
+from loadstone.prepare.options import PREPARING
+from loadstone.schema.options import ColumnOptions
+from loadstone.schema.table_kind import TableKind
 from loadstone.tables.options import ReadOptions
 
 LARGE = "Tables larger than memory"
@@ -44,8 +47,10 @@ class StudyOptions(RunOptions, ColumnOptions):
         label="One row per",
         metavar="COLUMN",
     )
-    date: str | None = option(None, "With --per, the date of each order.", group="Rows", metavar="COLUMN")
-    amount: str | None = option(None, "With --per, the amount of each order.", group="Rows", metavar="COLUMN")
+    date: str | None = option(None, f"With {mention('per')}, the date of each order.", group="Rows", metavar="COLUMN")
+    amount: str | None = option(
+        None, f"With {mention('per')}, the amount of each order.", group="Rows", metavar="COLUMN"
+    )
     seed: int = option(0, "Fixes every random choice.", group=PREPARING, low=0)
 
 
@@ -84,24 +89,6 @@ class ApplyOptions(RunOptions):
 
 
 @dataclass(frozen=True)
-class TableKind:
-    """What a table seems to hold."""
-
-    columns: int = 0  # that can be analysed
-    numbers: int = 0
-    items: int = 0  # that share a rating scale
-    unit: str | None = None  # the column that names its countries or firms
-    outcome: str | None = None  # a column that is named like something to predict
-    is_matrix: bool = False
-    orders: dict[str, str] | None = None  # the options that would make customers of them
-    ratings: dict[str, str] | None = None  # the columns of who, what and the rating
-
-    @property
-    def is_survey(self) -> bool:
-        return self.items >= max(5, self.columns / 2)
-
-
-@dataclass(frozen=True)
 class Suggestion:
     reason: str
     options: dict[str, str] = field(default_factory=dict)  # to start from
@@ -110,7 +97,11 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Study:
-    """A study's package has `study.run(table, options)`, `study.Model` and `example.table()`."""
+    """A study's declaration.
+
+    Its package also has `study.run(table, options)`; `study.model_type(stored)`, the class to read a stored model
+    into; `check_types`, its part of the catalogue of checks; and `example.table()`.
+    """
 
     name: str
     question: str
@@ -118,6 +109,7 @@ class Study:
     purpose: str = ""  # what the user leaves with
     asked: tuple[str, ...] = ()  # the options that a form shows unfolded
     tuned: tuple[str, ...] = ()  # those offered beside the result
+    extra_files: tuple[str, ...] = ()  # every name that one of its extras may be saved under
     suits: Callable[[TableKind], Suggestion | None] = lambda _: None
     # If it runs on Dask: for each option that is limited there, the values that work and what to do instead.
     on_dask: dict[str, tuple[tuple[object, ...], str]] | None = None

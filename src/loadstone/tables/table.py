@@ -8,10 +8,11 @@ from typing import Any, Literal
 import polars as pl
 
 from loadstone.base.errors import OptionError
-from loadstone.base.options import flag_of
-from loadstone.base.words import fold, suggestion
+from loadstone.base.mentions import mention
+from loadstone.base.words import count, fold, suggestion
 from loadstone.blocks.partitions import LocalPartitions, Partitions
 
+RowResults = Partitions[pl.DataFrame]  # for each partition of a table, a frame with a row for each of its rows
 Kind = Literal["number", "date", "boolean", "text", "empty"]
 Format = Literal["text", "workbook", "parquet", "spss", "stata", "pandas", "polars"]
 
@@ -116,6 +117,25 @@ class Table:
     def partitions(self) -> "Partitions[Table]":
         return self.distributed.partitions if self.distributed else LocalPartitions(self)
 
+    @property
+    def engine(self) -> str | None:
+        """Where the rows lie, in words for a report, unless that is in memory."""
+        return f"on Dask, in {count(len(self.partitions), 'part')}" if self.distributed else None
+
+    def with_messages(self, notes: tuple[Note, ...], problems: dict[str, str]) -> "Table":
+        """A copy with other notes and problems. Unlike `replace`, it leaves deferred cells unread."""
+        fields: dict[str, Any] = {**vars(self), "notes": notes, "problems": problems}
+        return Table(**fields)
+
+    def in_one_partition(self, results: pl.DataFrame) -> RowResults:
+        """A frame with a row for each row of a table in memory, as its results."""
+        assert not self.distributed
+        return LocalPartitions(results)
+
+    def combine(self, results: RowResults, function: Callable[["Table", pl.DataFrame], pl.DataFrame]) -> RowResults:
+        """`function` of each partition and its own results."""
+        return self.partitions.zip(results).map(lambda pair: function(*pair))
+
     def value_counts(self, name: str) -> pl.DataFrame:
         return self.distributed.known[name].value_counts if self.distributed else value_counts(self.values(name))
 
@@ -185,7 +205,7 @@ def require_names(names: Iterable[str], known: list[str], option: str) -> list[s
         length, match = next(((n, m) for n, run in runs if (m := find_name(run, known))), (0, None))
         if match is None:
             raise OptionError(
-                f"{flag_of(option)} names {pieces[0]!r}, but there is no such column. " + suggestion(pieces[0], known),
+                f"{mention(option)} names {pieces[0]!r}, but there is no such column. " + suggestion(pieces[0], known),
                 option,
             )
         found.append(match)

@@ -35,7 +35,7 @@ def _page(
         first=first,
         per_page=PAGE_COLUMNS,
         roles=ROLES,
-        errors={} if at is None else {at: str(error)},
+        errors={} if at is None or error is None else {at: error.message},
         form=make_form(_READING, values, (), visit.store, error if at is None else None),
         explorer=preview.explorer,
         base=f"/table/{desk.id}",

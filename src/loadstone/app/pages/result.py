@@ -120,5 +120,5 @@ def rename(visit: PageRequest) -> Response:
     try:
         run.relabel(list(map(Label, names, notes)))
     except LoadstoneError as error:
-        return PlainTextResponse(in_form_words(str(error)), 422)
+        return PlainTextResponse(in_form_words(error.message), 422)
     return PlainTextResponse("Saved")

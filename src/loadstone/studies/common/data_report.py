@@ -4,12 +4,16 @@ from functools import partial, reduce
 
 import numpy as np
 
+from loadstone.base.checks import Check
 from loadstone.base.formatting import fixed, percent
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing, quoted, sentence_case
+from loadstone.blocks.dataset import SAMPLE_ROWS
 from loadstone.blocks.partitions import add_nested
-from loadstone.findings.model import Block, Bullets, Check, Section, report_table
+from loadstone.findings.model import Block, Bullets, Section, report_table
 from loadstone.numerics.summaries import Summary, drop_missing, quantiles
-from loadstone.prepare.fit import RECIPE_ROWS, Geometry
+from loadstone.prepare.batch import Batch
+from loadstone.prepare.fit import Geometry
 from loadstone.prepare.options import RecipeOptions
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import CategoryStep, NumberStep, Recipe
@@ -30,7 +34,7 @@ def _reading_notes(prepared: Prepared) -> list[Note]:
     return [note for note in prepared.table.notes if note.column in shown]
 
 
-def _capped(steps: tuple[NumberStep, ...], part: Prepared) -> dict[str, tuple[int, int]]:
+def _capped(steps: tuple[NumberStep, ...], part: Batch) -> dict[str, tuple[int, int]]:
     """How many values of each column were raised and lowered."""
     values = part.records.values
     return {
@@ -67,7 +71,7 @@ def data_section(prepared: Prepared, recipe: Recipe | None, general: list[str]) 
     facts += general
     steps = {step.variable.name: step for step in recipe.steps} if recipe else {}
     rows: list[tuple[object, ...]] = []
-    capped = prepared.partitions.reduce(partial(_capped, recipe.numbers)) if recipe else {}
+    capped = prepared.batches.reduce(partial(_capped, recipe.numbers)) if recipe else {}
     for variable in prepared.variables:
         done = _treatment(steps[variable.name], capped) if steps else ""
         rows.append((variable.title, variable.role, prepared.counts.gaps[variable.name], sentence_case(done)))
@@ -80,7 +84,7 @@ def data_section(prepared: Prepared, recipe: Recipe | None, general: list[str]) 
     ]
     if roles.left_out:
         reasons = [(name, sentence_case(why)) for name, why in roles.left_out.items()]
-        note = "To bring one in, name all the columns that you want with --columns."
+        note = f"To bring one in, name all the columns that you want with {mention('columns')}."
         blocks.append(
             report_table(
                 "left_out",
@@ -120,9 +124,9 @@ def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions,
         )
         how = simple if recipe.precision is None else f"estimated {modelled}"
         said.append(f"A missing number was {how}. A missing category favours no level.")
-    if prepared.n_rows > RECIPE_ROWS:
+    if prepared.n_rows > SAMPLE_ROWS:
         estimated = "Any caps, logs and percentiles" if weighing == "axes" else "Caps and scales"
-        said.append(f"{estimated} were estimated from a random sample of {RECIPE_ROWS:,} rows.")
+        said.append(f"{estimated} were estimated from a random sample of {SAMPLE_ROWS:,} rows.")
     return said
 
 
@@ -133,16 +137,16 @@ def data_checks(prepared: Prepared) -> list[Check]:
         *code_checks(prepared),
         _rows_check(prepared),
         *_gap_checks(prepared),
-        *cluster_notes(prepared.table),
+        *engine_notes(prepared.table),
     ]
 
 
-def cluster_notes(table: Table) -> list[Check]:
-    if table.distributed is None:
+def engine_notes(table: Table) -> list[Check]:
+    if table.engine is None:
         return []
     text = (
-        f"This ran on Dask, in {count(len(table.distributed.partitions), 'part')}. The model, its figures and every row's result "
-        f"use all the rows. Charts, resampling and any choice of K use a seeded sample of at most {RECIPE_ROWS:,}."
+        f"This ran {table.engine}. The model, its figures and every row's result "
+        f"use all the rows. Charts, resampling and any choice of K use a seeded sample of at most {SAMPLE_ROWS:,}."
     )
     return [Check("distributed", "note", text)]
 
@@ -157,7 +161,14 @@ def code_checks(prepared: Prepared) -> list[Check]:
         "like a code for a "
         f"missing answer, or a slip, so {count(sum(codes.values()), 'value')} became gaps."
     )
-    return [Check("missing_codes", "warning", text, "" if prepared.is_new else "If they are real, add --keep-codes.")]
+    return [
+        Check(
+            "missing_codes",
+            "warning",
+            text,
+            "" if prepared.is_new else f"If they are real, add {mention('keep_codes', True)}.",
+        )
+    ]
 
 
 def _rows_check(prepared: Prepared) -> Check:
@@ -166,7 +177,9 @@ def _rows_check(prepared: Prepared) -> Check:
         return Check(
             "rows_left_out",
             "passed",
-            f"Every row {'that meets --where ' * any(note.code == 'where' for note in prepared.table.notes)}was used.",
+            f"Every row that meets {mention('where')} was used."
+            if any(note.code == "where" for note in prepared.table.notes)
+            else "Every row was used.",
         )
     left_out = sum(n for reason, n in reasons if "other half" not in reason)
     return Check(
@@ -183,7 +196,7 @@ def _gap_checks(prepared: Prepared) -> list[Check]:
     n_gaps = sum(gaps.values())
     if patchy:
         advice = "Results lean on estimates there."
-        advice += "" if prepared.is_new else " Try --exclude with them, and see whether the answer holds."
+        advice += "" if prepared.is_new else f" Try {mention('exclude')} with them, and see whether the answer holds."
         checks = [Check("many_gaps", "warning", f"Many values are missing in {listing(patchy)}.", advice)]
     else:
         share = percent(n_gaps / len(gaps) / n_rows)
@@ -204,7 +217,7 @@ def shape_checks(prepared: Prepared, advice: str) -> list[Check]:
     """Skew and wild values, for studies that leave the numbers as they are."""
     skewed, wild = [], []
     for variable in prepared.variables:
-        values = drop_missing(prepared.records.values[variable.name][:RECIPE_ROWS], None)[0]
+        values = drop_missing(prepared.sample.records.values[variable.name][:SAMPLE_ROWS], None)[0]
         if variable.role == "category" or len(np.unique(values[:1000])) < 3:
             continue
         if abs(skew := Summary.of(values).skewness) > VERY_SKEWED:
@@ -235,6 +248,6 @@ def new_row_checks(prepared: Prepared) -> list[Check]:
                 f"{variable.name!r} is after {variable.reference}, from which days are counted, in "
                 f"{count(later, 'row')}."
             )
-            advice = "To count back from the day of this export instead, give that date as --as-of."
+            advice = f"To count back from the day of this export instead, give that date as {mention('as_of')}."
             checks.append(Check("later_dates", "warning", text, advice))
     return checks

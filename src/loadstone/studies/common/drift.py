@@ -3,12 +3,14 @@
 import msgspec
 import numpy as np
 
+from loadstone.base.checks import Check
 from loadstone.base.errors import DataError
 from loadstone.base.formatting import figure, fixed, percent
+from loadstone.base.mentions import mention
 from loadstone.base.words import listing
+from loadstone.blocks.dataset import SAMPLE_ROWS
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import Check, ReportTable, judged, report_table
-from loadstone.prepare.fit import RECIPE_ROWS
+from loadstone.findings.model import ReportTable, judged, report_table
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.variables import Variable
 
@@ -34,7 +36,7 @@ class Baseline(msgspec.Struct, frozen=True):
 
 
 def _summary(variable: Variable, values: Array, edges: tuple[float, ...] | None = None) -> Baseline:
-    values = values[:RECIPE_ROWS]
+    values = values[:SAMPLE_ROWS]
     present, is_category = values[~np.isnan(values)], variable.role == "category"
     if edges is None:
         deciles = np.quantile(present, np.arange(1, 10) / 10) if len(present) else np.empty(0)
@@ -52,7 +54,7 @@ def _summary(variable: Variable, values: Array, edges: tuple[float, ...] | None 
 
 
 def baselines_of(prepared: Prepared) -> dict[str, Baseline]:
-    return {v.name: _summary(v, prepared.records.values[v.name]) for v in prepared.variables}
+    return {v.name: _summary(v, prepared.sample.records.values[v.name]) for v in prepared.variables}
 
 
 def require_baselines(baselines: dict[str, Baseline], variables: list[Variable]) -> None:
@@ -100,7 +102,7 @@ def _changed_scale(prepared: Prepared, variable: Variable, then: Baseline, now: 
 def changed_units(prepared: Prepared, baselines: dict[str, Baseline]) -> str:
     """A sentence on the columns whose units seem to have changed, or nothing."""
     found = (
-        _changed_scale(prepared, v, baselines[v.name], _summary(v, prepared.records.values[v.name]))
+        _changed_scale(prepared, v, baselines[v.name], _summary(v, prepared.sample.records.values[v.name]))
         for v in prepared.variables
     )
     suspects = listing(filter(None, found), most=3)
@@ -115,7 +117,7 @@ def drift_report(
     shifted: list[str] = []
     for variable in prepared.variables:
         then = baselines[variable.name]
-        now = _summary(variable, prepared.records.values[variable.name], then.edges)
+        now = _summary(variable, prepared.sample.records.values[variable.name], then.edges)
         shift = _shift(then, now)
         shifted += [variable.name] * (shift > LARGE_SHIFT)
         typical = (None if each.typical is None else variable.show(each.typical) for each in (then, now))
@@ -123,7 +125,7 @@ def drift_report(
     if suspects and not confirmed:
         raise DataError(
             f"{suspects} Convert to the units that the model was built on; or, if the values are right, add "
-            "--confirm-units."
+            f"{mention('confirm_units', True)}."
         )
     headings = [
         ("Column", str),
@@ -147,7 +149,7 @@ def drift_report(
         else "No column has shifted far from the training rows."
     )
     checks = [Check("changed_units", "warning", suspects, "You confirmed the values.")] * bool(suspects)
-    if len(prepared.records) >= _FEWEST_FOR_SHIFT:
+    if len(prepared.sample.records) >= _FEWEST_FOR_SHIFT:
         checks.append(
             judged(
                 "column_shift", not shifted, text, "If that is real and lasting, build the model again on recent rows."

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import DataError
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing
 from loadstone.blocks.rows import Array
 from loadstone.prepare.choosing import variables_of
-from loadstone.prepare.distributed import Selector, prepare_spread
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import require_named
 from loadstone.prepare.records import Records, select_records
@@ -27,9 +26,6 @@ from loadstone.tables.table import Note, Table
 
 FEWEST_ROWS = 3
 _FEWEST_LATER, _LATER_SHARE = 10, 0.05
-_CUSTOMER = re.compile("cust|client|user|member|account|buyer|shopper|kunde")
-_BUYER = re.compile("(customer|client|user|member|account|buyer|shopper|kunde)( name| e ?mail)?")
-_AMOUNT = re.compile("amount|total|revenue|sales|spend|value|price")
 
 
 def roles_of(table: Table, options: StudyOptions, results: str = "", reserved: dict[str, str] | None = None) -> Roles:
@@ -44,42 +40,12 @@ def roles_of(table: Table, options: StudyOptions, results: str = "", reserved: d
     )
 
 
-def order_columns(table: Table, roles: Roles) -> dict[str, str] | None:
-    """If the rows look like orders, the likely columns for --per, --date and --amount, as far as there are any."""
-    dates = [column.name for column in table.columns.values() if column.kind == "date"]
-    amounts = [n for n, c in roles.clues.items() if c.kind == "number" and _AMOUNT.search(c.words)]
-    for name, clues in roles.clues.items():
-        is_id = clues.is_named_as_id and _CUSTOMER.search(clues.words)
-        is_named = _BUYER.fullmatch(clues.words) and clues.distinct >= 20 and dates and amounts
-        if (is_id or is_named) and 3 < clues.distinct < clues.known / 1.2:
-            return {part: own[0] for part, own in {"per": [name], "date": dates, "amount": amounts}.items() if own}
-    return None
-
-
-def repeating_customer(table: Table, roles: Roles) -> str | None:
-    """If the rows look like orders, a sentence that says so and how to get customers from them."""
-    if not (found := order_columns(table, roles)):
-        return None
-    name, clues = found["per"], roles.clues[found["per"]]
-    flags = shlex.join(["--per", name, "--date", found.get("date", "DATE"), "--amount", found.get("amount", "AMOUNT")])
-    return (
-        f"{name!r} has {clues.distinct:,} values in {clues.known:,} rows, so the rows look like orders and not "
-        f"customers. For one row per customer, with recency, frequency and spend, add {flags}."
-    )
-
-
 def supplementary_variables(table: Table, roles: Roles, names: list[str], options: StudyOptions) -> list[Variable]:
     """Columns that the user wants to see in the report, without their being analysed."""
     for name in names:
         if name in table.problems or not roles.clues[name].known:
             raise DataError(table.problems.get(name, f"Column {name!r} is empty. Name another."))
     return variables_of(table, replace(roles, used={name: role_of(roles.clues[name]) for name in names}), options)
-
-
-def _prepared(table: Table, roles: Roles, variables: list[Variable], select: Selector, is_new: bool) -> Prepared:
-    if table.distributed:
-        return prepare_spread(table, roles, variables, select, is_new)
-    return Prepared(table, roles, variables, select(table), is_new)
 
 
 def prepare_training(
@@ -108,7 +74,7 @@ def prepare_training(
         complete_only=complete_only,
         seed=options.seed,
     )
-    prepared = _prepared(table, roles, variables, select, False)
+    prepared = Prepared.of(table, roles, variables, select, False)
     if prepared.n_rows < FEWEST_ROWS:
         advice = "Let gaps be filled, or exclude the columns that have most." if complete_only else "Add more rows."
         raise DataError(
@@ -135,9 +101,9 @@ def prepare_new(
     options: ApplyOptions,
     *,
     complete_only: bool,
-    bar: Callable[[Table], dict[str, Array]] = lambda _: {},
+    exclude: Callable[[Table], dict[str, Array]] = lambda _: {},
 ) -> Prepared:
-    """New rows, encoded as the training rows were. `bar` gives further rows to leave out, by reason."""
+    """New rows, encoded as the training rows were. `exclude` gives further rows to leave out, by reason."""
     require_named(table, [variable.name for variable in variables])
     as_of = parse_as_of(options.as_of)
     dated = [msgspec.structs.replace(v, reference=as_of or _day_of(table, v)) if v.reference else v for v in variables]
@@ -146,13 +112,15 @@ def prepare_new(
     ]:
         days = listing(f"{variable.reference} for {variable.name!r}" for variable in moved)
         text = f"This is a later export, so days are counted back from its own latest date: {days}."
-        table = replace(table, notes=(*table.notes, Note("later_export", text, advice="Give another with --as-of.")))
+        table = replace(
+            table, notes=(*table.notes, Note("later_export", text, advice=f"Give another with {mention('as_of')}."))
+        )
     id_column = table.require([options.id], "id")[0] if options.id else table.find(id_column or "")
 
     def select(part: Table, is_part: bool = False) -> Records:
-        return select_records(part, dated, complete_only=complete_only, excluded=bar(part), is_part=is_part)
+        return select_records(part, dated, complete_only=complete_only, excluded=exclude(part), is_part=is_part)
 
-    prepared = _prepared(table, Roles({v.name: v.role for v in dated}, {}, id_column, None, {}), dated, select, True)
+    prepared = Prepared.of(table, Roles({v.name: v.role for v in dated}, {}, id_column, None, {}), dated, select, True)
     if not prepared.n_rows:
         reason = next(iter(prepared.counts.left_out))
         raise DataError(f"No row of {table.origin.name} can be scored: {reason}. Check the file.")

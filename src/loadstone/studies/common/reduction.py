@@ -5,6 +5,7 @@ import numpy as np
 
 from loadstone.base.errors import OptionError
 from loadstone.base.memory import require_memory
+from loadstone.base.mentions import mention
 from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.axes import principal_axes
 from loadstone.numerics.pca.moments import Moments
@@ -36,7 +37,7 @@ class Reduction(msgspec.Struct, frozen=True):
     def enough_for(self, asked: float) -> "Reduction":
         if asked <= 0 or (asked > 1 and asked % 1) or asked > len(self.shares):
             raise OptionError(
-                f"--pca cannot be {asked:g}. Give a share of the variance such as 0.8, or a count up to "
+                f"{mention('pca')} cannot be {asked:g}. Give a share of the variance such as 0.8, or a count up to "
                 f"{len(self.shares)}.",
                 "pca",
             )

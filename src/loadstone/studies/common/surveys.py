@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, fold, suggestion
 from loadstone.blocks.rows import Array
 from loadstone.prepare.prepared import Prepared
@@ -59,7 +60,7 @@ class Selection:
             clues = roles.clues[group]
             if not 2 <= clues.distinct <= MOST_GROUPS:
                 raise OptionError(
-                    f"--group needs 2 to {MOST_GROUPS} groups, and {group!r} has {clues.distinct:,}. Name "
+                    f"{mention('group')} needs 2 to {MOST_GROUPS} groups, and {group!r} has {clues.distinct:,}. Name "
                     "another column.",
                     "group",
                 )
@@ -105,16 +106,16 @@ def _require_comparable(prepared: Prepared, variable: Variable, sizes: Array, fe
             item = prepared.variables[int(np.argmin(distinct))].name
             raise DataError(
                 f"In the group {name!r}, {item!r} {'never varies' if min(distinct) else 'is always blank'}, so the "
-                "groups cannot be compared on it. Take the item out, or leave the group out with --where."
+                f"groups cannot be compared on it. Take the item out, or leave the group out with {mention('where')}."
             )
         if not sizes[int(code)]:
             raise DataError(
-                f"The group {name!r} has no usable row. Merge it with another, or leave it out with --where."
+                f"The group {name!r} has no usable row. Merge it with another, or leave it out with {mention('where')}."
             )
 
 
 def groups_of(prepared: Prepared, variable: Variable, reference: str | None, largest_first: bool) -> RespondentGroups:
-    codes = prepared.records.values[variable.name].astype(np.intp)
+    codes = prepared.whole.records.values[variable.name].astype(np.intp)
     sizes, fewest = np.bincount(codes, minlength=len(variable.levels)), len(prepared.variables) + 5
     _require_comparable(prepared, variable, sizes, fewest)
     reference = {f"{code:g}": label for code, label in variable.column.value_labels}.get(str(reference), reference)
@@ -125,16 +126,17 @@ def groups_of(prepared: Prepared, variable: Variable, reference: str | None, lar
         raise DataError(
             f"The group {variable.levels[code]!r} has {count(sizes[code], 'usable row')}, and "
             f"{len(prepared.variables)} items need at "
-            f"least {fewest}. Merge it with another, or leave it out with --where."
+            f"least {fewest}. Merge it with another, or leave it out with {mention('where')}."
         )
     names = [variable.levels[code] for code in present]
     if len(names) < 2:
         raise DataError(
-            f"Only the group {names[0]!r} has usable rows, so there is nothing to compare. Leave out --group."
+            f"Only the group {names[0]!r} has usable rows, so there is nothing to compare. Leave out {mention('group')}."
         )
     if reference is not None and fold(reference) not in map(fold, names):
         raise OptionError(
-            f"--reference names {reference!r}, which is no group. {suggestion(reference, names)}", "reference"
+            f"{mention('reference')} names {reference!r}, which is no group. {suggestion(reference, names)}",
+            "reference",
         )
     present.sort(key=lambda code: fold(variable.levels[code]) != fold(reference or names[0]))
     places = np.zeros(len(sizes), np.intp)

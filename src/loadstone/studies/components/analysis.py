@@ -8,6 +8,7 @@ import numpy as np
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.memory import require_memory
+from loadstone.base.mentions import mention
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.axes import principal_axes
@@ -16,6 +17,7 @@ from loadstone.numerics.factors.rotation import rotate
 from loadstone.numerics.pca.moments import Moments
 from loadstone.numerics.pca.retention import components_for_share
 from loadstone.numerics.pca.solve import solve
+from loadstone.prepare.batch import Batch
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
 from loadstone.studies.components.spec import ComponentOptions
@@ -71,9 +73,9 @@ class Analysis:
         return loadings / np.where(self.sds > 0, self.sds, np.inf)[:, None]
 
 
-def _moments(recipe: Recipe, with_gaps: bool, part: Prepared, matrix: Array | None = None) -> tuple[Moments, Array]:
+def _moments(recipe: Recipe, with_gaps: bool, part: Batch) -> tuple[Moments, Array]:
     """And the scatter that filling gaps has taken away."""
-    matrix = recipe.matrix(part.records) if matrix is None else matrix
+    matrix = recipe.matrix(part.records)
     lost = recipe.gap_uncertainty(part.records) if with_gaps else np.zeros(1)
     return Moments.of(Rows(matrix, part.records.weights)), lost
 
@@ -82,13 +84,11 @@ def _decompose(prepared: Prepared, recipe: Recipe, matrix: Array) -> tuple[Array
     """The mean, the columns' variances, the eigenvalues and the axes."""
     n, p = prepared.n_rows, matrix.shape[1]
     gaps = recipe.precision is not None and any(prepared.counts.gaps[s.variable.name] for s in recipe.numbers)
-    if p > n and not gaps and prepared.records.weights is None:
+    if p > n and not gaps and prepared.sample.records.weights is None:
         found = solve(Rows(matrix), n - 1).components
         return matrix.mean(axis=0), matrix.var(axis=0, ddof=1), found.variances, found.axes
     require_memory(48 * p**2, "Use fewer columns.")
-    moments, lost = prepared.partitions.reduce(
-        partial(_moments, recipe, gaps, matrix=None if prepared.spread else matrix)
-    )
+    moments, lost = prepared.batches.reduce(partial(_moments, recipe, gaps))
     covariance, numbers = moments.covariance.copy(), slice(len(recipe.numbers))
     covariance[numbers, numbers] += lost / (moments.weight - 1)  # filled values alone would overstate the correlations
     return moments.mean, np.diag(covariance), *principal_axes(covariance)
@@ -96,7 +96,7 @@ def _decompose(prepared: Prepared, recipe: Recipe, matrix: Array) -> tuple[Array
 
 def _parallel(prepared: Prepared, recipe: Recipe, variances: Array, eigenvalues: Array, seed: int) -> ParallelAnalysis:
     """Noise has the columns' own variances and gaps. A category's levels cannot correlate with each other."""
-    records, places = prepared.records, recipe.places().values()
+    records, places = prepared.sample.records, recipe.places().values()
     sizes = [1] * len(recipe.numbers) + [max(int(np.count_nonzero(step.shares)) - 1, 0) for step in recipe.categories]
     owners, noise, unit = np.repeat(np.arange(len(sizes)), sizes), None, eigenvalues.sum() / sum(sizes)
     if len(owners) <= _MOST_PAIRED:
@@ -116,24 +116,26 @@ def _parallel(prepared: Prepared, recipe: Recipe, variances: Array, eigenvalues:
 
 def _count(eigenvalues: Array, parallel: ParallelAnalysis, options: ComponentOptions) -> tuple[int, str]:
     if options.components and options.variance is not None:
-        raise OptionError("Give either --components or --variance, not both.", "variance")
+        raise OptionError(f"Give either {mention('components')} or {mention('variance')}, not both.", "variance")
     if options.components:
         if options.components > len(eigenvalues):
             raise OptionError(
-                f"--components {options.components} is too many: these rows and columns hold only "
+                f"{mention('components', options.components)} is too many: these rows and columns hold only "
                 f"{count(len(eigenvalues), 'component')}. Give that or fewer.",
                 "components",
             )
         return options.components, "given"
     if options.variance is not None:
         if not (0 < options.variance <= 1 or 10 <= options.variance <= 100):
-            raise OptionError(f"--variance cannot be {options.variance:g}. Give a share such as 0.8.", "variance")
+            raise OptionError(
+                f"{mention('variance')} cannot be {options.variance:g}. Give a share such as 0.8.", "variance"
+            )
         return components_for_share(eigenvalues, options.variance / (100 if options.variance > 1 else 1)), "variance"
     return max(parallel.n_factors, 1), "parallel"
 
 
 def spectrum_of(prepared: Prepared, recipe: Recipe, seed: int) -> Spectrum:
-    matrix = recipe.matrix(prepared.records)
+    matrix = recipe.matrix(prepared.sample.records)
     mean, variances, eigenvalues, axes = _decompose(prepared, recipe, matrix)
     # An axis is judged by the columns that it draws on, since unscaled ones may differ hugely in size.
     is_real = eigenvalues > np.maximum(1e-10 * (variances @ axes**2), 1e-15 * eigenvalues[0])

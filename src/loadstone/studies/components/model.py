@@ -7,15 +7,18 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.progress import step
-from loadstone.blocks.partitions import Partitions
+from loadstone.blocks.dataset import Dataset
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import Findings
+from loadstone.prepare.batch import Batch
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
-from loadstone.studies.common.drift import Baseline, drift_report, require_baselines
-from loadstone.studies.common.preparation import labels_column, prepare_new
-from loadstone.studies.common.scoring_report import scored_findings
-from loadstone.studies.outcome import Outcome, beside_table
+from loadstone.prepare.variables import Variable
+from loadstone.studies.common.drift import Baseline, require_baselines
+from loadstone.studies.common.preparation import labels_column
+from loadstone.studies.common.scoring_report import NewRows, score_findings
+from loadstone.studies.extras import RowsExtra
+from loadstone.studies.outcome import Outcome
 from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.table import Column, Table
 
@@ -56,28 +59,26 @@ class ComponentModel(msgspec.Struct, frozen=True):
     def rebuilt(self, matrix: Array) -> Array:
         return self.plain_scores(matrix) @ self.axes.T + self.mean
 
-    def residuals(self, prepared: Prepared, matrix: Array) -> Array:
+    def residuals(self, batch: Batch, matrix: Array) -> Array:
         """What the components miss of each prepared value. A gap is NaN."""
         residuals = matrix - self.rebuilt(matrix)
         for name, place in self.recipe.places().items():
-            residuals[np.isnan(prepared.records.values[name]), place] = np.nan
+            residuals[np.isnan(batch.records.values[name]), place] = np.nan
         return residuals
 
-    def score(self, prepared: Prepared, matrix: Array) -> pl.DataFrame:
+    def _scores(self, batch: Batch) -> pl.DataFrame:
+        matrix = self.recipe.matrix(batch.records)
         scores = pl.DataFrame(self.plain_scores(matrix) @ self.turn, self.codes, orient="row")
-        errors = np.sqrt(np.nanmean(self.residuals(prepared, matrix) ** 2, axis=1))
+        errors = np.sqrt(np.nanmean(self.residuals(batch, matrix) ** 2, axis=1))
         return scores.with_columns(reconstruction_error=errors)
 
-    def _scores(self, part: Prepared) -> pl.DataFrame:
-        return self.score(part, self.recipe.matrix(part.records))
+    def scores(self, prepared: Prepared) -> Dataset[pl.DataFrame]:
+        return prepared.batches.map(self._scores).persist()
 
-    def scores(self, prepared: Prepared, matrix: Array) -> Partitions[pl.DataFrame]:
-        return prepared.in_parts(self.score(prepared, matrix), self._scores).persist()
-
-    def _denoised(self, spellings: dict[str, list[str]], prepared: Prepared) -> pl.DataFrame:
+    def _denoised(self, spellings: dict[str, list[str]], analysed: list[Variable], batch: Batch) -> pl.DataFrame:
         """Each analysed column rebuilt, in its own units."""
-        rebuilt, places = self.rebuilt(self.recipe.matrix(prepared.records)), self.recipe.places()
-        variables, columns = {variable.name: variable for variable in prepared.variables}, []
+        rebuilt, places = self.rebuilt(self.recipe.matrix(batch.records)), self.recipe.places()
+        variables, columns = {variable.name: variable for variable in analysed}, []
         for number in self.recipe.numbers:
             variable = variables[number.variable.name]
             values = pl.Series(variable.name, number.unscaled(rebuilt[:, places[variable.name].start]))
@@ -94,27 +95,30 @@ class ComponentModel(msgspec.Struct, frozen=True):
             columns.append(labels_column(spellings[name], shares.argmax(axis=1), name))
         return pl.DataFrame(columns)
 
-    def outcome(self, prepared: Prepared, scores: Partitions[pl.DataFrame], findings: Findings) -> Outcome:
-        denoised = None
+    def outcome(self, prepared: Prepared, scores: Dataset[pl.DataFrame], findings: Findings) -> Outcome:
+        extras = {}
         if self.denoise:
             variables, table = [category.variable for category in self.recipe.categories], prepared.table
             (spellings,) = table.partitions.select([0]).collect(
                 lambda part: {v.name: v.spellings_in(part) for v in variables}
             )
-            rebuilt = prepared.on_their_rows(
-                prepared.partitions.map(partial(self._denoised, spellings)), with_reasons=False
+            rebuilt = prepared.row_results(
+                prepared.batches.map(partial(self._denoised, spellings, prepared.variables)), with_reasons=False
             )
-            denoised = beside_table(table, rebuilt, _among_cells)
-        return Outcome(findings, prepared.on_their_rows(scores), self, denoised)
+            extras["denoised"] = RowsExtra(table.combine(rebuilt, _among_cells))
+        return Outcome(findings=findings, results=prepared.row_results(scores), model=self, extras=extras)
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         step("Scoring the rows")
-        prepared = prepare_new(table, self.recipe.variables, self.id, options, complete_only=self.recipe.complete_only)
-        shifts = drift_report(prepared, self.baselines, options.confirm_units)
-        matrix = self.recipe.matrix(prepared.records)
-        scores, names = self.scores(prepared, matrix), dict(zip(self.codes, self.names, strict=True))
-        return self.outcome(
-            prepared,
-            scores,
-            scored_findings("components", "component", prepared, scores, names, self.recipe, shifts),
+        recipe = self.recipe
+        rows = NewRows.of(
+            table,
+            options,
+            variables=recipe.variables,
+            id_column=self.id,
+            baselines=self.baselines,
+            complete_only=recipe.complete_only,
         )
+        scores, names = self.scores(rows.prepared), dict(zip(self.codes, self.names, strict=True))
+        findings = score_findings(rows, scores, study="components", noun="component", names=names, recipe=recipe)
+        return self.outcome(rows.prepared, scores, findings)

@@ -7,12 +7,12 @@ import polars as pl
 
 from loadstone.base.formatting import figure, fixed, percent, ratio
 from loadstone.base.words import count, listing
-from loadstone.blocks.partitions import Partitions
+from loadstone.blocks.dataset import Dataset
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import bars, colour
 from loadstone.findings.model import Block, Card, Cards, Chart, Section, Text, Trait, named_rows, report_table
 from loadstone.numerics.quantiles import quantile_of_each
-from loadstone.prepare.prepared import Prepared, highest_of
+from loadstone.prepare.batch import Batch, highest_of
 from loadstone.prepare.variables import Variable
 from loadstone.studies.common import loading_charts
 from loadstone.studies.components import charts
@@ -138,8 +138,8 @@ def map_section(found: Analysis, colours: list[Variable], first: str | None) -> 
     ]
     shares = np.append(found.kept_variances, found.eigenvalues[k:]) / found.eigenvalues.sum()
     ids, colouring = (
-        found.prepared.row_names(slice(PLOTTED_ROWS)),
-        Colouring.of(colours, found.prepared.records, PLOTTED_ROWS, first),
+        found.prepared.sample.row_names(slice(PLOTTED_ROWS)),
+        Colouring.of(colours, found.prepared.sample.records, PLOTTED_ROWS, first),
     )
     titles = [f"PC{c + 1} ({percent(shares[c])}{', not kept' * (c >= k)})" for c in range(2)]
     sample = f" A random sample of {PLOTTED_ROWS:,} rows is drawn." * (len(found.matrix) > PLOTTED_ROWS)
@@ -161,7 +161,7 @@ def map_section(found: Analysis, colours: list[Variable], first: str | None) -> 
     return [Section("map", "The rows", blocks)]
 
 
-def _losses(model: ComponentModel, pair: tuple[Prepared, pl.DataFrame]) -> tuple[Array, pl.DataFrame]:
+def _losses(model: ComponentModel, pair: tuple[Batch, pl.DataFrame]) -> tuple[Array, pl.DataFrame]:
     """For each prepared column: the squares missed, all its squares, and its weight. Then the worst rows."""
     part, scores = pair
     matrix, weights = model.recipe.matrix(part.records), part.records.weights
@@ -178,9 +178,9 @@ def _losses(model: ComponentModel, pair: tuple[Prepared, pl.DataFrame]) -> tuple
     )
 
 
-def error_section(found: Analysis, model: ComponentModel, scores: Partitions[pl.DataFrame]) -> Section:
+def error_section(found: Analysis, model: ComponentModel, scores: Dataset[pl.DataFrame]) -> Section:
     prepared, places = found.prepared, found.recipe.places()
-    (missed, whole, counted), worst = prepared.partitions.zip(scores).reduce(
+    (missed, whole, counted), worst = prepared.batches.zip(scores).reduce(
         partial(_losses, model), lambda a, b: (a[0] + b[0], highest_of(_WORST_ROWS, a[1], b[1]))
     )
     lost = {v.name: missed[places[v.name]].sum() / (whole[places[v.name]].sum() or 1) for v in prepared.variables}
@@ -190,7 +190,7 @@ def error_section(found: Analysis, model: ComponentModel, scores: Partitions[pl.
         if step.log_shift is None
     }
     names = sorted(lost, key=lambda name: (-round(lost[name], 9), name))
-    (median,) = quantile_of_each(scores, lambda part: [(part["reconstruction_error"].to_numpy(), None)])
+    (median,) = quantile_of_each(scores.partitions, lambda part: [(part["reconstruction_error"].to_numpy(), None)])
     by_column = bars(
         names[:_MOST_BARS], np.array([lost[name] for name in names[:_MOST_BARS]]), "Share of its variance lost", "%"
     )

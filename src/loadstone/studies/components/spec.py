@@ -5,8 +5,9 @@ from typing import Literal
 
 from loadstone.base.options import Names, option
 from loadstone.prepare.options import FILL_HELP, PREPARING, Fill, RecipeOptions
+from loadstone.schema.table_kind import TableKind
 from loadstone.studies.factors.spec import RotationName
-from loadstone.studies.spec import Study, StudyOptions, Suggestion, TableKind
+from loadstone.studies.spec import Study, StudyOptions, Suggestion
 
 GROUP = "Components"
 
@@ -49,6 +50,7 @@ STUDY = Study(
     purpose="Principal components: a few scores per row that keep most of the variation.",
     asked=("components",),
     tuned=("components", "rotation"),
+    extra_files=("denoised.csv", "denoised.parquet"),
     suits=_suits,
     on_dask={},
 )

@@ -1,15 +1,19 @@
 """`components`, from a table to its findings."""
 
+from typing import Any
+
 import polars as pl
 
+from loadstone.base.checks import Check
 from loadstone.base.errors import DataError
 from loadstone.base.formatting import percent
 from loadstone.base.memo import reused
+from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.version import __version__
 from loadstone.base.words import count, readable, sentence_case, shortened
-from loadstone.blocks.partitions import Partitions
-from loadstone.findings.model import Check, CheckList, Findings, Section, Text, judged
+from loadstone.blocks.dataset import Dataset
+from loadstone.findings.model import CheckList, Findings, Section, Text, judged
 from loadstone.numerics.factors.rotation import Rotation
 from loadstone.prepare.fit import fit_recipe
 from loadstone.prepare.variables import Variable
@@ -18,6 +22,7 @@ from loadstone.schema.items import rating_items
 from loadstone.studies.common.data_report import data_checks, data_section, recipe_sentences, shape_checks
 from loadstone.studies.common.drift import baselines_of
 from loadstone.studies.common.preparation import prepare_training, roles_of, supplementary_variables
+from loadstone.studies.common.summary import prepared_summary
 from loadstone.studies.components import sections
 from loadstone.studies.components.analysis import Analysis, Spectrum, analyse, spectrum_of
 from loadstone.studies.components.model import ComponentModel
@@ -25,8 +30,6 @@ from loadstone.studies.components.spec import ComponentOptions
 from loadstone.studies.factors.settings import rotation_text
 from loadstone.studies.outcome import Outcome
 from loadstone.tables.table import Table
-
-Model = ComponentModel
 
 _KEEPING = ("components", "variance", "rotation", "denoise")  # these leave the axes alone
 _WHICH_TOOL = (
@@ -41,19 +44,19 @@ def _prepare(table: Table, options: ComponentOptions) -> tuple[Spectrum, list[Va
     if looks_like_matrix(table):
         raise DataError(
             f"{table.origin.name} is a correlation matrix, and “loadstone components” needs rows of data. Use "
-            "`factors` with --n."
+            f"`factors` with {mention('n')}."
         )
     roles = roles_of(table, options, r"PC\d+|reconstruction_error")
     if len(roles.used) < 2:
         raise DataError(
             f"Components need at least 2 columns, and there is only {next(iter(roles.used))!r}. Name more "
-            "with --columns."
+            f"with {mention('columns')}."
         )
     colour = table.require([options.colour], "colour")[0] if options.colour else None
     extra = supplementary_variables(table, roles, [colour] if colour and colour not in roles.used else [], options)
     prepared = prepare_training(table, roles, options, complete_only=options.fill == "drop", supplementary=extra)
-    everyone = prepared.partitions.map(lambda part: part.records)
-    recipe = fit_recipe(prepared.variables, prepared.records, options, "axes", everyone)
+    all_records = prepared.batches.map(lambda part: part.records)
+    recipe = fit_recipe(prepared.variables, prepared.sample.records, options, "axes", all_records)
     step("Finding the components")
     return spectrum_of(prepared, recipe, options.seed), extra, colour
 
@@ -72,7 +75,7 @@ def run(table: Table, options: ComponentOptions) -> Outcome:
         options.denoise,
         baselines_of(prepared),
     )
-    scores = model.scores(prepared, found.matrix)
+    scores = model.scores(prepared)
     findings = _findings(found, model, scores, [*extra, *prepared.variables], colour, options)
     return model.outcome(prepared, scores, findings)
 
@@ -105,7 +108,12 @@ def _checks(found: Analysis, options: ComponentOptions) -> list[Check]:
             "unscaled variance."
         )
         checks.append(
-            Check("dominant_column", "warning", text, "The first component mostly repeats it. Leave out --scale none.")
+            Check(
+                "dominant_column",
+                "warning",
+                text,
+                f"The first component mostly repeats it. Leave out {mention('scale', 'none')}.",
+            )
         )
     if len(rating_items(prepared.table, prepared.roles)) > 0.6 * len(prepared.variables):
         checks.append(
@@ -117,7 +125,9 @@ def _checks(found: Analysis, options: ComponentOptions) -> list[Check]:
             )
         )
     if not options.clip and options.log == "none":
-        checks += shape_checks(prepared, "A few rows may steer a component. Compare with --log auto --clip 2.")
+        checks += shape_checks(
+            prepared, f"A few rows may steer a component. Compare with {mention('log', 'auto')} {mention('clip', 2)}."
+        )
     return checks + data_checks(prepared)
 
 
@@ -139,7 +149,7 @@ def _methods(found: Analysis, rotation: str, options: ComponentOptions) -> str:
 def _findings(
     found: Analysis,
     model: ComponentModel,
-    scores: Partitions[pl.DataFrame],
+    scores: Dataset[pl.DataFrame],
     colours: list[Variable],
     colour: str | None,
     options: ComponentOptions,
@@ -161,7 +171,8 @@ def _findings(
             (f"{prepared.n_rows:,}", "rows"),
             (str(found.reaching[0.9]), "needed for 90%"),
         ],
-        summary=prepared.summary(
+        summary=prepared_summary(
+            prepared,
             checks,
             components=found.k,
             variance_explained=kept,
@@ -191,3 +202,7 @@ def _findings(
             sections.why_this_number(found),
         ],
     )
+
+
+def model_type(stored: dict[str, Any]) -> type[ComponentModel]:
+    return ComponentModel

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from loadstone.base.checks import Check
 from loadstone.base.formatting import fine_ratio, fixed, p_value, ratio
 from loadstone.base.words import listing
 from loadstone.findings import charts
 from loadstone.findings.charts import INK, Spec, category, chart, data, number
-from loadstone.findings.model import Block, Chart, Check, Section, Text, judged, report_table
+from loadstone.findings.model import Block, Chart, Section, Text, judged, report_table
 from loadstone.numerics.confirmatory.invariance import ALPHA, CFI_DROP, LARGE_DIFFERENCE, Invariance, latent_means
 from loadstone.studies.common.surveys import RespondentGroups
 

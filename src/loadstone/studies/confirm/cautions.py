@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from loadstone.findings.model import Check
+from loadstone.base.checks import Check
+from loadstone.base.mentions import mention
 from loadstone.numerics.confirmatory.solution import Confirmed
 from loadstone.numerics.confirmatory.syntax import Structure
 from loadstone.studies.common.surveys import fingerprint
@@ -11,7 +12,7 @@ from loadstone.studies.confirm.spec import ConfirmOptions
 from loadstone.tables.table import Table
 
 _EXPLORED = re.compile(r"# Found in the answers (\w+)(?: \((first|second) half, split (\w+)\))?")
-_SPLIT = "On one file and with one --seed, explore with --half first and confirm with --half second."
+_SPLIT = f"On one file and with one {mention('seed')}, explore with {mention('half', 'first')} and confirm with {mention('half', 'second')}."
 
 
 def circularity(table: Table, structure: Structure, options: ConfirmOptions) -> Check:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from loadstone.base.checks import Check
 from loadstone.base.formatting import fine_ratio, fixed, p_value, ratio
 from loadstone.base.words import listing
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import Block, Chart, Check, ReportTable, Section, judged, named_rows, report_table
+from loadstone.findings.model import Block, Chart, ReportTable, Section, judged, named_rows, report_table
 from loadstone.numerics.confirmatory.solution import Confirmed, modification_indices
 from loadstone.numerics.factors.reliability import composite_reliability, htmt, reliability
 from loadstone.studies.common.path_diagram import path_diagram

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 from loadstone.base.options import option
-from loadstone.studies.spec import Study, Suggestion, SurveyOptions, TableKind
+from loadstone.schema.table_kind import TableKind
+from loadstone.studies.spec import Study, Suggestion, SurveyOptions
 
 GROUP = "Model"
 

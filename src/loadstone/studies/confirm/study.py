@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from loadstone.base.errors import OptionError
 from loadstone.base.formatting import fine_ratio
+from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.version import __version__
 from loadstone.base.words import count
@@ -21,9 +23,11 @@ from loadstone.numerics.factors.scores import score_weights
 from loadstone.prepare.prepared import Prepared
 from loadstone.schema.items import item_roles, scales_of_items
 from loadstone.schema.missing_codes import RatingScale
+from loadstone.schema.roles import NOT_CHOSEN
 from loadstone.studies.common.data_report import data_checks, data_section
 from loadstone.studies.common.drift import baselines_of
 from loadstone.studies.common.preparation import roles_of
+from loadstone.studies.common.summary import prepared_summary
 from loadstone.studies.common.surveys import RespondentGroups, Selection, groups_of
 from loadstone.studies.confirm import sections
 from loadstone.studies.confirm.across_groups import RULE, Comparison, invariance_section
@@ -32,8 +36,6 @@ from loadstone.studies.confirm.spec import ConfirmOptions
 from loadstone.studies.factors.model import FactorModel
 from loadstone.studies.outcome import Outcome
 from loadstone.tables.table import Table
-
-Model = FactorModel
 
 
 def _model_text(given: Path | str | None) -> str:
@@ -45,7 +47,7 @@ def _model_text(given: Path | str | None) -> str:
     if not given or "=~" not in given:
         lack = f"There is no file {given}." if given else "There is no model."
         raise OptionError(
-            f"{lack} Give --model a file with lines such as: trust =~ q1 + q2 + q3. “loadstone factors” writes one.",
+            f"{lack} Give {mention('model')} a file with lines such as: trust =~ q1 + q2 + q3. “loadstone factors” writes one.",
             "model",
         )
     return given
@@ -55,7 +57,9 @@ def _prepare(
     table: Table, structure: Structure, options: ConfirmOptions
 ) -> tuple[Prepared, Selection, dict[str, RatingScale]]:
     if options.columns and set(table.require(options.columns, "columns")) != set(structure.items):
-        raise OptionError("The model says which columns are used. Edit it, in place of --columns.", "columns")
+        raise OptionError(
+            f"The model says which columns are used. Edit it, in place of {mention('columns')}.", "columns"
+        )
     group = table.require([options.group], "group")[0] if options.group else None
     roles = roles_of(
         table, replace(options, columns=structure.items), reserved={group: "it holds the groups"} if group else None
@@ -66,7 +70,7 @@ def _prepare(
         )
     roles = item_roles(table, roles, is_chosen=True)
     roles = replace(
-        roles, left_out={n: why.replace("among --columns", "in the model") for n, why in roles.left_out.items()}
+        roles, left_out={n: "it is not in the model" if why == NOT_CHOSEN else why for n, why in roles.left_out.items()}
     )
     selection, scales = (
         Selection.of(table, roles, group, options.half, options.seed),
@@ -78,13 +82,13 @@ def _prepare(
 
 
 def _compare(prepared: Prepared, found: Confirmed, groups: RespondentGroups) -> Comparison:
-    layout, values = found.fitted.model.layout, prepared.records.stacked(prepared.variables)
+    layout, values = found.fitted.model.layout, prepared.whole.records.stacked(prepared.variables)
     # In units of the spread within groups, so that a difference between items reads as so many SDs.
     scaled = (values - np.nanmean(values, axis=0)) / standardised(within_groups(values, groups.codes, None))[2]
     samples = []
     for code, name in enumerate(groups.names):
         rows = np.flatnonzero(groups.codes == code)
-        own = prepared.records.take(rows)
+        own = prepared.whole.records.take(rows)
         samples.append(Sample(scaled[rows], own.weights, own.effective_rows, layout.structure.items, name))
     return Comparison(groups, invariance(layout, samples))
 
@@ -94,7 +98,7 @@ def run(table: Table, options: ConfirmOptions) -> Outcome:
     options = replace(options, model=_model_text(options.model))
     structure = parse_model(str(options.model), list(table.columns))
     prepared, selection, scales = _prepare(table, structure, options)
-    records, values = prepared.records, prepared.records.stacked(prepared.variables)
+    records, values = prepared.whole.records, prepared.whole.records.stacked(prepared.variables)
     groups = groups_of(prepared, selection.group, options.reference, largest_first=True) if selection.group else None
     with one_blas_thread():
         found, compared = confirm(values, records.weights, records.effective_rows, structure), None
@@ -119,7 +123,11 @@ def run(table: Table, options: ConfirmOptions) -> Outcome:
         ends=np.array([scales.get(item, (0, 0)) for item in structure.items], float),
         baselines=baselines_of(prepared),
     )
-    return Outcome(_findings(prepared, found, compared, options), records.on_their_rows(model.score(values)), model)
+    return Outcome(
+        findings=_findings(prepared, found, compared, options),
+        results=prepared.whole_results(model.score(values)),
+        model=model,
+    )
 
 
 def _methods(prepared: Prepared, found: Confirmed, compared: Comparison | None, options: ConfirmOptions) -> str:
@@ -131,7 +139,7 @@ def _methods(prepared: Prepared, found: Confirmed, compared: Comparison | None, 
     )
     text = (
         f"We fitted a confirmatory model of {count(len(structure.factors), 'factor')} and {len(structure.items)} items "
-        f"(N = {prepared.records.effective_rows:,.0f}{', effective' * bool(prepared.roles.weight)}) by {gaps} in "
+        f"(N = {prepared.whole.records.effective_rows:,.0f}{', effective' * bool(prepared.roles.weight)}) by {gaps} in "
         f"loadstone {__version__}: {sections.fit_sentence(fit)}."
     )
     text += (
@@ -191,10 +199,10 @@ def _findings(prepared: Prepared, found: Confirmed, compared: Comparison | None,
         ),
         lead=lead,
         highlights=[
-            (f"{len(prepared.records):,}", "rows"),
+            (f"{len(prepared.whole.records):,}", "rows"),
             *((fine_ratio(fit[name]), name.upper()) for name in ("cfi", "rmsea", "srmr")),
         ],
-        summary=prepared.summary(checks, **own),
+        summary=prepared_summary(prepared, checks, **own),
         checks=checks,
         sections=[
             sections.loadings_section(found, [variable.title for variable in prepared.variables]),
@@ -207,3 +215,7 @@ def _findings(prepared: Prepared, found: Confirmed, compared: Comparison | None,
         ],
         digest=lead,
     )
+
+
+def model_type(stored: dict[str, Any]) -> type[FactorModel]:
+    return FactorModel

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from loadstone.base.checks import Check
 from loadstone.base.formatting import fine_ratio, ratio
 from loadstone.base.words import listing
-from loadstone.findings.model import Block, Check, Section, Text, judged, report_table
+from loadstone.findings.model import Block, Section, Text, judged, report_table
 from loadstone.numerics.factors.groups import SHUFFLES, GroupCongruence
 from loadstone.studies.common.surveys import RespondentGroups
 from loadstone.studies.factors.analysis import Analysis

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from loadstone.base.checks import Check
 from loadstone.base.formatting import figure, p_value, percent, ratio
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing, quoted
-from loadstone.findings.model import Check, judged
+from loadstone.findings.model import judged
 from loadstone.numerics.correlations.polychoric import BOUND
-from loadstone.prepare.prepared import FlaggedRows
+from loadstone.prepare.batch import FlaggedRows
 from loadstone.schema.items import NOT_AN_ITEM, is_background
 from loadstone.schema.missing_codes import rating_ranges
 from loadstone.studies.common.data_report import data_checks, shape_checks
@@ -28,7 +30,7 @@ def _matrix_checks(source: Source) -> list[Check]:
             f"change to a correlation was {ratio(source.smoothing, 3)}, and tests of fit are unreliable."
         )
         advice = (
-            "Try --correlation pearson, --missing listwise or fewer items."
+            f"Try {mention('correlation', 'pearson')}, {mention('missing', 'listwise')} or fewer items."
             if source.answers
             else "Check it for typing errors."
         )
@@ -37,7 +39,7 @@ def _matrix_checks(source: Source) -> list[Check]:
     if pairs := [f"{names[i]} with {names[j]}" for i, j in np.argwhere(np.triu(np.abs(given) > _NEAR_COPY, 1))]:
         advice = "Such a pair can form a factor of its own. Keep one of the two."
         if source.settings.correlation == "polychoric" and np.abs(np.triu(given, 1)).max() > BOUND - 1e-3:
-            advice += " With rare answers, an empty cell can also do this: try --correlation pearson."
+            advice += f" With rare answers, an empty cell can also do this: try {mention('correlation', 'pearson')}."
         checks.append(
             Check(
                 "near_copies",
@@ -111,11 +113,18 @@ def _answer_checks(answers: Answers, one_answer: FlaggedRows, is_chosen: bool) -
     }
     if doubtful := [name for name, (low, high) in rating_ranges(prepared.table, passed_over).items() if high - low > 1]:
         text = f"{quoted(doubtful)} could be ratings, but matched the items in neither range, name nor correlations."
-        checks.append(Check("items_left_out", "warning", text, "To bring them in, name all the items with --columns."))
+        checks.append(
+            Check("items_left_out", "warning", text, f"To bring them in, name all the items with {mention('columns')}.")
+        )
     if background := [v.name for v in prepared.variables if is_background(clues[v.name]) and not is_chosen]:
         text = f"With no rating items every number was used, including {quoted(background)}."
         checks.append(
-            Check("background_columns", "warning", text, "If those only describe the respondents, --exclude them.")
+            Check(
+                "background_columns",
+                "warning",
+                text,
+                f"If those only describe the respondents, {mention('exclude')} them.",
+            )
         )
     if one_answer.n_rows:
         who = listing(one_answer.listed(), most=5) or "too many to list"
@@ -132,7 +141,9 @@ def _answer_checks(answers: Answers, one_answer: FlaggedRows, is_chosen: bool) -
         checks.append(Check("better_tool", "note", text))
     return [
         *checks,
-        *shape_checks(prepared, "They were left as they are. --correlation spearman is less swayed by them."),
+        *shape_checks(
+            prepared, f"They were left as they are. {mention('correlation', 'spearman')} is less swayed by them."
+        ),
         *data_checks(prepared),
     ]
 

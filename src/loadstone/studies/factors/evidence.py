@@ -3,6 +3,7 @@
 import numpy as np
 
 from loadstone.base.formatting import figure, fine_ratio, fixed, p_value, percent, ratio
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing, sentence_case
 from loadstone.findings.model import Block, ReportTable, Section, Text, report_table
 from loadstone.numerics.factors.fit import residuals
@@ -42,7 +43,7 @@ def _neighbours_table(found: Analysis) -> ReportTable:
         for f, items in enumerate(members(solution.factors.pattern))
     ]
     note = (
-        "A further factor earns its place if three or more items load on it and it has a meaning. Set --factors to "
+        f"A further factor earns its place if three or more items load on it and it has a meaning. Set {mention('factors')} to "
         "see one in full."
     )
     return report_table(
@@ -183,7 +184,7 @@ def _descriptives(found: Analysis, answers: Answers | None) -> ReportTable:
     columns = {"KMO": (found.adequacy.kmo_items, ratio), "Squared multiple correlation": (found.adequacy.smc, ratio)}
     if answers:
         names = found.source.names
-        summaries = answers.prepared.partitions.reduce(
+        summaries = answers.prepared.batches.reduce(
             lambda part: [Summary.of(part.records.values[name], part.records.weights) for name in names]
         )
         figures = {

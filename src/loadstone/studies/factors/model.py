@@ -8,15 +8,16 @@ import polars as pl
 
 from loadstone.base.errors import ModelError
 from loadstone.base.progress import step
-from loadstone.blocks.partitions import Partitions
+from loadstone.blocks.dataset import Dataset
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array, row_slices
 from loadstone.numerics.factors.scores import factor_scores
+from loadstone.prepare.batch import Batch
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.variables import Variable
-from loadstone.studies.common.drift import Baseline, drift_report, require_baselines
-from loadstone.studies.common.preparation import labels_column, prepare_new
-from loadstone.studies.common.scoring_report import scored_findings
+from loadstone.studies.common.drift import Baseline, require_baselines
+from loadstone.studies.common.preparation import labels_column
+from loadstone.studies.common.scoring_report import NewRows, score_findings
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.table import Column, Table
@@ -120,11 +121,11 @@ class FactorModel(msgspec.Struct, frozen=True):
 
         return pl.concat(parallel_map(score_block, row_slices(len(values), 20_000)), rechunk=True)
 
-    def _scores(self, part: Prepared) -> pl.DataFrame:
+    def _scores(self, part: Batch) -> pl.DataFrame:
         return self.score(part.records.stacked(self.variables))
 
-    def scores(self, prepared: Prepared) -> Partitions[pl.DataFrame]:
-        return prepared.partitions.map(self._scores).persist()
+    def scores(self, prepared: Prepared) -> Dataset[pl.DataFrame]:
+        return prepared.batches.map(self._scores).persist()
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         if not self.variables:
@@ -134,9 +135,14 @@ class FactorModel(msgspec.Struct, frozen=True):
                 "against. Run `loadstone factors` on the answers instead."
             )
         step("Scoring the rows")
-        prepared = prepare_new(table, self.variables, self.id, options, complete_only=self.complete_only)
-        shifts = drift_report(prepared, self.baselines, options.confirm_units)
-        scores = self.scores(prepared)
-        named = dict(zip(self.codes, self.names, strict=True))
-        findings = scored_findings(self.study, "factor", prepared, scores, named, None, shifts, self.notes)
-        return Outcome(findings, prepared.on_their_rows(scores), self)
+        rows = NewRows.of(
+            table,
+            options,
+            variables=self.variables,
+            id_column=self.id,
+            baselines=self.baselines,
+            complete_only=self.complete_only,
+        )
+        scores, names = self.scores(rows.prepared), dict(zip(self.codes, self.names, strict=True))
+        findings = score_findings(rows, scores, study=self.study, noun="factor", names=names, notes=self.notes)
+        return Outcome(findings=findings, results=rows.prepared.row_results(scores), model=self)

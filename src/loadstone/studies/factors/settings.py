@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from loadstone.base.errors import OptionError
+from loadstone.base.mentions import mention
 from loadstone.numerics.factors.rotation import GEOMIN_EPSILON, PROMAX_POWER, Rotation
 from loadstone.studies.factors.spec import FactorOptions
 
@@ -45,7 +46,7 @@ def resolve_settings(options: FactorOptions, most_levels: int | None) -> Setting
     ours = "polychoric" if is_coarse and missing != "fiml" and not (options.preset or is_centred) else "pearson"
     if is_centred and options.correlation not in ("auto", "pearson"):
         raise OptionError(
-            "Centred answers are no longer ratings, so --group and --centre-respondents need Pearson correlations.",
+            f"Centred answers are no longer ratings, so {mention('group')} and {mention('centre_respondents', True)} need Pearson correlations.",
             "correlation",
         )
     method = None if options.rotation == "none" else options.rotation

@@ -5,6 +5,7 @@ import textwrap
 import numpy as np
 
 from loadstone.base.formatting import fixed, percent, ratio
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing, sentence_case
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import colour
@@ -64,7 +65,7 @@ def factors_section(found: Analysis) -> Section:
         cards.append(Card(scale.code, scale.name, " · ".join(facts), colour(f), None, traits, action=found.notes[f]))
     note = (
         "A loading says how closely an item follows its factor; a reversed item runs the other way. "
-        "Unless given with --names, the names are suggestions drawn from the top items."
+        f"Unless given with {mention('names')}, the names are suggestions drawn from the top items."
     )
     return Section("factors", "The factors", [Cards(cards, "Loading", "", note)])
 

@@ -6,8 +6,10 @@ import numpy as np
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.memo import reused
+from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.words import fold, readable
+from loadstone.blocks.dataset import SAMPLE_ROWS, Dataset
 from loadstone.blocks.rows import Array
 from loadstone.numerics.correlations.estimate import (
     Correlations,
@@ -19,7 +21,6 @@ from loadstone.numerics.correlations.estimate import (
 from loadstone.numerics.correlations.validity import require_factorable, smoothed, to_correlations
 from loadstone.numerics.factors.groups import centre_respondents, within_groups
 from loadstone.numerics.factors.retention import noise_factors
-from loadstone.prepare.fit import RECIPE_ROWS
 from loadstone.prepare.prepared import Prepared
 from loadstone.schema.correlation_matrix import looks_like_matrix, read_matrix
 from loadstone.schema.items import item_roles, scales_of_items
@@ -94,12 +95,12 @@ class Resampler:
     def __init__(self, source: Source) -> None:
         self._source, self._answers = source, source.answers
         if self._answers:
-            self._values = self._answers.analysed[:RECIPE_ROWS]
-            self._weights = self._answers.prepared.records.head(RECIPE_ROWS).weights
+            self._values = self._answers.analysed[:SAMPLE_ROWS]
+            self._weights = self._answers.prepared.sample.records.head(SAMPLE_ROWS).weights
             self._of_all = reweigher(self._values, source.settings.correlation, source.settings.missing)
             self._offset: Array | float = 0.0
-            if self._answers.prepared.n_rows > RECIPE_ROWS:  # the resamples must scatter about all the rows' figures
-                own = self._of_all(np.ones(RECIPE_ROWS) if self._weights is None else self._weights)
+            if self._answers.prepared.n_rows > SAMPLE_ROWS:  # the resamples must scatter about all the rows' figures
+                own = self._of_all(np.ones(SAMPLE_ROWS) if self._weights is None else self._weights)
                 self._offset = np.nan_to_num(self._answers.found.matrix - own)
 
     def draw(self, random: np.random.Generator) -> Array:
@@ -123,7 +124,7 @@ class Resampler:
 def _require_few_enough(n_items: int) -> None:
     if n_items > MOST_ITEMS:
         raise DataError(
-            f"{n_items:,} items are more than the {MOST_ITEMS:,} that “loadstone factors” takes. Use --columns, "
+            f"{n_items:,} items are more than the {MOST_ITEMS:,} that “loadstone factors” takes. Use {mention('columns')}, "
             "or `components`."
         )
 
@@ -132,7 +133,8 @@ def _from_matrix(table: Table, options: FactorOptions, n: int) -> Source:
     for name in ("weight", "correlation", "missing", "group", "half", "centre_respondents"):
         if getattr(options, name) not in (None, False, "auto"):
             raise OptionError(
-                f"--{name} needs rows of answers, and --n says that this is a matrix. Leave one out.", name
+                f"{mention(name)} needs rows of answers, and {mention('n')} says that this is a matrix. Leave one out.",
+                name,
             )
     _require_few_enough(len(table) if len(table.columns) >= len(table) - 1 else 0)
     matrix, names = read_matrix(table)
@@ -158,7 +160,9 @@ def _correlated(table: Table, options: FactorOptions) -> Source:
     if options.n is not None:
         return _from_matrix(table, options, options.n)
     if looks_like_matrix(table):
-        raise OptionError(f"{table.origin.name} is a correlation matrix. Give its sample size with --n.", "n")
+        raise OptionError(
+            f"{table.origin.name} is a correlation matrix. Give its sample size with {mention('n')}.", "n"
+        )
     group = table.require([options.group], "group")[0] if options.group else None
     reserved = {group: "it holds the groups"} if group else None
     roles = item_roles(
@@ -174,13 +178,19 @@ def _correlated(table: Table, options: FactorOptions) -> Source:
     prepared = selection.prepare(table, roles, options, settings.missing == "listwise", scales)
     groups = groups_of(prepared, selection.group, options.reference, largest_first=False) if selection.group else None
     variables = sorted(prepared.variables, key=lambda variable: fold(variable.name))
-    names, values = [variable.name for variable in variables], prepared.records.stacked(variables)
-    weights = prepared.records.weights
+    # Centring needs every row at once.
+    is_centred = bool(groups) or options.centre_respondents
+    records = (prepared.whole if is_centred else prepared.sample).records
+    names, values, weights = [variable.name for variable in variables], records.stacked(variables), records.weights
     analysed = centre_respondents(values, np.random.default_rng(options.seed)) if options.centre_respondents else values
     means = correlate(analysed, weights, "pearson", "pairwise", names).means if groups else None
     analysed = within_groups(analysed, groups.codes, weights) if groups else analysed
-    parts = prepared.in_parts((analysed, weights), lambda part: (part.records.stacked(variables), part.records.weights))
-    found = correlate_partitioned(parts, settings.correlation, settings.missing, names)
+    answered = (
+        Dataset.of((analysed, weights))
+        if is_centred
+        else prepared.batches.map(lambda batch: (batch.records.stacked(variables), batch.records.weights))
+    )
+    found = correlate_partitioned(answered.partitions, settings.correlation, settings.missing, names)
     # Where many answers are missing, tests go by the rows that a typical pair has.
     typical = 1 / np.mean(found.n_rows / found.pair_counts)
     n = prepared.counts.effective_rows * (typical if typical < 0.9 else 1)

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from loadstone.base.mentions import mention
 from loadstone.base.options import Names, Texts, option
-from loadstone.studies.spec import Study, Suggestion, SurveyOptions, TableKind
+from loadstone.schema.table_kind import TableKind
+from loadstone.studies.spec import Study, Suggestion, SurveyOptions
 
 GROUP = "Factors"
 
@@ -68,11 +70,12 @@ STUDY = Study(
     purpose="Exploratory factor analysis: the traits behind the answers, their reliability, and scores.",
     asked=("columns", "factors"),
     tuned=("factors", "rotation", "method"),
+    extra_files=("structure.txt",),
     suits=_suits,
     on_dask={
         "correlation": (("auto", "pearson", "polychoric"), "Use polychoric correlations"),
-        "group": ((None,), "Run each group on its own with --where"),
-        "half": ((None,), "Split the rows with --where"),
+        "group": ((None,), f"Run each group on its own with {mention('where')}"),
+        "half": ((None,), f"Split the rows with {mention('where')}"),
         "centre_respondents": ((False,), "Centre the answers before saving them"),
         "n": ((None,), "Give the rows of answers"),
     },

@@ -1,19 +1,25 @@
 """`factors`, from a table to its findings."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
+from loadstone.base.checks import Check
 from loadstone.base.formatting import percent, ratio
+from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.words import count, listing, printable
 from loadstone.blocks.blas import one_blas_thread
-from loadstone.findings.model import Bullets, Check, CheckList, Findings, Section, Text
+from loadstone.findings.model import Bullets, CheckList, Findings, Section, Text
 from loadstone.numerics.confirmatory.syntax import write_model
 from loadstone.numerics.factors.groups import group_congruence
-from loadstone.prepare.prepared import FlaggedRows, summary_of
+from loadstone.prepare.batch import FlaggedRows
 from loadstone.studies.common.data_report import data_section
 from loadstone.studies.common.drift import baselines_of
+from loadstone.studies.common.summary import prepared_summary, summary_of
 from loadstone.studies.common.surveys import fingerprint
+from loadstone.studies.extras import TextExtra
 from loadstone.studies.factors import evidence, solution_sections
 from loadstone.studies.factors.across_groups import congruence_check, groups_section
 from loadstone.studies.factors.analysis import Analysis, analyse
@@ -25,8 +31,6 @@ from loadstone.studies.factors.source import source_of
 from loadstone.studies.factors.spec import FactorOptions
 from loadstone.studies.outcome import Outcome
 from loadstone.tables.table import Table
-
-Model = FactorModel
 
 _WHICH_TOOL = (
     "Factor analysis looks for hidden traits that cause the answers, and uses only what the items share. To compress "
@@ -41,22 +45,26 @@ def run(table: Table, options: FactorOptions) -> Outcome:
     model, answers = _model(found, options), found.source.answers
     if answers:
         scores = model.scores(answers.prepared)
-        results = answers.prepared.on_their_rows(scores)
-        one_answer = answers.prepared.partitions.zip(scores).reduce(
-            lambda p: p[0].marked(p[1]["one_answer"].to_numpy())
-        )
+        results = answers.prepared.row_results(scores)
+        one_answer = answers.prepared.batches.zip(scores).reduce(lambda p: p[0].flagged(p[1]["one_answer"].to_numpy()))
     else:
-        results, one_answer = _per_variable(found), FlaggedRows(0, {})
+        results, one_answer = table.in_one_partition(_per_variable(found)), FlaggedRows(0, {})
     checks = factor_checks(found, one_answer, options)
     across: list[Section] = []
     if answers and answers.groups and found.k:
         step("Comparing the groups")
         alike = group_congruence(
-            answers.analysed, answers.groups.codes, answers.prepared.records.weights, found.solution, options.seed
+            answers.analysed,
+            answers.groups.codes,
+            answers.prepared.whole.records.weights,
+            found.solution,
+            options.seed,
         )
         checks.insert(0, congruence_check(found, answers.groups, alike))
         across.append(groups_section(found, answers.groups, alike))
-    return Outcome(_findings(found, checks, across, options), results, model, structure=_structure(found, options))
+    structure = _structure(found, options)
+    extras = {"structure": TextExtra(structure)} if structure else {}
+    return Outcome(findings=_findings(found, checks, across, options), results=results, model=model, extras=extras)
 
 
 def _structure(found: Analysis, options: FactorOptions) -> str | None:
@@ -112,9 +120,7 @@ def _per_variable(found: Analysis) -> pl.DataFrame:
 def _lead(found: Analysis) -> str:
     if not found.k:
         if found.number.rule is None or found.fits_badly or found.number.hollow:
-            return (
-                f"{evidence.why_this_number(found.number)} To see the strongest pattern all the same, give --factors 1."
-            )
+            return f"{evidence.why_this_number(found.number)} To see the strongest pattern all the same, give {mention('factors', 1)}."
         return (
             "The items correlate no more than random answers would, so they do not measure anything in common. "
             "Treat each on its own."
@@ -182,7 +188,7 @@ def _findings(found: Analysis, checks: list[Check], across: list[Section], optio
             (percent(found.explained), "of the variance explained"),
             (ratio(found.adequacy.kmo), f"KMO ({evidence.kmo_word(found.adequacy.kmo)})"),
         ],
-        summary=answers.prepared.summary(checks, **own)
+        summary=prepared_summary(answers.prepared, checks, **own)
         if answers
         else summary_of(checks, len(source.table), p, source.names, own),
         checks=checks,
@@ -205,3 +211,7 @@ def _findings(found: Analysis, checks: list[Check], across: list[Section], optio
             evidence.why_this_number(found.number),
         ],
     )
+
+
+def model_type(stored: dict[str, Any]) -> type[FactorModel]:
+    return FactorModel

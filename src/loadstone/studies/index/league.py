@@ -11,8 +11,9 @@ from loadstone.blocks.rows import Array
 from loadstone.findings import charts
 from loadstone.findings.charts import ACCENT, INK, category, chart, data, number
 from loadstone.findings.model import Block, Chart, Section, Text, report_table
+from loadstone.prepare.batch import Batch
 from loadstone.prepare.prepared import Prepared
-from loadstone.studies.outcome import PerRow
+from loadstone.tables.table import RowResults
 
 _CHARTED, _LISTED, _UNRANKED_NAMED = 30, 500, 60
 
@@ -38,22 +39,23 @@ class League:
     def top(self, n: int) -> Array:
         return np.argsort(self.ranks, kind="stable")[:n]
 
-    def results(self) -> PerRow:
-        columns = {"index": self.index, "rank": self.ranks, "rank_best": self.best, "rank_worst": self.worst}
-        prepared, frame = self.prepared, pl.DataFrame(columns)
-        numbers = prepared.row_numbers(prepared.records.positions).to_numpy()
+    def results(self) -> RowResults:
+        frame = pl.DataFrame(
+            {"index": self.index, "rank": self.ranks, "rank_best": self.best, "rank_worst": self.worst}
+        )
+        numbers = self.prepared.whole.row_numbers.to_numpy()
         order = np.argsort(numbers)
 
-        def own(part: Prepared) -> pl.DataFrame:
-            return frame[order[np.searchsorted(numbers, part.row_numbers(part.records.positions), sorter=order)]]
+        def of_batch(batch: Batch) -> pl.DataFrame:
+            return frame[order[np.searchsorted(numbers, batch.row_numbers, sorter=order)]]
 
-        return prepared.on_their_rows(prepared.in_parts(frame, own))
+        return self.prepared.row_results(self.prepared.batches.map(of_batch))
 
     def digest(self) -> list[str]:
         top, best, worst = self.top(5), self.best, self.worst
         return [
             f"{self.ranks[i]:>2}  {self.index[i]:5.1f}  {name} (rank {best[i]} to {worst[i]})"
-            for i, name in zip(top, self.prepared.row_names(top), strict=True)
+            for i, name in zip(top, self.prepared.whole.row_names(top), strict=True)
         ]
 
     def driver(self, unit: int, sign: int) -> str:
@@ -68,7 +70,7 @@ class League:
 
 def _ranges_chart(league: League) -> Chart:
     top = league.top(_CHARTED)
-    names = charts.distinct_labels(league.prepared.row_names(top))
+    names = charts.distinct_labels(league.prepared.whole.row_names(top))
     x = number(
         "rank",
         "Rank",
@@ -117,7 +119,7 @@ def league_section(league: League) -> Section:
             league.driver(i, -1),
             league.n_gaps[i],
         )
-        for i, name in zip(listed.tolist(), prepared.row_names(listed), strict=True)
+        for i, name in zip(listed.tolist(), prepared.whole.row_names(listed), strict=True)
     )
     headings = [
         ("Rank", str),
@@ -136,7 +138,10 @@ def league_section(league: League) -> Section:
         report_table("league", "The full league table", headings, rows, note=note, folded=len(listed) > 60),
     ]
     if n_unranked := sum(prepared.counts.left_out.values()):
-        unranked = prepared.records.left_out.is_not_null().arg_true().to_numpy()
-        names = listing(sorted(prepared.names_at(unranked[:5000])), most=_UNRANKED_NAMED) or "see left_out in the rows"
+        unranked = prepared.whole.records.left_out.is_not_null().arg_true().to_numpy()
+        names = (
+            listing(sorted(prepared.whole.names_at(unranked[:5000])), most=_UNRANKED_NAMED)
+            or "see left_out in the rows"
+        )
         blocks.append(Text(f"{count(n_unranked, 'unit')} had too little data: {names}.", "Unranked"))
     return Section("league", "The league table", blocks)

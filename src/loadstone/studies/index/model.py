@@ -6,18 +6,19 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from loadstone.base.checks import Check
 from loadstone.base.progress import step
 from loadstone.base.words import count
+from loadstone.blocks.dataset import SAMPLE_ROWS
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import Check, CheckList, Findings, Section
+from loadstone.findings.model import Section
 from loadstone.numerics.composite import composite_weights, rank_ranges, ranks_of
-from loadstone.prepare.fit import RECIPE_ROWS
+from loadstone.prepare.batch import Batch
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.variables import Variable
-from loadstone.studies.common.data_report import data_checks, data_section, new_row_checks
-from loadstone.studies.common.drift import Baseline, drift_report, require_baselines
-from loadstone.studies.common.preparation import prepare_new
+from loadstone.studies.common.drift import Baseline, require_baselines
+from loadstone.studies.common.scoring_report import NewRows, ScoringReport
 from loadstone.studies.index.league import League, league_section
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.spec import ApplyOptions
@@ -68,12 +69,12 @@ class IndexModel(msgspec.Struct, frozen=True):
     def _on_scale(self, scores: Array) -> Array:
         return ((scores - self.ends[0]) * (100 / (self.ends[1] - self.ends[0]))).round(8) + 0.0
 
-    def _unranked(self, part: Prepared) -> pl.DataFrame:
+    def _unranked(self, part: Batch) -> pl.DataFrame:
         index = pl.DataFrame({"index": self._on_scale(self.recipe.matrix(part.records) @ self.weights)})
         return index.with_columns(pl.lit(None, pl.Int64).alias(name) for name in ("rank", "rank_best", "rank_worst"))
 
     def league(self, prepared: Prepared, seed: int = 0) -> League:
-        numbers = self.recipe.scaled_numbers(prepared.records)
+        numbers = self.recipe.scaled_numbers(prepared.whole.records)
         values, per_point = self.recipe.filled(numbers), 100 / (self.ends[1] - self.ends[0])
         untamed = np.column_stack(
             [step.unscaled(column) for step, column in zip(self.recipe.numbers, values.T, strict=True)]
@@ -101,45 +102,33 @@ class IndexModel(msgspec.Struct, frozen=True):
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         step("Placing the rows on the saved scale")
         variables = self.recipe.variables
-        prepared = prepare_new(
+        rows = NewRows.of(
             table,
-            variables,
-            self.id,
             options,
+            variables=variables,
+            id_column=self.id,
+            baselines=self.baselines,
             complete_only=self.recipe.complete_only,
-            bar=partial(too_thin, variables=variables, coverage=self.coverage),
+            exclude=partial(too_thin, variables=variables, coverage=self.coverage),
         )
-        shifts, checks = drift_report(prepared, self.baselines, options.confirm_units)
-        checks = [*checks, *new_row_checks(prepared), *data_checks(prepared)]
-        # Every rank rests on every other row, so on a cluster there are ranks only if the sample is the whole.
-        league = self.league(prepared) if len(prepared.records) == prepared.n_rows else None
-        if league is None:
-            text = f"On a cluster at most {RECIPE_ROWS:,} units are ranked, so the rows have their index and no ranks."
-            checks.insert(0, Check("not_ranked", "warning", text, "Sort the rows by index, or score them in memory."))
-        findings = Findings(
+        prepared = rows.prepared
+        # Every rank rests on every other row.
+        league = self.league(prepared) if prepared.has_whole else None
+        text = f"On a cluster at most {SAMPLE_ROWS:,} units are ranked, so the rows have their index and no ranks."
+        report = ScoringReport(
             study="index",
             title="Index, on a saved scale",
-            source=table.origin.name,
             headline=f"{count(prepared.n_rows, 'unit')} placed on the saved index",
-            lead=[
-                "0 and 100 are the lowest and highest units that the index was built on, so a new figure may "
-                "fall outside them. Ranks are among these rows."
-            ],
-            highlights=[],
-            summary=prepared.summary(checks),
-            checks=checks,
-            sections=[
-                *([league_section(league)] if league else []),
-                Section("shifts", "Now and then", [shifts]),
-                Section("checks", "Checks", [CheckList()]),
-                data_section(
-                    prepared, self.recipe, ["Logs, scales, weights and the filling of gaps are the saved model's."]
-                ),
-            ],
+            lead="0 and 100 are the lowest and highest units that the index was built on, so a new figure may "
+            "fall outside them. Ranks are among these rows.",
+            checks=[]
+            if league
+            else [Check("not_ranked", "warning", text, "Sort the rows by index, or score them in memory.")],
+            sections=[*([league_section(league)] if league else []), Section("shifts", "Now and then", [rows.shifts])],
             digest=league.digest() if league else [],
         )
-        return Outcome(
-            findings,
-            league.results() if league else prepared.on_their_rows(prepared.partitions.map(self._unranked)),
-            self,
+        findings = rows.findings(
+            report, self.recipe, "Logs, scales, weights and the filling of gaps are the saved model's."
         )
+        results = league.results() if league else prepared.row_results(prepared.batches.map(self._unranked))
+        return Outcome(findings=findings, results=results, model=self)

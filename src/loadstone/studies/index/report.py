@@ -2,14 +2,17 @@
 
 import numpy as np
 
+from loadstone.base.checks import Check
 from loadstone.base.formatting import figure, percent, ratio
+from loadstone.base.mentions import mention
 from loadstone.base.version import __version__
 from loadstone.base.words import count, listing, quoted
 from loadstone.findings.charts import bars
-from loadstone.findings.model import Chart, Check, CheckList, Findings, Section, Text, judged, report_table
+from loadstone.findings.model import Chart, CheckList, Findings, Section, Text, judged, report_table
 from loadstone.numerics.composite import ranks_of
 from loadstone.studies.common.data_report import data_checks, data_section, recipe_sentences
 from loadstone.studies.common.loading_charts import scree
+from loadstone.studies.common.summary import prepared_summary
 from loadstone.studies.components.analysis import Analysis
 from loadstone.studies.index.indicators import left_out_checks
 from loadstone.studies.index.league import League, league_section
@@ -116,7 +119,7 @@ def _checks(found: Analysis, model: IndexModel) -> list[Check]:
             "one_dimension",
             "warning",
             "The indicators have no more in common than chance would give.",
-            "Weights from them are arbitrary. Use --components equal.",
+            f"Weights from them are arbitrary. Use {mention('components', 'equal')}.",
         )
     else:
         about = (
@@ -127,14 +130,14 @@ def _checks(found: Analysis, model: IndexModel) -> list[Check]:
             "one_dimension",
             above <= max(model.dimensions, 1) or first >= 0.6 or not model.dimensions,
             about,
-            "One number hides differences between units. Try --components auto.",
+            f"One number hides differences between units. Try {mention('components', 'auto')}.",
         )
     return [
         judged(
             "pulls_against",
             not against,
             text,
-            "Where less is better, add the indicator to --lower-is-better; otherwise exclude it.",
+            f"Where less is better, add the indicator to {mention('lower_is_better')}; otherwise exclude it.",
         ),
         enough,
         *left_out_checks(found.prepared),
@@ -164,7 +167,7 @@ def findings_of(found: Analysis, model: IndexModel, league: League, options: Ind
     )
     lead += f"a typical unit's best and worst ranks are {count(typical, 'place')} apart"
     lead += (
-        f", and first place could go to {listing(prepared.row_names(contenders), 'or', 5)}."
+        f", and first place could go to {listing(prepared.whole.row_names(contenders), 'or', 5)}."
         if len(contenders) > 1
         else "."
     )
@@ -180,7 +183,7 @@ def findings_of(found: Analysis, model: IndexModel, league: League, options: Ind
         study="index",
         title="Index",
         source=prepared.table.origin.name,
-        headline=f"{listing(prepared.row_names(leaders))} {'leads' if len(leaders) == 1 else 'lead'}, out of "
+        headline=f"{listing(prepared.whole.row_names(leaders))} {'leads' if len(leaders) == 1 else 'lead'}, out of "
         f"{len(league.ranks):,} ranked",
         lead=[lead],
         highlights=[
@@ -189,7 +192,8 @@ def findings_of(found: Analysis, model: IndexModel, league: League, options: Ind
             (percent(explained), "of the variance explained"),
             (figure(typical), "places in a typical range"),
         ],
-        summary=prepared.summary(
+        summary=prepared_summary(
+            prepared,
             checks,
             variance_explained=explained,
             components=model.dimensions,

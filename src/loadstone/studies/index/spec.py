@@ -5,7 +5,8 @@ from typing import Literal
 
 from loadstone.base.options import Names, option
 from loadstone.prepare.options import FILL_HELP, PREPARING, Fill, RecipeOptions
-from loadstone.studies.spec import Study, StudyOptions, Suggestion, TableKind
+from loadstone.schema.table_kind import TableKind
+from loadstone.studies.spec import Study, StudyOptions, Suggestion
 
 GROUP = "Index"
 

@@ -1,11 +1,13 @@
 """`index`, from a table of indicators to a league table."""
 
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from loadstone.base.errors import DataError
+from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.words import quoted
 from loadstone.blocks.rows import Array
@@ -22,8 +24,6 @@ from loadstone.studies.index.report import findings_of
 from loadstone.studies.index.spec import IndexOptions
 from loadstone.studies.outcome import Outcome
 from loadstone.tables.table import Table, require_names
-
-Model = IndexModel
 
 
 def _with_headroom(number: NumberStep, values: Array) -> NumberStep:
@@ -42,14 +42,14 @@ def _with_headroom(number: NumberStep, values: Array) -> NumberStep:
 def _recipe(prepared: Prepared, options: IndexOptions) -> Recipe:
     only_wild = options.clip == "auto"
     recipe = fit_recipe(
-        prepared.variables, prepared.records, replace(options, clip=1e-9) if only_wild else options, "axes"
+        prepared.variables, prepared.whole.records, replace(options, clip=1e-9) if only_wild else options, "axes"
     )
     if constant := [number.variable.name for number in recipe.numbers if number.is_flag]:
         raise DataError(
-            f"{quoted(constant)} does not vary among the units that can be ranked. Leave it out with --exclude."
+            f"{quoted(constant)} does not vary among the units that can be ranked. Leave it out with {mention('exclude')}."
         )
     numbers = tuple(
-        _with_headroom(n, prepared.records.values[n.variable.name]) if only_wild else n for n in recipe.numbers
+        _with_headroom(n, prepared.whole.records.values[n.variable.name]) if only_wild else n for n in recipe.numbers
     )
     return msgspec.structs.replace(recipe, numbers=numbers)
 
@@ -69,7 +69,9 @@ def run(table: Table, options: IndexOptions) -> Outcome:
     directions = np.array([-1.0 if number.variable.name in lower else 1.0 for number in recipe.numbers])
     scores = found.matrix @ composite_weights(covariance, directions, dimensions)
     if np.ptp(scores) < 1e-9:
-        raise DataError("The indicators cancel out, so every unit gets the same score. Check --lower-is-better.")
+        raise DataError(
+            f"The indicators cancel out, so every unit gets the same score. Check {mention('lower_is_better')}."
+        )
     ends = float(scores.min()), float(scores.max())
     model = IndexModel(
         recipe,
@@ -83,4 +85,8 @@ def run(table: Table, options: IndexOptions) -> Outcome:
         baselines_of(prepared),
     )
     league = model.league(prepared, options.seed)
-    return Outcome(findings_of(found, model, league, options), league.results(), model)
+    return Outcome(findings=findings_of(found, model, league, options), results=league.results(), model=model)
+
+
+def model_type(stored: dict[str, Any]) -> type[IndexModel]:
+    return IndexModel

@@ -2,16 +2,19 @@
 
 import numpy as np
 
+from loadstone.base.checks import Check
 from loadstone.base.formatting import percent
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing
-from loadstone.findings.model import Check, judged
+from loadstone.findings.model import judged
 from loadstone.numerics.groups.stability import contingency_table
 from loadstone.numerics.medoids.metrics import Metric, distances
 from loadstone.numerics.neighbours.index import Index
 from loadstone.numerics.neighbours.votes import Voter
 from loadstone.numerics.scoring import LOWER_IS_BETTER, scorer
+from loadstone.schema.outcomes import repeated_ids
 from loadstone.studies.predict.evaluation import Evaluation, Predictor
-from loadstone.studies.predict.problem import Problem, repeated_ids
+from loadstone.studies.predict.problem import Problem
 from loadstone.studies.predict.quality import SCORE_NAMES, model_names, show_score
 
 _GIVES_AWAY = {"auc": 0.98, "balanced_accuracy": 0.985, "r2": 0.97}
@@ -73,7 +76,7 @@ def give_aways(problem: Problem, final: Predictor) -> list[str]:
         found += [column] * (scorer(name, capped, means, called, target.positive)(None) >= _GIVES_AWAY[name])
     for variable in problem.prepared.variables if target.classes else ():
         # Filling gaps hides a column that is blank for one outcome only, such as a date of cancelling.
-        is_blank = np.isnan(problem.prepared.records.values[variable.name][problem.labelled])
+        is_blank = np.isnan(problem.prepared.whole.records.values[variable.name][problem.labelled])
         counts = contingency_table(is_blank.astype(np.intp), problem.truth[problem.labelled], (2, len(target.classes)))
         is_telling = (
             counts.sum(axis=1).min() >= 10
@@ -102,7 +105,10 @@ def predict_checks(problem: Problem, found: Evaluation, final: Predictor, leaks:
     beats = {"none": "does no better than", "little": "barely beats"}.get(level, "clearly beats")
     checks = [
         judged(
-            "leak", not leaks, text, "If it is known only after the outcome, the score is an illusion: --exclude it."
+            "leak",
+            not leaks,
+            text,
+            f"If it is known only after the outcome, the score is an illusion: {mention('exclude')} it.",
         ),
         judged(
             "no_skill",
@@ -151,7 +157,12 @@ def predict_checks(problem: Problem, found: Evaluation, final: Predictor, leaks:
     if ids and not problem.options.split_group and not problem.options.test:
         text = f"{ids[0]!r} repeats, so a row may be judged by other rows of the same one, which flatters the score."
         checks.append(
-            Check("repeated_ids", "warning", text, "For a score on new ones, give that column as --split-group.")
+            Check(
+                "repeated_ids",
+                "warning",
+                text,
+                f"For a score on new ones, give that column as {mention('split_group')}.",
+            )
         )
     if problem.repeated_rows:
         checks.append(

@@ -4,6 +4,7 @@ import numpy as np
 
 from loadstone.base.errors import OptionError
 from loadstone.base.formatting import figure, percent
+from loadstone.base.mentions import mention
 from loadstone.base.words import fold, listing, sentence_case
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import RAMP, bars, colour
@@ -143,7 +144,7 @@ def plotted_columns(problem: Problem) -> list[str]:
     )
     if len(names) != 2 or not set(names) <= set(numbers):
         raise OptionError(
-            f"--plot takes 'components', or two of the number columns in use: {listing(numbers)}.", "plot"
+            f"{mention('plot')} takes 'components', or two of the number columns in use: {listing(numbers)}.", "plot"
         )
     return names
 
@@ -213,7 +214,7 @@ def boundary_section(problem: Problem, final: Predictor) -> list[Section]:
     )
     caption = (
         "The shading is what neighbours on these two axes alone would predict, and the rings are training rows. "
-        "Choose other axes with --plot."
+        f"Choose other axes with {mention('plot')}."
     )
     caption += " The dashed line is the Bayes boundary: the true rule behind this simulated table." * is_known
     frames = [f"k = {k}" + " (the k in use)" * (k == final.k) for k in ks]

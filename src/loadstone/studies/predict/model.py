@@ -7,19 +7,19 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from loadstone.base.checks import Check
 from loadstone.base.formatting import figure, percent
 from loadstone.base.progress import step
 from loadstone.base.words import count
-from loadstone.blocks.partitions import Partitions
+from loadstone.blocks.dataset import Dataset
 from loadstone.blocks.rows import Array
-from loadstone.findings.model import Check, CheckList, Findings, ReportTable, Section, report_table
+from loadstone.findings.model import ReportTable, Section, report_table
 from loadstone.numerics.neighbours.index import Index
 from loadstone.numerics.neighbours.votes import Voter
 from loadstone.numerics.quantiles import quantile_of_each
-from loadstone.prepare.prepared import Prepared
-from loadstone.studies.common.data_report import data_checks, data_section, new_row_checks
-from loadstone.studies.common.drift import Baseline, drift_report, require_baselines
-from loadstone.studies.common.preparation import prepare_new
+from loadstone.prepare.batch import Batch
+from loadstone.studies.common.drift import Baseline, require_baselines
+from loadstone.studies.common.scoring_report import NewRows, ScoringReport
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.predict.pipeline import Decision, Space
 from loadstone.studies.predict.target import Target
@@ -57,7 +57,7 @@ class PredictModel(msgspec.Struct, frozen=True):
     def columns(self) -> list[Column]:
         return [variable.column for variable in self.space.recipe.variables]
 
-    def _votes(self, with_neighbours: bool, part: Prepared) -> tuple[pl.DataFrame, Array, Array | None]:
+    def _votes(self, with_neighbours: bool, part: Batch) -> tuple[pl.DataFrame, Array, Array | None]:
         """The results, then the mean outcomes and the classes that are called."""
         index, points = Index(self.points, self.space.metric), self.space.place(part.records)
         votes = Voter(index, self.outcomes, len(self.target.classes) or None).votes(points, [self.k], (self.weighting,))
@@ -69,11 +69,13 @@ class PredictModel(msgspec.Struct, frozen=True):
             results = results.with_columns(neighbours=names.reshape((len(points), self.k)).arr.join("; "))
         return results, means, called
 
-    def _table(self, votes: Partitions[tuple[pl.DataFrame, Array, Any]], n_rows: int) -> ReportTable:
+    def _table(self, votes: Dataset[tuple[pl.DataFrame, Array, Any]], n_rows: int) -> ReportTable:
         m, levels = len(self.target.classes), (0.1, 0.5, 0.9)
         mean = votes.reduce(lambda part: part[1].sum(axis=0)) / n_rows
         if not m:
-            now = [quantile_of_each(votes, lambda part: [(part[1][:, 0], None)], level)[0] for level in levels]
+            now = [
+                quantile_of_each(votes.partitions, lambda part: [(part[1][:, 0], None)], level)[0] for level in levels
+            ]
             rows = [
                 ("Predicted now", *now, mean[0]),
                 ("Training rows", *np.quantile(self.outcomes, levels), self.outcomes.mean()),
@@ -100,33 +102,29 @@ class PredictModel(msgspec.Struct, frozen=True):
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         step("Finding each row's neighbours")
         recipe = self.space.recipe
-        prepared = prepare_new(table, recipe.variables, self.id, options, complete_only=recipe.complete_only)
-        shifts, checks = drift_report(prepared, self.baselines, options.confirm_units)
-        votes = prepared.partitions.map(partial(self._votes, options.neighbours)).persist()
-        if options.neighbours:
-            text = "Rows that tie with the last listed neighbour share its vote, though they are not listed."
-            checks.append(Check("tied_neighbours", "note", text))
-        checks = [*checks, *new_row_checks(prepared), *data_checks(prepared)]
+        rows = NewRows.of(
+            table,
+            options,
+            variables=recipe.variables,
+            id_column=self.id,
+            baselines=self.baselines,
+            complete_only=recipe.complete_only,
+        )
+        prepared = rows.prepared
+        votes = prepared.batches.map(partial(self._votes, options.neighbours)).persist()
         predicted = self._table(votes, prepared.n_rows)
-        findings = Findings(
+        ties = "Rows that tie with the last listed neighbour share its vote, though they are not listed."
+        report = ScoringReport(
             study="predict",
-            title="Scored rows",
-            source=table.origin.name,
             headline=f"{self.target.name} predicted for {count(prepared.n_rows, 'row')}",
-            lead=[
-                f"Each prediction comes from the {self.k} most similar of the model's {len(self.points):,} rows. "
-                "The report made with the model says how far to trust them."
-            ],
-            highlights=[],
-            summary=prepared.summary(checks, k=self.k),
-            checks=checks,
-            sections=[
-                Section("predictions", "The predictions", [predicted, shifts]),
-                Section("checks", "Checks", [CheckList()]),
-                data_section(prepared, recipe, ["Caps, logs, scales and the filling of gaps are the saved model's."]),
-            ],
+            lead=f"Each prediction comes from the {self.k} most similar of the model's {len(self.points):,} rows. "
+            "The report made with the model says how far to trust them.",
+            summary={"k": self.k},
+            checks=[Check("tied_neighbours", "note", ties)] if options.neighbours else [],
+            sections=[Section("predictions", "The predictions", [predicted, rows.shifts])],
             digest=[f"{row[0]}: {predicted.columns[1].lower()} {row[1]}" for row in predicted.shown[:10]]
             if self.target.classes
             else [],
         )
-        return Outcome(findings, prepared.on_their_rows(votes.map(lambda part: part[0])), self)
+        findings = rows.findings(report, recipe, "Caps, logs, scales and the filling of gaps are the saved model's.")
+        return Outcome(findings=findings, results=prepared.row_results(votes.map(lambda part: part[0])), model=self)

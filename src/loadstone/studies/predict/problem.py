@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, fold
 from loadstone.blocks.rows import Array
 from loadstone.numerics.scoring import FOR_NUMBERS
@@ -13,7 +14,7 @@ from loadstone.prepare.choosing import variables_of
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.records import Records, select_records
 from loadstone.prepare.shuffle import row_hashes
-from loadstone.schema.roles import Roles
+from loadstone.schema.outcomes import repeated_ids
 from loadstone.studies.common.preparation import roles_of
 from loadstone.studies.predict import example
 from loadstone.studies.predict.spec import PredictOptions
@@ -40,7 +41,7 @@ class Problem:
     is_example: bool
 
     def records(self, rows: Array) -> Records:
-        return self.prepared.records.take(rows)
+        return self.prepared.whole.records.take(rows)
 
 
 def _score_name(target: Target, options: PredictOptions) -> str:
@@ -51,7 +52,8 @@ def _score_name(target: Target, options: PredictOptions) -> str:
             ("classes", "auc, balanced_accuracy, accuracy or f1") if target.classes else ("numbers", "rmse, mae or r2")
         )
         raise OptionError(
-            f"--score {options.score} does not suit {target.name!r}, which holds {kind}. Choose {fitting}.", "score"
+            f"{mention('score', options.score)} does not suit {target.name!r}, which holds {kind}. Choose {fitting}.",
+            "score",
         )
     return options.score
 
@@ -59,19 +61,23 @@ def _score_name(target: Target, options: PredictOptions) -> str:
 def _require_consistent(options: PredictOptions, target: Target) -> None:
     if options.weight:
         raise OptionError(
-            "--weight has no meaning for nearest neighbours. Leave it out, and --exclude that column.", "weight"
+            f"{mention('weight')} has no meaning for nearest neighbours. Leave it out, and {mention('exclude')} that column.",
+            "weight",
         )
     if options.split_group and options.split_date:
-        raise OptionError("Give either --split-group or --split-date, not both.", "split_date")
+        raise OptionError(f"Give either {mention('split_group')} or {mention('split_date')}, not both.", "split_date")
     if options.threshold is not None and not (target.is_binary and 0 < options.threshold < 1):
-        raise OptionError("--threshold is a probability between 0 and 1, for a target with two classes.", "threshold")
+        raise OptionError(
+            f"{mention('threshold')} is a probability between 0 and 1, for a target with two classes.", "threshold"
+        )
 
 
 def _split_keys(table: Table, name: str, option: str, positions: Array) -> Array:
     values = table.values(name).gather(positions)
     if option == "split_date" and table.columns[name].kind not in ("date", "number"):
         raise OptionError(
-            table.problems.get(name, f"--split-date needs dates or numbers, and {name!r} holds neither."), option
+            table.problems.get(name, f"{mention('split_date')} needs dates or numbers, and {name!r} holds neither."),
+            option,
         )
     if values.null_count():
         row = table.row_numbers.gather(positions).filter(values.is_null()).min()
@@ -82,12 +88,6 @@ def _split_keys(table: Table, name: str, option: str, positions: Array) -> Array
     if values.n_unique() < (2 if option == "split_date" else 4):
         raise OptionError(f"{name!r} has too few different values to split the rows by. Name another column.", option)
     return values.rank("dense").cast(pl.Float64).to_numpy()
-
-
-def repeated_ids(roles: Roles) -> list[str]:
-    """The columns that name something which has several rows, the finest first."""
-    ids = [name for name, c in roles.clues.items() if c.is_named_as_id and 20 < c.distinct < 0.9 * c.known]
-    return sorted(ids, key=lambda name: (-roles.clues[name].distinct, fold(name)))
 
 
 def _repeated_id(table: Table, target: str, options: PredictOptions) -> str | None:
@@ -101,7 +101,7 @@ def _repeated_id(table: Table, target: str, options: PredictOptions) -> str | No
 def problem_of(table: Table, options: PredictOptions) -> Problem:
     is_example = example.is_example(table)
     if options.target is None and not is_example:
-        raise OptionError("Name the column to predict with --target.", "target")
+        raise OptionError(f"Name the column to predict with {mention('target')}.", "target")
     name = table.require([options.target or example.TARGET], "target")[0]
     if options.split_group and fold(options.split_group) == "none" and not table.find("none"):
         options = replace(options, split_group=None)
@@ -146,7 +146,7 @@ def problem_of(table: Table, options: PredictOptions) -> Problem:
     truth = target.typed(np.nan_to_num(outcomes))
     splitter = Splitter(truth, groups, keys if "split_date" in splits else None)
     has_gaps = any(np.isnan(records.values[variable.name]).any() for variable in variables)
-    prepared = Prepared(table, roles, variables, records)
+    prepared = Prepared.of_records(table, roles, variables, records)
     return Problem(
         options,
         prepared,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from loadstone.base.formatting import figure, fixed, percent, ratio
+from loadstone.base.mentions import mention
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import heat_map
 from loadstone.findings.model import Block, Chart, ReportTable, Section, named_rows, report_table
@@ -97,7 +98,7 @@ def _binary_blocks(problem: Problem, found: Evaluation, threshold: float) -> lis
     )
     caption = (
         f"A row is called {classes[positive]!r} when its probability reaches the threshold. Move the slider to trade "
-        "misses against false alarms, and set your own with --threshold."
+        f"misses against false alarms, and set your own with {mention('threshold')}."
     )
     lift = lifts(is_positive, chances)
     reading = (

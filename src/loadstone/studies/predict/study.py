@@ -1,6 +1,7 @@
 """`predict`, from a table to its findings."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from loadstone.prepare.records import Records, select_records
 from loadstone.prepare.shuffle import row_hashes
 from loadstone.studies.common.data_report import data_checks, data_section, recipe_sentences
 from loadstone.studies.common.drift import baselines_of
+from loadstone.studies.common.summary import prepared_summary
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.predict import checks, example, insight
 from loadstone.studies.predict.evaluation import OUTER_FOLDS, Answers, Evaluation, Predictor, evaluate
@@ -27,8 +29,6 @@ from loadstone.studies.predict.spec import PredictOptions
 from loadstone.studies.predict.tuning import TUNING_ROWS, Tuned, tune
 from loadstone.tables.read import read_table
 from loadstone.tables.table import Table
-
-Model = PredictModel
 
 
 @blamed_on("test")
@@ -48,7 +48,7 @@ def _test_rows(problem: Problem) -> tuple[Records, Array] | None:
     known = np.flatnonzero(~np.isnan(truth))
     trained, tested = (
         row_hashes([each.values[v.name] for v in (*variables, outcome)], 0)
-        for each in (problem.prepared.records, records)
+        for each in (problem.prepared.whole.records, records)
     )
     shared = np.isin(tested, trained).mean()
     if shared > 0.2 + 2 * (1 - len(np.unique(trained)) / len(trained)):  # beyond what repeats by chance
@@ -74,7 +74,7 @@ def run(table: Table, options: PredictOptions) -> Outcome:
         tuned = tune(problem, problem.labelled)
         final = Predictor(problem, problem.labelled, tuned.best, is_final=True)
         found, rows, answers = evaluate(problem, final, given)
-    if len(blank := np.setdiff1d(np.arange(len(prepared.records)), problem.labelled)):
+    if len(blank := np.setdiff1d(np.arange(len(prepared.whole.records)), problem.labelled)):
         answers = Answers.joined([answers, final.answers(final.space.recipe.matrix(problem.records(blank)))])
     results = problem.target.results(answers.means, answers.called)[np.argsort(np.append(rows, blank))]
     model = PredictModel(
@@ -86,11 +86,13 @@ def run(table: Table, options: PredictOptions) -> Outcome:
         tuned.best.decision,
         final.space.project(final.learner.matrix),
         final.learner.truth,
-        tuple(prepared.row_names(problem.labelled)),
+        tuple(prepared.whole.row_names(problem.labelled)),
         baselines_of(prepared),
     )
     step("Describing the model")
-    return Outcome(_findings(problem, tuned, final, found), prepared.records.on_their_rows(results), model)
+    return Outcome(
+        findings=_findings(problem, tuned, final, found), results=prepared.whole_results(results), model=model
+    )
 
 
 def _design(problem: Problem, found: Evaluation) -> str:
@@ -175,7 +177,8 @@ def _findings(problem: Problem, tuned: Tuned, final: Predictor, found: Evaluatio
             (show_score(problem, found.scores["linear"]), model_names(problem)["linear"].lower()),
             (str(final.k), "neighbours"),
         ],
-        summary=prepared.summary(
+        summary=prepared_summary(
+            prepared,
             all_checks,
             k=final.k,
             score_name=problem.score_name,
@@ -210,3 +213,7 @@ def _findings(problem: Problem, tuned: Tuned, final: Predictor, found: Evaluatio
         ],
         digest=[lead[0], f"It uses {count(final.k, 'neighbour')} on {insight.view_text(tuned.best.view)}."],
     )
+
+
+def model_type(stored: dict[str, Any]) -> type[PredictModel]:
+    return PredictModel

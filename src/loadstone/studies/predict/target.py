@@ -1,6 +1,5 @@
 """The column to predict: classes or numbers, and whether it can be predicted at all."""
 
-import re
 from typing import Literal
 
 import msgspec
@@ -8,17 +7,16 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.words import fold, suggestion
 from loadstone.blocks.rows import Array
 from loadstone.prepare.variables import Variable, variable_of
 from loadstone.schema.column_facts import MOST_LEVELS, ColumnFacts
 from loadstone.schema.missing_codes import missing_codes
+from loadstone.schema.outcomes import is_named_as_class
 from loadstone.studies.predict.spec import PredictOptions
 from loadstone.tables.table import Table
 
-_CLASS_NAME = re.compile(
-    r"(^| )(class|type|category|segment|cluster|group|label|target|outcome|status|species|code|y)$"
-)
 _FEWEST_EXAMPLES = 3
 _GAP_CODES = ("-9", "-99", "-999", "99", "999")
 _YES = ("yes", "1", "true")
@@ -67,7 +65,7 @@ def _are_classes(clues: ColumnFacts, task: str) -> bool:
     if task != "auto":
         return task == "classification"
     is_coded = clues.is_whole and (
-        clues.distinct <= 3 or (clues.distinct <= 20 and bool(_CLASS_NAME.search(clues.words)))
+        clues.distinct <= 3 or (clues.distinct <= 20 and bool(is_named_as_class(clues.words)))
     )
     return clues.kind != "number" or clues.distinct == 2 or clues.is_nominal or is_coded
 
@@ -86,7 +84,7 @@ def _require_predictable(name: str, clues: ColumnFacts, are_classes: bool) -> No
     }
     for fault, applies in faults.items():
         if applies:
-            raise DataError(f"The target {name!r} {fault}. Check --target.")
+            raise DataError(f"The target {name!r} {fault}. Check {mention('target')}.")
 
 
 def target_of(table: Table, name: str, clues: ColumnFacts, options: PredictOptions) -> Target:
@@ -118,7 +116,7 @@ def target_of(table: Table, name: str, clues: ColumnFacts, options: PredictOptio
             if len(classes) == 2
             else "it goes with two classes."
         )
-        raise OptionError(f"--positive names {options.positive!r}, but {problem}", "positive")
+        raise OptionError(f"{mention('positive')} names {options.positive!r}, but {problem}", "positive")
     # Of two equally common classes the later one, as with Down and Up.
     rarer = int((codes_of_rows == 1).sum() <= 1.1 * (codes_of_rows == 0).sum())
     positive = next((spellings[text] for text in (fold(options.positive or ""), *_YES) if text in spellings), rarer)

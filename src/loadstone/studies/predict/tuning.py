@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadstone.base.errors import OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.progress import stop_if_cancelled
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
@@ -60,7 +61,7 @@ class _Folds:
         fewest = min(len(train) for train, _ in splits)
         if isinstance(options.k, int) and options.k > fewest:
             raise OptionError(
-                f"--k {options.k} is more than the {fewest:,} rows that a fold trains on. Give fewer.", "k"
+                f"{mention('k', options.k)} is more than the {fewest:,} rows that a fold trains on. Give fewer.", "k"
             )
         usual = {k for k in KS if k <= max(fewest / 2, 1)}
         self.ks = sorted(usual | {options.k} if isinstance(options.k, int) else usual)

@@ -9,21 +9,22 @@ from loadstone.base.progress import step
 from loadstone.base.words import count
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array, row_slices
-from loadstone.findings.model import CheckList, Findings, Section, judged, report_table
+from loadstone.findings.model import Section, judged, report_table
 from loadstone.numerics.completion.cells import ObservedCells
 from loadstone.numerics.completion.fit import LowRank
 from loadstone.numerics.summaries import Summary
-from loadstone.prepare.prepared import summary_of
 from loadstone.prepare.recipe import require_named
-from loadstone.studies.common.data_report import cluster_notes
+from loadstone.studies.common.data_report import engine_notes
 from loadstone.studies.common.preparation import labels_column
-from loadstone.studies.outcome import Outcome
+from loadstone.studies.common.scoring_report import ScoringReport
+from loadstone.studies.outcome import Outcome, PlotHints
 from loadstone.studies.recommend.ratings import codes_of
 from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.table import Column, Table
 
 _BASES = ["person and item", "the item only: new person", "the person only: new item", "the overall mean: both new"]
 _BLOCK_CELLS = 2_000_000
+PLOT_HINTS = PlotHints(remarks=("based_on",))
 
 
 class RecommendModel(msgspec.Struct, frozen=True):
@@ -44,6 +45,10 @@ class RecommendModel(msgspec.Struct, frozen=True):
         )
         if shapes != ((n,), (m,), (n, *rank), (m, *rank)) or not (n and m and rank):
             raise ValueError("its factors do not match its people and items")
+
+    @property
+    def id(self) -> None:
+        return None
 
     @property
     def columns(self) -> list[Column]:
@@ -106,7 +111,7 @@ class RecommendModel(msgspec.Struct, frozen=True):
             judged(
                 "unseen_pairs", not new, text, "Those predictions rest on averages; the based_on column marks them."
             ),
-            *cluster_notes(table),
+            *engine_notes(table),
         ]
         by_basis = report_table(
             "predictions",
@@ -114,25 +119,13 @@ class RecommendModel(msgspec.Struct, frozen=True):
             [("Based on", str), ("Rows", figure), ("Mean prediction", figure)],
             rows,
         )
-        findings = Findings(
+        report = ScoringReport(
             study="recommend",
             title="Predicted ratings",
-            source=table.origin.name,
             headline=f"Ratings predicted for {count(used, 'pair')}",
-            lead=["The report made with the model says how far to trust them."],
-            highlights=[],
-            summary=summary_of(
-                checks,
-                table.rows_read,
-                used,
-                [self.user_column, self.item_column],
-                {"rank": self.fit.row_factors.shape[1]},
-            ),
-            checks=checks,
-            sections=[
-                Section("predictions", "The predictions", [by_basis]),
-                Section("checks", "Checks", [CheckList()]),
-            ],
-            digest=[],
+            lead="The report made with the model says how far to trust them.",
+            summary={"rank": self.fit.row_factors.shape[1]},
+            sections=[Section("predictions", "The predictions", [by_basis])],
         )
-        return Outcome(findings, parts if table.distributed else parts.collect(lambda part: part)[0], self)
+        findings = report.findings(table, used, [self.user_column, self.item_column], checks)
+        return Outcome(findings=findings, results=parts, model=self, plot_hints=PLOT_HINTS)

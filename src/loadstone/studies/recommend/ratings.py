@@ -1,6 +1,5 @@
 """Ratings from a long table (who, what, rating) or a wide one (a row per person, a column per item)."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,24 +7,19 @@ import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.formatting import percent
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, fold
 from loadstone.blocks.rows import Array
 from loadstone.numerics.completion.cells import ObservedCells
 from loadstone.prepare.variables import level_text, variable_of
 from loadstone.schema.column_facts import ColumnFacts, describe_columns
 from loadstone.schema.missing_codes import missing_codes
+from loadstone.schema.rating_columns import long_columns, person_column
 from loadstone.studies.common.preparation import roles_of
 from loadstone.studies.recommend.spec import RecommendOptions
 from loadstone.tables.table import Table, is_case_coded
 
 FEWEST_RATINGS = 30
-_NAMES = {
-    "user": re.compile(
-        r"(user|customer|student|person|viewer|member|respondent|reader|rater|reviewer|guest|client) ?(id)?"
-    ),
-    "item": re.compile(r"(item|movie|film|product|book|song|title|lecturer|course|show|game|restaurant|hotel) ?(id)?"),
-    "rating": re.compile(r"rating|score|stars|grade"),
-}
 
 
 @dataclass(frozen=True)
@@ -60,24 +54,6 @@ def _distinct(values: pl.Series) -> list[str]:
     return sorted(level_text(values).drop_nulls().unique().sort(), key=fold)
 
 
-def long_columns(table: Table, clues: dict[str, ColumnFacts], options: RecommendOptions) -> dict[str, str] | None:
-    found = {part: table.require([name], part)[0] for part in _NAMES if (name := getattr(options, part))}
-    is_asked = "item" in found or "rating" in found
-    for part, pattern in _NAMES.items():
-        named = [name for name in clues if pattern.fullmatch(clues[name].words) and name not in found.values()]
-        found |= {part: named[0]} if part not in found and len(named) == 1 else {}
-    spare = [name for name in clues if name not in found.values()]
-    if len(found) == 2 and len(spare) == 1 and not re.search("time|date", clues[spare[0]].words):
-        found[next(part for part in _NAMES if part not in found)] = spare[0]
-    if len(found) == 3 and (is_asked or not clues[found["user"]].is_unique):
-        return found
-    if is_asked or len(clues) <= 3 or "rating" in found or ("user" in found and not clues[found["user"]].is_unique):
-        raise OptionError(
-            "Say which columns hold who rated, what, and the rating: give --user, --item and --rating.", "user"
-        )
-    return None
-
-
 def _values(table: Table, clues: dict[str, ColumnFacts], options: RecommendOptions) -> tuple[list[Array], int]:
     codes = {} if options.keep_codes else missing_codes(table, clues)
     columns = [
@@ -87,14 +63,6 @@ def _values(table: Table, clues: dict[str, ColumnFacts], options: RecommendOptio
     return columns, sum(about.known for about in clues.values()) - sum(
         int((~np.isnan(column)).sum()) for column in columns
     )
-
-
-def _person(clues: dict[str, ColumnFacts], id_column: str | None) -> str | None:
-    """Unlike other studies this one takes names, since a list is no use without its owner."""
-    unique = [name for name, about in clues.items() if about.is_unique]
-    named = (name for name in unique if _NAMES["user"].fullmatch(clues[name].words))
-    texts = (name for name in unique if clues[name].kind == "text" and not clues[name].is_prose)
-    return next(named, id_column) or next(texts, None)
 
 
 def _off_scale(columns: list[Array]) -> list[int]:
@@ -108,15 +76,15 @@ def _off_scale(columns: list[Array]) -> list[int]:
 
 def ratings_of(table: Table, options: RecommendOptions) -> Ratings:
     if options.weight:
-        raise OptionError("--weight has no meaning for ratings. Leave it out.", "weight")
+        raise OptionError(f"{mention('weight')} has no meaning for ratings. Leave it out.", "weight")
     excluded, off_scale = table.require(options.exclude, "exclude"), []
     clues = {name: about for name, about in describe_columns(table).items() if name not in excluded}
-    if columns := long_columns(table, clues, options):
+    if columns := long_columns(table, clues, {"user": options.user, "item": options.item, "rating": options.rating}):
         rating = columns["rating"]
         if table.columns[rating].kind not in ("number", "boolean"):
             raise DataError(
                 table.problems.get(
-                    rating, f"The ratings in {rating!r} are not numbers. Name another column with --rating."
+                    rating, f"The ratings in {rating!r} are not numbers. Name another column with {mention('rating')}."
                 )
             )
         (values,), coded = _values(table, {rating: clues[rating]}, options)
@@ -127,7 +95,7 @@ def ratings_of(table: Table, options: RecommendOptions) -> Ratings:
         rows, places, values, used = row_users[kept], row_items[kept], values[kept], len(kept)
     else:
         roles = roles_of(table, options, "prediction|top_item")
-        user = table.require([options.user], "user")[0] if options.user else _person(clues, roles.id)
+        user = table.require([options.user], "user")[0] if options.user else person_column(clues, roles.id)
         # An item that few have rated, or that all rated alike, is still an item.
         is_item = {
             name: name in roles.used or roles.left_out[name].startswith(("it is blank in", "it holds only one"))
@@ -156,13 +124,13 @@ def ratings_of(table: Table, options: RecommendOptions) -> Ratings:
         raise DataError(
             f"{table.origin.name} gives {count(len(pairs), 'rating')} by {count(len(users), 'person', 'people')} "
             f"of {count(len(items), 'item')}. It "
-            f"takes {FEWEST_RATINGS} that vary, and 3 of each. Check --user, --item and --rating."
+            f"takes {FEWEST_RATINGS} that vary, and 3 of each. Check {mention('user')}, {mention('item')} and {mention('rating')}."
         )
     is_full = len(pairs) == len(users) * len(items)
     if is_full and not options.keep_codes and values.min() == 0 and np.mean(values == 0) > 0.3 and values.max() > 1:
         raise DataError(
             f"No rating is blank and {percent(np.mean(values == 0))} are 0. If 0 means unrated, add "
-            "--missing-values 0. If it is a rating, add --keep-codes."
+            f"{mention('missing_values', 0)}. If it is a rating, add {mention('keep_codes', True)}."
         )
     cells = ObservedCells(
         *np.divmod(pairs, len(items)), np.bincount(pair_of, values) / np.bincount(pair_of), (len(users), len(items))

@@ -3,7 +3,9 @@
 import numpy as np
 import polars as pl
 
+from loadstone.base.checks import Check
 from loadstone.base.formatting import figure, fixed, percent, ratio
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing, quoted, shortened
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import bars, colour
@@ -13,7 +15,6 @@ from loadstone.findings.model import (
     Card,
     Cards,
     Chart,
-    Check,
     CheckList,
     Findings,
     Section,
@@ -23,7 +24,7 @@ from loadstone.findings.model import (
     report_table,
 )
 from loadstone.numerics.completion.fit import Hyperparameters
-from loadstone.prepare.prepared import summary_of
+from loadstone.studies.common.summary import summary_of
 from loadstone.studies.recommend.model import RecommendModel
 from loadstone.studies.recommend.ratings import Ratings
 from loadstone.tables.table import Table
@@ -139,7 +140,7 @@ def findings_of(
                 "missing_codes",
                 "warning",
                 f"Values that look like codes for a gap were skipped: {ratings.coded:,}.",
-                "If they are real, add --keep-codes.",
+                f"If they are real, add {mention('keep_codes', True)}.",
             )
         ]
         * bool(ratings.coded),
@@ -148,7 +149,7 @@ def findings_of(
                 "off_scale",
                 "warning",
                 f"Left out {quoted(ratings.off_scale)}: not on the items' scale.",
-                "To choose the items, give --columns.",
+                f"To choose the items, give {mention('columns')}.",
             )
         ]
         * bool(ratings.off_scale),
@@ -157,7 +158,7 @@ def findings_of(
                 "nothing_unrated",
                 "warning",
                 "Everyone has rated every item, so there is nothing to recommend.",
-                "If a value means unrated, give it to --missing-values.",
+                f"If a value means unrated, give it to {mention('missing_values')}.",
             )
         ]
         * advice.is_empty(),

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from loadstone.base.options import option
-from loadstone.studies.spec import Study, StudyOptions, Suggestion, TableKind
+from loadstone.schema.table_kind import TableKind
+from loadstone.studies.spec import Study, StudyOptions, Suggestion
 
 GROUP = "Ratings"
 
@@ -38,5 +39,6 @@ STUDY = Study(
     purpose="Predicted ratings, and the best items that each person has not yet rated.",
     asked=("user", "item", "rating"),
     tuned=("top", "rank"),
+    extra_files=("recommendations.csv", "recommendations.parquet"),
     suits=_suits,
 )

@@ -1,5 +1,7 @@
 """`recommend`, from ratings to each person's top items."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -7,14 +9,13 @@ from loadstone.base.progress import step
 from loadstone.blocks.rows import Array
 from loadstone.numerics.completion.choose import choose_settings
 from loadstone.numerics.completion.fit import Hyperparameters, LowRank, fit_low_rank
+from loadstone.studies.extras import TableExtra
 from loadstone.studies.outcome import Outcome
-from loadstone.studies.recommend.model import RecommendModel
+from loadstone.studies.recommend.model import PLOT_HINTS, RecommendModel
 from loadstone.studies.recommend.ratings import Ratings, codes_of, ratings_of
 from loadstone.studies.recommend.report import findings_of
 from loadstone.studies.recommend.spec import RecommendOptions
 from loadstone.tables.table import Table
-
-Model = RecommendModel
 
 
 def _held_out_errors(ratings: Ratings, options: RecommendOptions) -> tuple[Hyperparameters, dict[str, Array]]:
@@ -62,4 +63,14 @@ def run(table: Table, options: RecommendOptions) -> Outcome:
         results = results.with_columns(
             left_out=pl.when(pl.col("top_item").is_null()).then(pl.lit("has rated every item, or has no ID"))
         )
-    return Outcome(findings_of(table, ratings, model, settings, errors, advice), results, model, recommendations=advice)
+    return Outcome(
+        findings=findings_of(table, ratings, model, settings, errors, advice),
+        results=table.in_one_partition(results),
+        model=model,
+        extras={"recommendations": TableExtra(advice)},
+        plot_hints=PLOT_HINTS,
+    )
+
+
+def model_type(stored: dict[str, Any]) -> type[RecommendModel]:
+    return RecommendModel

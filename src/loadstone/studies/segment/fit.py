@@ -6,90 +6,116 @@ from functools import partial
 import numpy as np
 
 from loadstone.base.errors import OptionError
-from loadstone.base.memo import reused
+from loadstone.base.memo import memoized
+from loadstone.base.mentions import mention
 from loadstone.base.progress import step
-from loadstone.base.words import count
+from loadstone.base.words import listing
+from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.groups.stability import contingency_table
-from loadstone.numerics.hierarchy.cut import cut_at_height
-from loadstone.numerics.kmeans.lloyd import nearest_centres
 from loadstone.numerics.matching import greedy_pairs
-from loadstone.prepare.fit import RECIPE_ROWS
-from loadstone.prepare.prepared import Prepared
-from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.variables import Variable
 from loadstone.studies.common.labels import override_labels
-from loadstone.studies.common.reduction import Reduction
 from loadstone.studies.segment import numbering
-from loadstone.studies.segment.choice import MOST_SEGMENTS, Choice, Scatter, choose, compare, ks_to_try
-from loadstone.studies.segment.describe import Segmentation
-from loadstone.studies.segment.groundwork import groundwork_of, points_of
-from loadstone.studies.segment.methods import TREES, Method, TreeMethod
+from loadstone.studies.segment.assignment import Assignment, Classifier
+from loadstone.studies.segment.drivers import variance_between
+from loadstone.studies.segment.methods import METHODS
+from loadstone.studies.segment.methods.base import Partitioning
 from loadstone.studies.segment.model import SegmentModel
 from loadstone.studies.segment.naming import name_segments
-from loadstone.studies.segment.numbering import Earlier
-from loadstone.studies.segment.placing import Placed, labelled
+from loadstone.studies.segment.numbering import EarlierSegments
+from loadstone.studies.segment.outliers import fit_limits
 from loadstone.studies.segment.profiles import profile
-from loadstone.studies.segment.prototypes import Prototypes
-from loadstone.studies.segment.spec import SegmentOptions
-from loadstone.studies.segment.unusual import Norms, fit_norms
+from loadstone.studies.segment.row_scores import RowScores
+from loadstone.studies.segment.rules import Rule, rules_for
+from loadstone.studies.segment.scatter import Scatter
+from loadstone.studies.segment.segmentation import Segmentation
+from loadstone.studies.segment.selection import KChoice, choose_k, compare_ks, ks_to_try
+from loadstone.studies.segment.setup import Setup, set_up
+from loadstone.studies.segment.spec import SearchOptions, SegmentOptions
 from loadstone.studies.segment.verdict import Verdict
 from loadstone.tables.table import Table
 
-_CUT = ("k", "height")
 
+@dataclass(frozen=True, kw_only=True)
+class SegmentFit:
+    """Every figure of a segmentation, before any is put into words."""
 
-@dataclass(frozen=True)
-class Fit:
     options: SegmentOptions
-    found: Segmentation
-    model: SegmentModel
-    method: Method
-    choice: Choice
+    setup: Setup
+    choice: KChoice
+    partitioning: Partitioning
+    segmentation: Segmentation
+    model: SegmentModel[Classifier]
     verdict: Verdict
-    space: Reduction  # the components of what was clustered
-    converged: bool
     scatter: Scatter
-    value: Variable | None
-    earlier: Earlier | None
+    silhouettes: Array  # of each row of the method's sample
+    drivers: list[tuple[Variable, float]]
+    rules: list[Rule]
     continued: dict[int, int]  # segments, to the earlier ones whose place they take
+
+    @property
+    def silhouette(self) -> float:
+        return float(np.average(self.silhouettes, weights=self.setup.method.sample.each_weight()))
+
+    @property
+    def value(self) -> Variable | None:
+        """The column whose total is shared among the segments."""
+        name = self.options.value and self.setup.prepared.table.find(self.options.value)
+        return self.setup.profiled[name] if name else None
 
 
 def _require_consistent(options: SegmentOptions) -> None:
-    clashes = {
-        "--metric goes with --method medoids": options.metric and options.method != "medoids",
-        "--height cuts a tree, so it goes with --method ward, average, complete or single": options.height is not None
-        and options.method not in TREES,
-        "--height and --k both set the number of segments": options.height is not None and options.k != "auto",
-        "--like and --order-by both set the segments' numbers": options.like and options.order_by,
-        "--pca leaves no columns for Gower's distance to weigh, so it needs --metric manhattan or cosine": (
-            options.pca and options.method == "medoids" and options.metric in (None, "gower")
-        ),
-    }
-    for message, clash in clashes.items():
-        if clash:
-            raise OptionError(f"{message}. Change one of them.")
+    for option in sorted({option for entry in METHODS.values() for option in entry.own_options}):
+        takers = [name for name, entry in METHODS.items() if option in entry.own_options]
+        if getattr(options, option) is not None and options.method not in takers:
+            methods = listing([mention("method", takers[0]), *takers[1:]], "or")
+            raise OptionError(f"{mention(option)} goes with {methods}. Change one of them.")
+    if options.height is not None and options.k != "auto":
+        raise OptionError(
+            f"{mention('height')} and {mention('k')} both set the number of segments. Change one of them."
+        )
+    if options.like and options.order_by:
+        raise OptionError(
+            f"{mention('like')} and {mention('order_by')} both set the segments' numbers. Change one of them."
+        )
 
 
-def _wanted(method: Method, options: SegmentOptions, earlier: Earlier | None) -> tuple[int | None, str]:
-    """The number of segments if it is settled in advance, and by what."""
+def _fixed_k(setup: Setup, options: SegmentOptions) -> tuple[int, str] | None:
+    """The number of segments if it is set in advance, and a sentence that says by what."""
     if isinstance(options.k, int):
-        return options.k, "given"
-    if options.height is not None and isinstance(method, TreeMethod):
-        k = int(cut_at_height(method.tree, options.height).max()) + 1
-        if not 2 <= k <= MOST_SEGMENTS:
-            low, high = method.tree[-min(MOST_SEGMENTS, len(method.tree)), 2], method.tree[-1, 2]
-            raise OptionError(
-                f"--height {options.height:g} gives {count(k, 'segment')}. Give one between {low:.4g} and {high:.4g}.",
-                "height",
-            )
-        return k, "height"
-    return (len(earlier.names), "like") if earlier and options.k == "auto" else (None, options.k)
+        return options.k, f"You asked for {options.k} segments."
+    if implied := setup.method.implied_k(options):
+        return implied
+    if setup.earlier and options.k == "auto":
+        k = len(setup.earlier.names)
+        return k, f"The earlier model has {k} segments."
+    return None
 
 
-def _labels(
-    generated: list[str], options: SegmentOptions, earlier: Earlier | None, continued: dict[int, int]
+def _choose(setup: Setup, options: SegmentOptions) -> KChoice:
+    method, fixed = setup.method, _fixed_k(setup, options)
+    ks = ks_to_try(method.sample, fixed[0] if fixed else None, setup.test.count)
+    candidates = memoized(
+        "candidates", lambda _: compare_ks(method, ks), options.narrowed(SearchOptions), given=(ks, method)
+    )
+    return choose_k(method, candidates, fixed=fixed, rule=options.k, groups=setup.test.count)
+
+
+def _numbers(setup: Setup, partitioning: Partitioning, order_by: str | None) -> tuple[Array, dict[int, int]]:
+    """Each cluster's number, and for those numbers that continue an earlier segment, which one."""
+    k, sample = partitioning.classifier.k, setup.prepared.sample.records
+    if setup.earlier:
+        return numbering.like_earlier(partitioning.labels.whole, k, setup.earlier)
+    if order_by:
+        values = sample.values[setup.prepared.table.find(order_by) or ""]
+        return numbering.by_column(partitioning.labels.sample, k, sample.weights, values), {}
+    return numbering.by_size(partitioning.labels.sample, k, None, partitioning.masses), {}
+
+
+def _names_and_notes(
+    generated: list[str], options: SegmentOptions, earlier: EarlierSegments | None, continued: dict[int, int]
 ) -> tuple[list[str], tuple[str, ...]]:
-    """The names and notes: those given, or else those of the earlier model."""
+    """Those that were given, or else those of the earlier model, or else the generated names."""
     names, notes = list(generated), [""] * len(generated)
     for new, old in continued.items():
         assert earlier
@@ -98,87 +124,66 @@ def _labels(
     return override_labels(options.names, names, "names", "segment", "k"), tuple(notes) if any(notes) else ()
 
 
-def _placed(
-    recipe: Recipe, reduction: Reduction | None, prototypes: Prototypes, norms: Norms, part: Prepared
-) -> tuple[Placed, Scatter]:
-    """A part's k-means segments, by the same arithmetic as the fit."""
-    rows = points_of(recipe, reduction, part)
-    labels = np.array(prototypes.owners)[nearest_centres(rows, prototypes.points)]
-    return Placed.of(part, recipe, norms, prototypes.locate(rows.matrix, labels)), Scatter.of(
-        rows, labels, prototypes.k
-    )
+def _assigned(classifier: Classifier, numbers: Array, pair: tuple[Rows, Array]) -> Assignment:
+    return classifier.assign(pair[0].matrix, numbers[pair[1]])
 
 
-def fit(table: Table, options: SegmentOptions) -> Fit:
+def _match_candidate(setup: Setup, choice: KChoice, labels: Array) -> tuple[Array, Array]:
+    """Each segment's stability, and each sampled row's silhouette.
+
+    The chosen candidate's clusters are the segments, under other numbers and give or take a few rows.
+    """
+    k, candidate, sampled = choice.k, choice.candidates[choice.k], labels[: choice.n_rows]
+    shared = contingency_table(sampled, candidate.labels, (k, k))
+    silhouettes = candidate.silhouettes if np.count_nonzero(shared) == k else setup.method.silhouettes([sampled])[0]
+    return candidate.stability[greedy_pairs(-shared)], silhouettes
+
+
+def fit_segments(table: Table, options: SegmentOptions) -> SegmentFit:
     _require_consistent(options)
-    ground = reused("groundwork", options, lambda: groundwork_of(table, options), despite=_CUT)
-    prepared, recipe, shown, matrix, components, reduction, method, earlier, test, baselines = ground
-    records, (wanted, reason) = prepared.records, _wanted(method, options, earlier)
-    ks = ks_to_try(method.sample, wanted, test.count)
-    candidates = reused("candidates", options, lambda: compare(method, ks), despite=_CUT, given=(ks, method))
-    choice = choose(method, candidates, wanted, reason, test.count)
-    step(f"Fitting and describing {choice.k} segments")
-    fitted, k = method.finish(choice.k), choice.k
+    setup = memoized("setup", partial(set_up, table), options.narrowed(SearchOptions))
+    prepared, recipe, points = setup.prepared, setup.recipe, setup.method.task.points
+    choice = _choose(setup, options)
+    k = choice.k
 
-    continued: dict[int, int] = {}
-    if earlier:
-        numbers, continued = numbering.like_earlier(fitted.labels, k, earlier)
-    elif options.order_by:
-        first, column = records.head(RECIPE_ROWS), table.find(options.order_by) or ""
-        numbers = numbering.by_column(fitted.labels[:RECIPE_ROWS], k, first.weights, first.values[column])
-    else:
-        numbers = numbering.by_size(fitted.labels, k, records.weights, fitted.masses)
-    prototypes = fitted.prototypes.renumbered(numbers)
-    located = prototypes.locate(method.rows.matrix, numbers[fitted.labels])
-    labels, norms = located[0], fit_norms(prepared, recipe, located[0], k, located[1])
-    own = Placed.of(prepared, recipe, norms, located), Scatter.of(method.rows, labels, k)
-    parts = prepared.in_parts(own, partial(_placed, recipe, reduction, prototypes, norms)).persist()
-    placed = parts.map(lambda part: part[0])
-    profiles = profile(list(shown.values()), records, recipe, labelled(prepared, placed), k)
-    names, notes = _labels(name_segments(profiles), options, earlier, continued)
+    step(f"Fitting and describing {k} segments")
+    partitioning = setup.method.fit(k)
+    numbers, continued = _numbers(setup, partitioning, options.order_by)
+    classifier = partitioning.classifier.renumbered(numbers)
+    assignments = points.zip(partitioning.labels).map(partial(_assigned, classifier, numbers))
+    limits = fit_limits(prepared.sample, recipe, assignments.sample, k)
+    scores = prepared.batches.zip(assignments).map(partial(RowScores.of, recipe, limits, False)).persist()
+    labels = scores.map(lambda batch: batch.labels)
+    profiles = profile(list(setup.profiled.values()), prepared.batches, recipe, labels, k)
+    names, notes = _names_and_notes(name_segments(profiles), options, setup.earlier, continued)
     model = SegmentModel(
-        recipe,
-        prepared.roles.id,
-        options.method,
-        test.count > 1,
-        reduction,
-        prototypes,
-        tuple(names),
-        tuple(profiles.shares.tolist()),
-        components.first(2),
-        norms,
-        baselines,
-        notes,
+        recipe=recipe,
+        id=prepared.roles.id,
+        method=options.method,
+        natural_groups=setup.test.count > 1,
+        reduction=setup.reduction,
+        classifier=classifier,
+        names=tuple(names),
+        shares=tuple(profiles.shares.tolist()),
+        map=setup.components.first(2),
+        limits=limits,
+        baselines=setup.baselines,
+        notes=notes,
     )
-    found = Segmentation(
-        prepared,
-        recipe,
-        matrix,
-        labels,
-        placed,
-        names,
-        notes,
-        profiles,
-        model.map,
-    )
-    candidate = choice.candidates[k]
-    # The sample's clusters are the segments, under other numbers and give or take a few rows.
-    stability = candidate.stability[
-        greedy_pairs(-contingency_table(labels[: len(candidate.labels)], candidate.labels, (k, k)))
-    ]
-    value = shown[table.find(options.value) or ""] if options.value else None
-    verdict = Verdict.of(test, labels, stability, prepared.n_rows)
-    return Fit(
-        options,
-        found,
-        model,
-        method,
-        choice,
-        verdict,
-        reduction or components,
-        fitted.converged,
-        parts.reduce(lambda part: part[1]),
-        value,
-        earlier,
-        continued,
+    segmentation = model.segmentation(prepared, setup.matrix, scores, profiles)
+    stability, silhouettes = _match_candidate(setup, choice, labels.sample)
+    drivers = variance_between(segmentation)
+    return SegmentFit(
+        options=options,
+        setup=setup,
+        choice=choice,
+        partitioning=partitioning,
+        segmentation=segmentation,
+        model=model,
+        verdict=Verdict.of(setup.test, labels.sample, stability, prepared.n_rows),
+        scatter=points.zip(labels).reduce(lambda pair: Scatter.of(*pair, k)),
+        silhouettes=silhouettes,
+        drivers=drivers,
+        rules=rules_for([variable for variable, _ in drivers], prepared.sample.records, labels.sample, k),
+        continued=continued,
     )

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from loadstone.base.words import sentence_case, shortened
-from loadstone.studies.segment.meanings import meaning_of
+from loadstone.schema.meanings import meaning_of
 from loadstone.studies.segment.profiles import Feature, Profiles
 
 _CLEAR_EFFECT = 0.3
@@ -40,7 +40,7 @@ def _phrase(feature: Feature, segment: int) -> str | None:
     if abs(effect) < _CLEAR_EFFECT:
         return None
     if feature.level is None:
-        if meaning := meaning_of(feature.variable):
+        if meaning := meaning_of(feature.variable.label):
             return meaning.high if effect > 0 else meaning.low
         if label.startswith("days since "):
             return f"{'old' if effect > 0 else 'recent'} {label.removeprefix('days since ')}"

@@ -10,8 +10,8 @@ from loadstone.numerics.summaries import drop_missing, quantiles
 
 
 @dataclass(frozen=True)
-class Earlier:
-    """What the model given with --like makes of these rows."""
+class EarlierSegments:
+    """The segments of the model that is being refitted, and where it puts each record."""
 
     names: tuple[str, ...]
     shares: tuple[float, ...]
@@ -37,7 +37,7 @@ def by_column(labels: Array, k: int, weights: Array | None, values: Array) -> Ar
     return _ranks(means, by_size(labels, k, weights))
 
 
-def like_earlier(labels: Array, k: int, earlier: Earlier) -> tuple[Array, dict[int, int]]:
+def like_earlier(labels: Array, k: int, earlier: EarlierSegments) -> tuple[Array, dict[int, int]]:
     """Each cluster's number, and for those numbers that continue an earlier segment, which one."""
     from scipy.optimize import linear_sum_assignment
 

@@ -8,12 +8,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from loadstone.base.formatting import percent
-from loadstone.blocks.partitions import Partitions
+from loadstone.blocks.dataset import Dataset
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
 from loadstone.numerics.quantiles import quantile_of_each
 from loadstone.numerics.summaries import Summary, drop_missing, group_sums, quantiles
-from loadstone.prepare.fit import RECIPE_ROWS
+from loadstone.prepare.batch import Batch
 from loadstone.prepare.recipe import NumberStep, Recipe
 from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
@@ -53,6 +53,8 @@ class Feature:
 
 @dataclass(frozen=True)
 class Profiles:
+    """The size of each segment, and its figures on each column."""
+
     sizes: Array  # rows per segment
     shares: Array  # by weight
     features: list[Feature]
@@ -60,19 +62,19 @@ class Profiles:
     gaps: dict[str, Array]
 
 
-class _Number(NamedTuple):
+class _NumberSums(NamedTuple):
     """What is summed of a number column, segment by segment."""
 
     sums: Array
-    tamed_sums: Array
-    tamed: Summary
+    scaled_sums: Array
+    scaled: Summary
     raw: Summary
     gaps: Array
 
 
 @dataclass(frozen=True)
-class _Tamer:
-    """Differences are judged on the scale that was clustered, where wild values have been tamed."""
+class _EffectScale:
+    """The scale on which differences are judged: the one that was clustered, or else with wild values capped."""
 
     step: NumberStep | None
     caps: Array | None
@@ -82,20 +84,22 @@ class _Tamer:
 
 
 def _sums(
-    variables: list[Variable], tamers: dict[str, _Tamer], k: int, part: tuple[Records, Array]
+    variables: list[Variable], scales: dict[str, _EffectScale], k: int, part: tuple[Records, Array]
 ) -> tuple[Array, Array, list[Any]]:
     (records, labels), weights = part, part[0].weights
 
-    def of(variable: Variable) -> _Number | Array:
+    def of(variable: Variable) -> _NumberSums | Array:
         values = records.values[variable.name]
         present = ~np.isnan(values)
         if variable.role == "category":
             width = len(variable.levels) + 1  # the first place is for unlisted levels
             cells = labels[present] * width + values[present].astype(np.intp) + 1
             return np.bincount(cells, None if weights is None else weights[present], k * width).reshape(k, width)
-        tamed, ends = tamers[variable.name](values), np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
-        sums = group_sums(values, labels, k, weights), group_sums(tamed, labels, k, weights)
-        return _Number(*sums, Summary.of(tamed, weights), Summary.of(ends), np.bincount(labels[~present], minlength=k))
+        scaled, ends = scales[variable.name](values), np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+        sums = group_sums(values, labels, k, weights), group_sums(scaled, labels, k, weights)
+        return _NumberSums(
+            *sums, Summary.of(scaled, weights), Summary.of(ends), np.bincount(labels[~present], minlength=k)
+        )
 
     return np.bincount(labels, minlength=k), np.bincount(labels, weights, k), parallel_map(of, variables)
 
@@ -113,32 +117,39 @@ def _by_segment(names: list[str], k: int, part: tuple[Records, Array]) -> Iterat
 
 
 def profile(
-    variables: list[Variable], first: Records, recipe: Recipe, parts: Partitions[tuple[Records, Array]], k: int
+    variables: list[Variable], batches: Dataset[Batch], recipe: Recipe, labels: Dataset[Array], k: int
 ) -> Profiles:
-    """`parts` have all the records with their labels. The `first` ones settle what to cap, and which figure to show."""
-    first, steps = first.head(RECIPE_ROWS), {step.variable.name: step for step in recipe.numbers}
+    """The profiles of all the rows. The sample decides what to cap, and which figure to show."""
+    labelled = batches.zip(labels).map(lambda pair: (pair[0].records, pair[1]))
+    first, steps = batches.sample.records, {step.variable.name: step for step in recipe.numbers}
     names = [variable.name for variable in variables if variable.role != "category"]
     present = (drop_missing(first.values[name], first.weights) for name in names)
-    marks = dict(zip(names, parallel_map(_marks, list(present)), strict=True))
-    tamers = {name: _Tamer(steps.get(name), None if marks[name] is None else marks[name][[0, -1]]) for name in names}
-    sizes, masses, sums = parts.reduce(partial(_sums, variables, tamers, k))
-    medians = dict(zip(names, quantile_of_each(parts, partial(_by_segment, names, k)).reshape(-1, k + 1), strict=True))
+    marks = dict(zip(names, parallel_map(_landmarks, list(present)), strict=True))
+    scales = {
+        name: _EffectScale(steps.get(name), None if marks[name] is None else marks[name][[0, -1]]) for name in names
+    }
+    sizes, masses, sums = labelled.reduce(partial(_sums, variables, scales, k))
+    medians = dict(
+        zip(
+            names, quantile_of_each(labelled.partitions, partial(_by_segment, names, k)).reshape(-1, k + 1), strict=True
+        )
+    )
     analysed, features = {variable.name for variable in recipe.variables}, []
     with np.errstate(invalid="ignore", divide="ignore"):  # a segment may have only gaps
         for variable, own in zip(variables, sums, strict=True):
             name = variable.name
             made = (
                 _levels(variable, own)
-                if name not in tamers
+                if name not in scales
                 else [_number(variable, own, medians[name], marks[name], first)]
             )
             features += [replace(feature, is_analysed=name in analysed) for feature in made]
-    numbers = {v.name: own for v, own in zip(variables, sums, strict=True) if v.name in tamers}
+    numbers = {v.name: own for v, own in zip(variables, sums, strict=True) if v.name in scales}
     totals, gaps = {n: own.sums for n, own in numbers.items()}, {n: own.gaps for n, own in numbers.items()}
     return Profiles(sizes, masses / masses.sum(), features, totals, gaps)
 
 
-def _marks(present: tuple[Array, Array | None]) -> Any:
+def _landmarks(present: tuple[Array, Array | None]) -> Any:
     return quantiles(*present, [0.02, 0.25, 0.75, 0.98]) if len(present[0]) else None
 
 
@@ -147,12 +158,12 @@ def _means(sums: Array) -> Array:
     return np.append(summed / counted, summed.sum() / counted.sum())
 
 
-def _number(variable: Variable, own: _Number, medians: Array, marks: Array | None, first: Records) -> Feature:
+def _number(variable: Variable, own: _NumberSums, medians: Array, marks: Array | None, first: Records) -> Feature:
     means, sample = _means(own.sums), first.values[variable.name][:2000]
     if marks is None:
         return Feature(variable, "mean", means, medians, np.zeros(len(means) - 1))
-    tamed_means = _means(own.tamed_sums)
-    effects = np.nan_to_num((tamed_means[:-1] - tamed_means[-1]) / (own.tamed.sd or np.inf))
+    scaled_means = _means(own.scaled_sums)
+    effects = np.nan_to_num((scaled_means[:-1] - scaled_means[-1]) / (own.scaled.sd or np.inf))
     # A long tail drags the mean, but the median of small counts hides differences.
     middle, body = medians[-1], marks[2] - marks[1]
     is_dragged = body > 0 and abs(means[-1] - middle) > 0.15 * body

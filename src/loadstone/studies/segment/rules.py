@@ -31,8 +31,8 @@ def _cuts(values: Array) -> list[float]:
     if not len(present):
         return []
     points = np.unique(np.quantile(present, np.linspace(0.025, 0.975, 39), method="nearest"))
-    spread = np.subtract(*np.quantile(present, [0.75, 0.25])) or np.ptp(present) or 1.0
-    rounded = points.round(1 - int(np.floor(np.log10(spread * 0.6)))).tolist()
+    width = np.subtract(*np.quantile(present, [0.75, 0.25])) or np.ptp(present) or 1.0
+    rounded = points.round(1 - int(np.floor(np.log10(width * 0.6)))).tolist()
     # No more digits than a report prints, so that the rule as read is the rule as scored.
     return sorted({float(f"{point:.3g}") if abs(point) < 100 else round(point) for point in rounded})
 

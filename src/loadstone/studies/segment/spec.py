@@ -4,15 +4,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from loadstone.base.options import Names, Texts, option
+from loadstone.base.mentions import mention
+from loadstone.base.options import Names, Options, Texts, option
 from loadstone.prepare.options import RecipeOptions
-from loadstone.studies.spec import Study, StudyOptions, Suggestion, TableKind
+from loadstone.schema.table_kind import TableKind
+from loadstone.studies.segment.methods import METHODS, MethodName
+from loadstone.studies.spec import Study, StudyOptions, Suggestion
 
 GROUP = "Segments"
+MOST_SEGMENTS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
-class SegmentOptions(StudyOptions, RecipeOptions):
+class CutOptions(Options):
+    """The options that set the number of segments."""
+
     k: int | Literal["auto", "elbow", "silhouette", "calinski"] = option(
         "auto",
         "How many segments: a number, or a rule. 'auto' follows the test for groups.",
@@ -21,14 +27,18 @@ class SegmentOptions(StudyOptions, RecipeOptions):
         replaces="height",
         low=2,
     )
-    method: Literal["kmeans", "ward", "average", "complete", "single", "medoids"] = option(
-        "kmeans", "How rows are clustered.", group=GROUP
-    )
-    metric: Literal["gower", "manhattan", "cosine"] | None = option(
-        None, "The distance for --method medoids. The default is gower.", group=GROUP
-    )
     height: float | None = option(
-        None, "Cut a tree at this height, in place of --k.", group=GROUP, label="Height of the cut", low=0
+        None, f"Cut a tree at this height, in place of {mention('k')}.", group=GROUP, label="Height of the cut", low=0
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions(StudyOptions, RecipeOptions):
+    """The options of the work that is the same for any number of segments."""
+
+    method: MethodName = option("kmeans", "How rows are clustered.", group=GROUP)
+    metric: Literal["gower", "manhattan", "cosine"] | None = option(
+        None, f"The distance for {mention('method', 'medoids')}. The default is gower.", group=GROUP
     )
     pca: float | None = option(
         None,
@@ -47,10 +57,6 @@ class SegmentOptions(StudyOptions, RecipeOptions):
     value: str | None = option(
         None, "Show each segment's share of this total, such as revenue.", group=GROUP, metavar="COLUMN"
     )
-    names: Names = option((), "Names for the segments, in order.", group=GROUP)
-    notes: Texts = option(
-        Texts(()), "What to do about each segment, in order. Give the flag once for each.", group=GROUP
-    )
     order_by: str | None = option(
         None, "Number the segments from the lowest on this column up.", group=GROUP, metavar="COLUMN"
     )
@@ -60,6 +66,14 @@ class SegmentOptions(StudyOptions, RecipeOptions):
         group=GROUP,
         label="Earlier model",
         metavar="MODEL",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentOptions(SearchOptions, CutOptions):
+    names: Names = option((), "Names for the segments, in order.", group=GROUP)
+    notes: Texts = option(
+        Texts(()), "What to do about each segment, in order. Give the flag once for each.", group=GROUP
     )
 
 
@@ -80,7 +94,10 @@ STUDY = Study(
     tuned=("k", "method"),
     suits=_suits,
     on_dask={
-        "method": (("kmeans",), "Use --method kmeans"),
+        "method": (
+            tuple(name for name, entry in METHODS.items() if entry.runs_on_dask),
+            f"Use {mention('method', 'kmeans')}",
+        ),
         "like": ((None,), "Score the rows with the earlier model by `apply`"),
     },
 )

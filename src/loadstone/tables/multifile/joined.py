@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from loadstone.base.memory import require_memory
+from loadstone.base.mentions import mention
 from loadstone.base.progress import stop_if_cancelled
 from loadstone.tables.multifile.agreement import Agreement, Header, in_one_spelling
 from loadstone.tables.multifile.file_sets import name_of
@@ -24,7 +25,9 @@ def read_joined(source: Path, options: ReadOptions, expected: Mapping[str, Colum
         return read_piece(piece, options, {**again, **expected})
 
     pieces = whole_files(source)
-    require_memory(TABLE_GROWTH * sum(piece.stamp[0] for piece in pieces), "Add --engine dask, or give fewer files.")
+    require_memory(
+        TABLE_GROWTH * sum(piece.stamp[0] for piece in pieces), f"Add {mention('engine', 'dask')}, or give fewer files."
+    )
     found = [(piece, table) for piece in pieces if (table := read(piece, {})) is not None]
     if not found:
         raise no_rows_in(name_of(source))

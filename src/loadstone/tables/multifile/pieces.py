@@ -136,6 +136,6 @@ def read_piece(piece: Piece, options: ReadOptions, expected: Mapping[str, Column
     except NoRowsError:
         return None
     except LoadstoneError as error:
-        if piece.name not in str(error):
-            error.args = (f"In {piece.name}: {error}",)
+        if piece.name not in error.message:
+            error.prefix(f"In {piece.name}: ")
         raise

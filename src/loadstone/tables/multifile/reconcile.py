@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from loadstone.base.mentions import mention
 from loadstone.base.words import fold
 from loadstone.tables.multifile.agreement import FEW_LEVELS, Header, require_same_columns
 from loadstone.tables.options import ReadOptions
@@ -92,7 +93,7 @@ def _mismatch(key: str, headers: Sequence[Header], verdict: Column) -> str | Non
         return (
             f"{header.origin.name} does not match {model.origin.name}: its column {usual.name!r} holds "
             f"{_HOLDS[header.columns[key].kind]}, not {_HOLDS[usual.kind]}. Correct that file, or if the values are "
-            "categories, name the column in --categorical."
+            f"categories, name the column in {mention('categorical')}."
         )
     return None
 

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from loadstone.base.errors import OptionError
+from loadstone.base.mentions import mention
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.parsers.casts import PROBE_ROWS, cast_moments, cast_numbers, is_identifier
 from loadstone.tables.parsers.formatted import FormattedTextParser, Typed
@@ -92,7 +93,9 @@ def _forced_kinds(names: list[str], options: ReadOptions) -> dict[str, Column]:
     numeric = require_names(options.numeric, names, "numeric")
     categorical = require_names(options.categorical, names, "categorical")
     if both := [name for name in numeric if name in categorical]:
-        raise OptionError(f"{both[0]!r} is in both --numeric and --categorical. Choose one.", "numeric")
+        raise OptionError(
+            f"{both[0]!r} is in both {mention('numeric')} and {mention('categorical')}. Choose one.", "numeric"
+        )
     return {n: Column(n, "number") for n in numeric} | {n: Column(n, "text") for n in categorical}
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from loadstone.base.errors import DataError
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, quoted
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.parsers.dates import ORDERS
@@ -88,7 +89,9 @@ class FormattedTextParser:
         mark = self.options.decimal or counts.shown_mark()
         if (counts.point_only if mark == "," else counts.comma_only) > counts.numbers / 2 and self.options.decimal:
             unread = own.filter(pl.col("comma" if mark == "," else "point").is_null() & ~pl.col("no_value"))
-            return self._leave_as_text(cells, unread, f"does not fit --decimal {mark} so leave that option out.")
+            return self._leave_as_text(
+                cells, unread, f"does not fit {mention('decimal', mark)} so leave that option out."
+            )
         if not mark and counts.either_mark:
             is_plain = not counts.either_with_comma and not units and self.raw.is_comma_separated
             is_price = list(units) in (["$"], ["£"]) and counts.either_with_comma == counts.either_mark
@@ -99,14 +102,14 @@ class FormattedTextParser:
             if not mark and not counts.either_with_comma and self.raw.origin.separator == ",":
                 mark = "."
             if not mark:
-                choice = "could be a decimal or thousands. Give the decimal mark: --decimal . or --decimal ,"
+                choice = f"could be a decimal or thousands. Give the decimal mark: {mention('decimal', '.')} or {mention('decimal', ',')}"
                 return self._leave_as_text(cells, own.filter(is_either_mark()), choice)
         if len(units) > 1 or 0 < counts.percentages < counts.numbers:
             found = quoted(units) if len(units) > 1 else "percentages and plain numbers"
             if name not in self.forced:
                 self.typed.problems[name] = (
                     f"Column {name!r} mixes {found}, so its values cannot be compared. Put it in one unit, or to "
-                    "take the figures as they stand, name it in --numeric."
+                    f"take the figures as they stand, name it in {mention('numeric')}."
                 )
                 return Column(name, "text")
             advice = "Nothing was converted, except that 45% is 0.45. Put the column in one unit."
@@ -116,7 +119,10 @@ class FormattedTextParser:
     def _settle_date(self, cells: pl.Series, counts: Tally, own: pl.LazyFrame, file_order: str) -> Column:
         name, possible = cells.name, counts.possible_orders()
         if name in self.date_numbers:
-            text, advice = f"Numbers in {name!r} were read as dates.", "If they are not, name the column in --numeric."
+            text, advice = (
+                f"Numbers in {name!r} were read as dates.",
+                f"If they are not, name the column in {mention('numeric')}.",
+            )
             self.typed.notes.append(Note("date_numbers", text, advice=advice, column=name))
         if not possible:
             return Column(name, "date")
@@ -130,10 +136,12 @@ class FormattedTextParser:
             order = self.options.date_order
         elif counts.mixes_orders():
             unread = own.filter(pl.col(possible[0]).is_null() & pl.any_horizontal(pl.col(ORDERS).is_not_null()))
-            complaint = "has day and month in another order than other rows. Correct it, or give --date-order."
+            complaint = (
+                f"has day and month in another order than other rows. Correct it, or give {mention('date_order')}."
+            )
             return self._leave_as_text(cells, unread, complaint)
         if not order and counts.either_order:
-            choice = "could be day first or month first. Say which with --date-order dmy or mdy."
+            choice = f"could be day first or month first. Say which with {mention('date_order', 'dmy')} or mdy."
             return self._leave_as_text(cells, own.filter(is_either_order()), choice)
         if order:
             text = f"Dates in {name!r} were read as {_ORDER_WORDS[order]}."
@@ -172,7 +180,7 @@ class FormattedTextParser:
             f"{name!r} holds {_PLURALS[column.kind]}, but {count(len(rows), 'other value')} such as "
             f"{examples} had to be left as gaps ({name_rows(rows)})."
         )
-        advice = "Correct the cells, list them in --missing-values, or name the column in --categorical."
+        advice = f"Correct the cells, list them in {mention('missing_values')}, or name the column in {mention('categorical')}."
         self.typed.notes.append(Note("stray_values", text, True, advice, name))
 
 

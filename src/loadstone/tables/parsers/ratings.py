@@ -9,6 +9,7 @@ from functools import lru_cache
 import polars as pl
 
 from loadstone.base.errors import OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, quoted, sentence_case
 from loadstone.tables.parsers.rating_words import Scale, is_no_answer, is_rating_word, point_key, scales_by_point
 from loadstone.tables.table import Column, Note
@@ -84,7 +85,7 @@ def _unknown_scale(item: _Item, name: str) -> Note | None:
     if sum(map(is_rating_word, keys)) < max(FEWEST_POINTS, len(keys) / 2):
         return None
     text = f"{name!r} looks like a rating, but {quoted(item.answers)} fit no known scale. It was read as categories."
-    advice = "List its words from lowest to highest in --rating-scale, and any non-answers in --missing-values."
+    advice = f"List its words from lowest to highest in {mention('rating_scale')}, and any non-answers in {mention('missing_values')}."
     return Note("unknown_scale", text, True, advice, name)
 
 
@@ -94,7 +95,7 @@ def _coding_notes(labels_by_name: Mapping[str, Labels]) -> list[Note]:
         names = [name for name, own in labels_by_name.items() if own == labels]
         points = ", ".join(f"{code:g} = {word}" for code, word in labels[:11])
         text = f"Words in {count(len(names), 'column')} ({quoted(names, most=3)}) became codes: {points}."
-        advice = "Give another order with --rating-scale, or keep the words with --categorical."
+        advice = f"Give another order with {mention('rating_scale')}, or keep the words with {mention('categorical')}."
         notes.append(Note("rating_words", text, advice=advice, column=names[0] if len(names) == 1 else None))
     return notes
 
@@ -120,7 +121,9 @@ def _declared_scales(pieces: Sequence[str]) -> list[Labels]:
         scales[-1].append(last)
         scales += [[first] for first in firsts if first]
     if any(len(words) < 2 or len(set(map(point_key, words))) < len(words) for words in scales):
-        message = "--rating-scale needs two or more different words, lowest first, such as 'Low,Medium,High'."
+        message = (
+            f"{mention('rating_scale')} needs two or more different words, lowest first, such as 'Low,Medium,High'."
+        )
         raise OptionError(message, "rating_scale")
     return [tuple((float(code), word) for code, word in enumerate(words, 1)) for words in scales]
 

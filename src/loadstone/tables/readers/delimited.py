@@ -12,6 +12,7 @@ from typing import Any
 import polars as pl
 
 from loadstone.base.errors import DataError, NoRowsError, OptionError
+from loadstone.base.mentions import mention
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.raw import Document, Raw, numbered_from
 from loadstone.tables.readers import limits
@@ -62,7 +63,7 @@ def read_text(document: Document, options: ReadOptions) -> Delimited:
     if len(_CONTROL_BYTES.findall(head)) > len(head) / 100:
         raise DataError(
             f"{document.name} does not look like a table of text. Save it as CSV, Excel or Parquet, "
-            "or if it is text, name its encoding with --encoding (such as utf-16)."
+            f"or if it is text, name its encoding with {mention('encoding')} (such as utf-16)."
         )
     if b"\n" not in head:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -129,7 +130,7 @@ def _as_utf8(data: bytes, label: str | None, name: str) -> tuple[bytes, list[Not
             lost += text.count("\ufffd")
             recoded.write(text.encode())
         data = recoded.getvalue()
-    advice = "If letters look wrong, name the right encoding with --encoding."
+    advice = f"If letters look wrong, name the right encoding with {mention('encoding')}."
     notes = []
     if encoding.name != "utf-8":
         notes.append(Note("encoding", f"The text was read as {encoding.name}.", advice=advice))
@@ -150,7 +151,7 @@ def _look_up_encoding(label: str) -> object:
         b"a ".decode(label, "replace")  # refuses codecs that are not for text
         return webencodings.Encoding(label, codecs.lookup(label))
     except (LookupError, ValueError) as error:
-        message = f"--encoding cannot be {label!r}. Give a name such as utf-8, utf-16 or windows-1252."
+        message = f"{mention('encoding')} cannot be {label!r}. Give a name such as utf-8, utf-16 or windows-1252."
         raise OptionError(message, "encoding") from error
 
 
@@ -160,7 +161,7 @@ def _chosen_separator(typed: str | None) -> str | None:
     by_name = {name: mark for mark, name in SEPARATORS.items()} | {"\\t": "\t", "space": " ", "pipe": "|"}
     mark = by_name.get(typed.lower(), typed)
     if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
-        message = f"--separator cannot be {typed!r}. Give one character, such as ';', or 'tab'."
+        message = f"{mention('separator')} cannot be {typed!r}. Give one character, such as ';', or 'tab'."
         raise OptionError(message, "separator")
     return mark
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import polars as pl
 
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, name_words
 from loadstone.tables.parsers.rating_words import is_no_answer, is_rating_word, point_key
 from loadstone.tables.raw import LARGEST_EXACT, Document, Raw, is_within
@@ -29,7 +30,7 @@ _DEGREES = re.compile(r"\d|\b(very|not|low|high|less|more|small|large|little|som
 
 def read_labelled(document: Document, program: Program, encoding: str | None) -> Raw:
     trouble = f"is damaged, or is not {'an SPSS' if program == 'spss' else 'a Stata'} file"
-    advice = "Save it again, or if its text is the trouble, give --encoding."
+    advice = f"Save it again, or if its text is the trouble, give {mention('encoding')}."
     return read_in_subprocess(partial(_read, program, encoding), document, trouble, advice)
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 import polars as pl
 
 from loadstone.base.errors import NoRowsError, OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, quoted, shortened
 from loadstone.tables.raw import Raw, name_rows, unique_names
 from loadstone.tables.readers import limits
@@ -17,7 +18,7 @@ from loadstone.tables.table import Column, Note
 
 HEAD_ROWS = 60
 _YEAR = re.compile(r"(19|20)\d\d")
-_HEADER_ADVICE = "If that is wrong, give the row of column names with --header-row (0 for none)."
+_HEADER_ADVICE = f"If that is wrong, give the row of column names with {mention('header_row')} (0 for none)."
 
 
 def find_table(sheet: Raw, header_row: int | None) -> Raw:
@@ -49,7 +50,7 @@ def find_table(sheet: Raw, header_row: int | None) -> Raw:
         notes.append(Note(code, text, warning=not below.is_sure, advice="If it is data, correct its values."))
         header, labels, cells, rows = below.names, below.labels, cells[below.height :], rows[below.height :]
     if cells.is_empty():
-        raise NoRowsError(f"{name} has column names but no rows of data. Check the export, or --header-row.")
+        raise NoRowsError(f"{name} has column names but no rows of data. Check the export, or {mention('header_row')}.")
     height, footer_notes = trim_footer(cells, rows)
     cells, rows = cells[:height], rows[:height]
 
@@ -97,7 +98,7 @@ def _locate_header(cells: pl.DataFrame, rows: pl.Series, chosen: int | None, nam
         position = rows.index_of(chosen) if chosen <= rows[-1] else None
         if position is None:
             raise OptionError(
-                f"--header-row is {chosen}, but that row of {name} is blank. "
+                f"{mention('header_row')} is {chosen}, but that row of {name} is blank. "
                 f"Give a row with column names, from {rows[0]} to {rows[-1]:,}.",
                 "header_row",
             )

@@ -9,6 +9,7 @@ import polars as pl
 import python_calamine as calamine
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.words import quoted, suggestion
 from loadstone.tables.raw import Document, Raw, name_rows, spell
 from loadstone.tables.readers import limits
@@ -47,7 +48,7 @@ def _read(wanted: str | None, document: Document) -> Raw:
     if not rows:
         raise DataError(f"{document.name} is empty. Choose a file or sheet that holds a table.")
     text = f"Sheet {sheet.name!r} was read. The workbook also has {quoted(others)}."
-    notes = [Note("sheet", text, advice="Choose another with --sheet.")] if others else []
+    notes = [Note("sheet", text, advice=f"Choose another with {mention('sheet')}.")] if others else []
     if strays := _far_rows(rows):
         text = f"Skipped a stray cell far below the table, in {name_rows(strays)}."
         notes.append(Note("stray_cell", text, True, "If it is data, move it up to the table."))

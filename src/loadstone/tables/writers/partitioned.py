@@ -8,9 +8,10 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from loadstone.base.errors import OutputError
+from loadstone.base.mentions import mention
 from loadstone.blocks.partitions import Partitions
 
-_SHARED = "On a cluster, give an --out that every worker sees at the same path, and may write in."
+_SHARED = f"On a cluster, give an {mention('out')} that every worker sees at the same path, and may write in."
 
 
 def _write(pair: tuple[pl.DataFrame, Path]) -> None:

@@ -1,67 +1,7 @@
-"""Columns whose meaning is clear from their name, and how a manager would speak of them."""
+"""An action to try on a segment of customers."""
 
-import re
-from dataclasses import dataclass
-
-from loadstone.base.words import name_words
 from loadstone.prepare.variables import Variable
-
-
-@dataclass(frozen=True)
-class Meaning:
-    key: str
-    pattern: str  # matches a whole label, as lower-case words
-    high: str
-    low: str
-
-
-_BUYING = "(purchase|order|transaction|buy|sale)"
-_MEANINGS = (
-    Meaning(
-        "age",
-        r"(customer )?age( (in )?(years|yrs?))?|days since (birth|born|dob|birthday|birthdate)",
-        "older",
-        "younger",
-    ),
-    Meaning(
-        "recency",
-        rf"recency( days)?|(days|weeks|months) since (the )?(last )?{_BUYING}|last {_BUYING} days( ago)?",
-        "lapsed",
-        "bought recently",
-    ),
-    Meaning(
-        "frequency",
-        rf"({_BUYING} )?frequency|((previous|past|total|n|num|no|number)( of)? )?{_BUYING}s|{_BUYING} count",
-        "buys often",
-        "rarely buys",
-    ),
-    Meaning(
-        "basket",
-        rf"aov|(avg|average|mean) ({_BUYING}|basket)( (value|size|amount))?|basket( (value|size))?",
-        "big baskets",
-        "small baskets",
-    ),
-    Meaning(
-        "spend",
-        r"monetary( value)?|((total|annual|monthly|yearly) )?(spend|spending|spent|revenue|expenditure)",
-        "high spend",
-        "low spend",
-    ),
-    Meaning(
-        "discounts",
-        r"((avg|average) )?(discount|coupon|promo)s?( (rate|share|use|usage|used|pct))?",
-        "uses discounts",
-        "pays full price",
-    ),
-    Meaning("email", r"e ?mail open(s| rate)", "opens emails", "ignores emails"),
-)
-
-
-def meaning_of(variable: Variable) -> Meaning | None:
-    words = " ".join(name_words(variable.label)).casefold()
-    matches = (meaning for meaning in _MEANINGS if re.fullmatch(meaning.pattern, words))
-    return None if variable.role == "category" else next(matches, None)
-
+from loadstone.schema.meanings import meaning_of
 
 _CLEAR = 0.4  # standard deviations
 # The first whose every condition holds is suggested. Each is (meaning, whether it is high).
@@ -95,7 +35,7 @@ def idea_to_test(effects: list[tuple[Variable, float]]) -> str | None:
     """An action that suits a segment, from how far it lies above or below the rest on each number column."""
     levels: dict[str, float] = {}
     for variable, effect in effects:
-        if meaning := meaning_of(variable):
+        if variable.role != "category" and (meaning := meaning_of(variable.label)):
             key = "value" if meaning.key in ("spend", "basket") else meaning.key
             levels[key] = max(levels.get(key, 0.0), effect, key=abs)
     if len(levels.keys() & {"recency", "frequency", "value", "discounts"}) < 2:

@@ -1,4 +1,4 @@
-"""The points that stand for each segment, and how rows are placed by them."""
+"""The stored form of methods that assign a row to the nearest of a few points."""
 
 import msgspec
 import numpy as np
@@ -6,6 +6,7 @@ import numpy as np
 from loadstone.blocks.rows import Array, Block, Rows
 from loadstone.numerics.distances import squared_distances
 from loadstone.numerics.medoids.metrics import Metric, MetricName, distances
+from loadstone.studies.segment.assignment import Assignment
 
 
 class Prototypes(msgspec.Struct, frozen=True):
@@ -23,23 +24,33 @@ class Prototypes(msgspec.Struct, frozen=True):
     def k(self) -> int:
         return len(set(self.owners))
 
+    @property
+    def width(self) -> int:
+        return self.points.shape[1]
+
+    @property
+    def rule(self) -> str:
+        return "Each row went to the segment whose centre is nearest."
+
     def renumbered(self, numbers: Array) -> "Prototypes":
         return Prototypes(self.points, tuple(numbers[list(self.owners)].tolist()), self.metric)
 
-    def locate(self, points: Array, labels: Array | None = None) -> tuple[Array, Array, Array]:
-        """Each row's segment (unless given), its distance from it, and its firmness from 0 to 1."""
+    def assign(self, points: Array, labels: Array | None = None) -> Assignment:
         owners = np.array(self.owners)
 
-        def locate_block(block: Block) -> tuple[Array, Array, Array]:
+        def assign_block(block: Block) -> tuple[Array, Array, Array]:
             if self.metric == "euclidean":
-                apart = np.sqrt(squared_distances(block.values, self.points))
+                to_points = np.sqrt(squared_distances(block.values, self.points))
             else:
-                apart = distances(self.points, block.values, Metric(self.metric)).T
-            own = owners[apart.argmin(axis=1)] if labels is None else labels[block.span]
+                to_points = distances(self.points, block.values, Metric(self.metric)).T
+            own = owners[to_points.argmin(axis=1)] if labels is None else labels[block.span]
             is_own = owners == own[:, None]
-            near, other = np.where(is_own, apart, np.inf).min(axis=1), np.where(is_own, np.inf, apart).min(axis=1)
+            near, other = (
+                np.where(is_own, to_points, np.inf).min(axis=1),
+                np.where(is_own, np.inf, to_points).min(axis=1),
+            )
             return own, near, np.clip(1 - near / np.maximum(other, 1e-300), 0, 1) * (other > 0)
 
-        parts = Rows(points).map(locate_block, 40 * len(owners))
+        parts = Rows(points).map(assign_block, 40 * len(owners))
         own, near, firmness = (np.concatenate(part) for part in zip(*parts, strict=True))
-        return own, near, firmness
+        return Assignment(own, near, firmness)

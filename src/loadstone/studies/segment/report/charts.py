@@ -7,30 +7,29 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.findings import charts
-from loadstone.findings.charts import ACCENT, FAINT, INK, MUTED, Spec, category, chart, data, number
+from loadstone.findings.charts import ACCENT, FAINT, INK, Spec, category, chart, data, number
 from loadstone.studies.segment.profiles import Feature
-from loadstone.studies.segment.replay import Frame
 
 _SILHOUETTE_STEPS = 80
 
 
-def _colours(k: int, field: str = "segment", legend: Spec | None = None) -> Spec:
+def segment_colours(k: int, field: str = "segment", legend: Spec | None = None) -> Spec:
     """Segments are numbered from 1 in chart data, and 0 is a row not yet assigned."""
     scale = {"domain": list(range(k + 1)), "range": [FAINT, *map(charts.colour, range(k))]}
     return category(field, scale=scale, legend=legend)
 
 
-def _map_axes(titles: list[str]) -> Spec:
+def map_axes(titles: list[str]) -> Spec:
     looks = {"scale": {"zero": False, "padding": 12, "nice": False}, "axis": {"tickCount": 6}}
     return {"x": number("x", titles[0], **looks), "y": number("y", titles[1], **looks)}
 
 
-def _badges(k: int, radius: int = 13) -> list[Spec]:
+def centre_badges(k: int, radius: int = 13) -> list[Spec]:
     """A numbered disc on each centre, so that colour is never the only cue."""
     disc = {"type": "circle", "size": 4 * radius**2, "opacity": 1, "fill": "white", "strokeWidth": 3}
     text = {"type": "text", "fontWeight": 700, "fontSize": radius, "color": INK, "dy": 1}
     return [
-        {"mark": disc, "encoding": {"stroke": _colours(k)}},
+        {"mark": disc, "encoding": {"stroke": segment_colours(k)}},
         {"mark": text, "encoding": {"text": category("segment")}},
     ]
 
@@ -77,8 +76,8 @@ def segment_map(
             "tooltip": charts.tooltips(**dict(zip(["name", *details], headings, strict=True))),
         },
     }
-    middles = {"data": data(x=centres[:, 0], y=centres[:, 1], segment=range(1, k + 1)), "layer": _badges(k)}
-    return chart(460, encoding=_map_axes(titles), layer=[rows, middles])
+    middles = {"data": data(x=centres[:, 0], y=centres[:, 1], segment=range(1, k + 1)), "layer": centre_badges(k)}
+    return chart(460, encoding=map_axes(titles), layer=[rows, middles])
 
 
 def by_k(ks: list[int], values: list[float], title: str, pick: int, chosen: int, pick_label: str) -> Spec:
@@ -136,7 +135,7 @@ def silhouette_plot(widths: Array, labels: Array, k: int, mean: float) -> Spec:
             {
                 "data": data(segment=segments, place=places, width=values),
                 "mark": {"type": "area", "orient": "horizontal", "opacity": 0.9},
-                "encoding": {"y": y, "x": x, "color": _colours(k)},
+                "encoding": {"y": y, "x": x, "color": segment_colours(k)},
             },
             {
                 "data": data(place=(m[0] for m in middles), label=(m[1] for m in middles)),
@@ -148,40 +147,5 @@ def silhouette_plot(widths: Array, labels: Array, k: int, mean: float) -> Spec:
                 "mark": {"type": "rule", "strokeDash": [5, 4], "color": INK},
                 "encoding": {"x": x},
             },
-        ],
-    )
-
-
-def animation(points: Array, frames: list[Frame], centres: list[Array], titles: list[str]) -> Spec:
-    """`centres` are the frames' centres on the map."""
-    k = len(centres[0])
-    history = np.array(
-        [np.zeros(len(points), int) if f.labels is None else f.labels[: len(points)] + 1 for f in frames]
-    )
-    path = np.concatenate(centres)
-    trails = data(
-        x=path[:, 0],
-        y=path[:, 1],
-        segment=np.tile(np.arange(1, k + 1), len(frames)),
-        step=np.repeat(range(len(frames)), k),
-    )
-    return chart(
-        380,
-        params=[{"name": "frame", "value": len(frames) - 1}],
-        encoding=_map_axes(titles),
-        layer=[
-            {
-                "data": data(x=points[:, 0], y=points[:, 1], history=history.T.tolist()),
-                "transform": [{"calculate": "datum.history[frame]", "as": "segment"}],
-                "mark": {"type": "circle", "size": 34, "opacity": 0.65, "aria": False},
-                "encoding": {"color": _colours(k)},
-            },
-            {
-                "data": trails,
-                "transform": [{"filter": "datum.step <= frame"}],
-                "mark": {"type": "line", "color": MUTED, "strokeWidth": 1.5},
-                "encoding": {"detail": category("segment"), "order": number("step")},
-            },
-            {"data": trails, "transform": [{"filter": "datum.step == frame"}], "layer": _badges(k, 11)},
         ],
     )

@@ -1,0 +1,1 @@
+"""Puts a segmentation into words, tables and charts."""

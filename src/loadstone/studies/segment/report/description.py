@@ -1,0 +1,133 @@
+"""The parts of a report that describe segments, for the training rows and for new ones alike."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from loadstone.base.formatting import figure, percent
+from loadstone.base.words import count, sentence_case, shortened
+from loadstone.findings.charts import colour
+from loadstone.findings.model import Block, Card, Cards, Chart, ReportTable, Section, Text, Trait, report_table
+from loadstone.numerics.summaries import group_means
+from loadstone.prepare.recipe import Recipe
+from loadstone.studies.common.reduction import Reduction
+from loadstone.studies.segment.naming import ranked_features
+from loadstone.studies.segment.report import charts
+from loadstone.studies.segment.segmentation import Segmentation
+
+MAP_ROWS = 2_000
+_CARD_TRAITS = 6
+_CENTRE_ROWS = 50_000
+_HEAT_MAP_ROWS = 40
+_HOVER_COLUMNS = 12
+
+
+def digest(segments: Segmentation) -> list[str]:
+    """A line for each segment, for the terminal."""
+    sizes = [f"{size:,}" for size in segments.profiles.sizes]
+    return [
+        f"{i + 1:>2}  {percent(share):>4}  {size:>{max(map(len, sizes))}}  {name}"
+        for i, (name, size, share) in enumerate(zip(segments.names, sizes, segments.profiles.shares, strict=True))
+    ]
+
+
+def axis_titles(recipe: Recipe, projection: Reduction) -> list[str]:
+    """Each axis of the map, with the columns that weigh most on it."""
+    places, titles = recipe.places(), []
+    for axis, share in enumerate(projection.shares):
+        weights = {v.label: (projection.axes[places[v.name], axis] ** 2).sum().round(9) for v in recipe.variables}
+        heaviest = [
+            label for label in sorted(weights, key=lambda label: (-weights[label], label))[:2] if weights[label]
+        ]
+        titles.append(f"PC{axis + 1} ({percent(share)}): " + ", ".join(shortened(name, 24) for name in heaviest))
+    return titles
+
+
+def _card(segments: Segmentation, segment: int, lines: list[Text]) -> Card:
+    size, share = segments.profiles.sizes[segment], float(segments.profiles.shares[segment])
+    traits = [
+        Trait(
+            sentence_case(feature.label) + ("*" if feature.statistic == "median" else ""),
+            feature.show(feature.figures[segment]),
+            feature.show(feature.figures[-1]),
+            float(np.clip(feature.effects[segment] / 2, -1, 1)),
+        )
+        for feature in ranked_features(segments.profiles, segment)[: _CARD_TRAITS if size else 0]
+    ]
+    subtitle = f"{count(size, 'row')} · {percent(share)}" + (" by weight" if segments.prepared.roles.weight else "")
+    action = segments.notes[segment] if segments.notes else ""
+    return Card(str(segment + 1), segments.names[segment], subtitle, colour(segment), share, traits, lines, action)
+
+
+def cards_section(segments: Segmentation, lines: list[list[Text]] | None = None) -> Section:
+    cards = [_card(segments, segment, lines[segment] if lines else []) for segment in range(len(segments.names))]
+    note = "Each card lists what sets the segment apart, the most distinctive first. Figures are means or shares"
+    has_median = any(feature.statistic == "median" for feature in segments.profiles.features)
+    note += "; * marks a median, used where a few large values would drag the mean." if has_median else "."
+    return Section("segments", "The segments", [Cards(cards, "Segment", "All", note)])
+
+
+def _sizes_table(segments: Segmentation) -> ReportTable:
+    headings = [("Segment", str), ("Name", str), ("Rows", "{:,}".format), ("Share", percent)]
+    rows = zip(
+        range(1, len(segments.names) + 1),
+        segments.names,
+        segments.profiles.sizes,
+        segments.profiles.shares,
+        strict=True,
+    )
+    return report_table("segments", "Sizes of the segments", headings, rows, folded=True)
+
+
+def _profile_table(segments: Segmentation) -> ReportTable:
+    rows, shown = [], []
+    for feature in segments.profiles.features:
+        name = feature.variable.name
+        if feature.medians is None:
+            lines = [(f"share {feature.variable.levels[feature.level or 0]}", feature.means)]
+        else:
+            unit = " days ago" if feature.variable.role == "date" else ""
+            lines = [("mean" + unit, feature.means), ("median" + unit, feature.medians)]
+        rows += [[name, statistic, *values.tolist()] for statistic, values in lines]
+        shown += [[name, statistic, *map(feature.show, values)] for statistic, values in lines]
+    headings = ["Column", "Figure", *(f"Segment {i + 1}" for i in range(len(segments.names))), "All rows"]
+    note = "From the values as they came: nothing is capped, and gaps are skipped."
+    return ReportTable("profiles", "Full profiles, in original units", headings, rows, shown, note, folded=True)
+
+
+def differences_section(segments: Segmentation, more: Sequence[Block] = ()) -> Section:
+    features = segments.telling_features(_HEAT_MAP_ROWS)
+    caption = "Red is above the overall figure and blue below; the deeper the colour, the larger the difference."
+    if len(features) < len(segments.profiles.features):
+        caption += f" These are the {len(features)} lines that differ most."
+    spec = charts.differences(features, segments.names)
+    heat = Chart(
+        "differences", "Each segment beside all rows", caption, spec, least_width=290 + 85 * len(segments.names)
+    )
+    return Section("differences", "How they differ", [heat, _profile_table(segments), _sizes_table(segments), *more])
+
+
+def map_section(segments: Segmentation) -> Section:
+    prepared, shown = segments.prepared, slice(MAP_ROWS)
+    telling = {feature.variable.name: feature.variable for feature in segments.telling_features(4 * _HOVER_COLUMNS)}
+    hover = {prepared.roles.id or "Row": prepared.sample.row_names(shown)}
+    for variable in list(telling.values())[:_HOVER_COLUMNS]:
+        label = variable.label if variable.role == "date" else variable.name
+        hover[label] = prepared.sample.first_as_text(variable, MAP_ROWS)
+    projection = segments.map
+    caption = (
+        f"Similar rows lie close together. The two axes carry {percent(sum(projection.shares))} of the variation, "
+        "so segments that overlap here may differ in other ways. Point at a row for its details, or click a "
+        "name to single out its segment."
+    )
+    if len(segments.labels) > MAP_ROWS:
+        caption += f" A random sample of {figure(MAP_ROWS)} rows is drawn."
+    points = projection.place(segments.matrix[shown])
+    centres = projection.place(
+        group_means(segments.matrix[:_CENTRE_ROWS], segments.labels[:_CENTRE_ROWS], segments.k, None)
+    )
+    centres[np.bincount(segments.labels[:_CENTRE_ROWS], minlength=segments.k) == 0] = np.nan
+    spec = charts.segment_map(
+        points, segments.labels[shown], centres, segments.names, axis_titles(segments.recipe, projection), hover
+    )
+    return Section("map", "The map", [Chart("map", "Rows on the first two principal components", caption, spec)])

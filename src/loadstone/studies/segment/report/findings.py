@@ -1,0 +1,118 @@
+"""The report on a fitted segmentation."""
+
+from loadstone.base.formatting import percent, ratio
+from loadstone.base.words import count, listing
+from loadstone.findings.model import Block, CheckList, Findings, Section, Text
+from loadstone.studies.common.data_report import data_checks, data_section, recipe_sentences
+from loadstone.studies.common.summary import prepared_summary
+from loadstone.studies.segment.fit import SegmentFit
+from loadstone.studies.segment.report import checks, usage
+from loadstone.studies.segment.report.choice_of_k import fit_section, k_section, why_this_k
+from loadstone.studies.segment.report.description import cards_section, differences_section, digest, map_section
+from loadstone.studies.segment.report.ideas import idea_to_test
+from loadstone.studies.segment.report.verdict import headline, meaning, stability_word, verdict_section
+
+
+def _card_lines(fit: SegmentFit, segment: int) -> list[Text]:
+    profiles, rule, jaccard = fit.segmentation.profiles, fit.rules[segment], fit.verdict.stability[segment]
+    lines = [Text(f"{ratio(jaccard)}, {stability_word(jaccard)}.", "Stability")]
+    if value := fit.value:
+        totals = profiles.totals[value.name][1]
+        if totals.min() >= 0 < totals.max():
+            share = percent(totals[segment] / totals.sum())
+            lines.append(
+                Text(f"{percent(profiles.shares[segment])} of the rows bring {share} of {value.label}.", "Value")
+            )
+    accuracy = f"catches {percent(rule.catches)} of them; right {percent(rule.right)} of the time"
+    lines.append(Text(f"{rule.text} ({accuracy}).", "Rule"))
+    if idea := idea_to_test([(feature.variable, float(feature.effects[segment])) for feature in profiles.features]):
+        lines.append(Text(idea, "Idea to test"))
+    return lines
+
+
+def _lead(fit: SegmentFit) -> str:
+    segments = fit.segmentation
+    largest = int(segments.profiles.shares.argmax())
+    telling = listing(dict.fromkeys(feature.variable.label for feature in segments.telling_features(3)))
+    return (
+        f"{meaning(fit.verdict)} The largest segment, “{segments.names[largest]}”, holds "
+        f"{percent(segments.profiles.shares[largest])} of the rows. The segments differ most in {telling}."
+    )
+
+
+def _methods_paragraph(fit: SegmentFit, description: str) -> str:
+    prepared, choice, reduction = fit.setup.prepared, fit.choice, fit.model.reduction
+    basis = count(len(prepared.variables), "column")
+    if reduction:
+        components = count(len(reduction.shares), "principal component")
+        basis = f"{components} ({percent(sum(reduction.shares))} of the variance) of {basis}"
+    sample = f" on a random sample of {choice.n_rows:,} rows" if choice.n_rows < prepared.n_rows else ""
+    return (
+        f"{count(prepared.n_rows, 'row')} were clustered on {basis}, prepared as described above, {description} "
+        f"K from 2 to {max(choice.candidates)} was compared{sample}. The test for groups fits normal mixtures to the "
+        "number columns, and joins components that have no valley in density between them. Unless given, the names "
+        "are generated from the columns on which each segment differs most from all rows."
+    )
+
+
+def segment_findings(fit: SegmentFit) -> Findings:
+    segments, setup, choice, verdict = fit.segmentation, fit.setup, fit.choice, fit.verdict
+    prepared, evidence = segments.prepared, setup.method.evidence(segments, fit.partitioning, fit.options)
+    moves = usage.moves_section(segments, setup.earlier, fit.continued) if setup.earlier else None
+    all_checks = [
+        *checks.verdict_checks(verdict),
+        *(moves[1:] if moves else ()),
+        *checks.blank_value_checks(fit),
+        checks.size_check(segments.profiles, evidence.remedy_for_small_segments),
+        *evidence.checks,
+        *checks.column_checks(fit),
+        *data_checks(prepared),
+    ]
+    value: list[Block] = usage.value_blocks(segments, fit.value) if fit.value else []
+    return Findings(
+        study="segment",
+        title="Segment report",
+        source=prepared.table.origin.name,
+        headline=headline(verdict),
+        lead=[_lead(fit)],
+        highlights=[
+            (f"{prepared.n_rows:,}", "rows"),
+            (percent(fit.scatter.explained), "of the variation explained"),
+            (ratio(verdict.stability.min()), "least stability"),
+            (f"{segments.totals.n_unusual:,}", "unusual rows"),
+        ],
+        summary=prepared_summary(
+            prepared,
+            all_checks,
+            natural_groups=verdict.kind == "distinct",
+            segments=segments.k,
+            verdict=verdict.kind,
+            stability=verdict.stability.tolist(),
+            runners_up=choice.runners_up,
+            picks=choice.picks,
+            method=fit.model.method,
+            inertia=fit.scatter.within,
+            silhouette=fit.silhouette,
+            variance_explained=fit.scatter.explained,
+            unusual_rows=segments.totals.n_unusual,
+        ),
+        checks=all_checks,
+        sections=[
+            cards_section(segments, [_card_lines(fit, segment) for segment in range(segments.k)]),
+            *(moves[:1] if moves else ()),
+            differences_section(segments, usage.driver_blocks(segments, fit.drivers)),
+            map_section(segments),
+            verdict_section(verdict, choice, segments.names, segments.profiles.sizes, segments.totals),
+            Section("use", "Using them", [*value, usage.rules_table(segments, fit.rules)]),
+            usage.unusual_section(segments),
+            k_section(choice, segments),
+            fit_section(fit.silhouettes, fit.silhouette, choice, segments),
+            *evidence.sections,
+            Section("checks", "Checks", [CheckList()]),
+            data_section(
+                prepared, segments.recipe, recipe_sentences(prepared, segments.recipe, fit.options, setup.geometry)
+            ),
+            Section("methods", "Methods", [Text(_methods_paragraph(fit, evidence.description))]),
+        ],
+        digest=[*digest(segments), why_this_k(choice)],
+    )

@@ -1,0 +1,46 @@
+"""Hands back a result for every row, in the form that suits where the table lies."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from loadstone.base.errors import OptionError
+from loadstone.blocks.partitions import identity
+from loadstone.tables.table import RowResults, Table
+from loadstone.tables.writers.frames import as_given, file_name, like_given, write_frame
+from loadstone.tables.writers.partitioned import lazily, write_parts
+
+
+def _only(rows: RowResults) -> pl.DataFrame:
+    (frame,) = rows.collect(identity)
+    return frame
+
+
+def rows_file_name(table: Table, stem: str) -> str:
+    return f"{stem}.parquet" if table.distributed else file_name(stem, table.origin)
+
+
+def write_rows(table: Table, rows: RowResults, path: Path) -> None:
+    """One file or, from a cluster, a folder with a file for each partition."""
+    if table.distributed:
+        write_parts(rows, path)
+    else:
+        write_frame(_only(rows), table.origin, path.parent, path.stem)
+
+
+def rows_for_python(table: Table, rows: RowResults) -> Any:
+    """The same kind of frame as was given. From a cluster it is a LazyFrame."""
+    return lazily(rows) if table.distributed else like_given(table, _only(rows))
+
+
+def table_with_results(table: Table, results: RowResults) -> Any:
+    """The table's own columns and then the results, as `rows_for_python` would give them."""
+    return lazily(table.combine(results, as_given)) if table.distributed else as_given(table, _only(results))
+
+
+def in_one_frame(table: Table, rows: RowResults) -> pl.DataFrame:
+    """For formats that hold every row in one file."""
+    if table.distributed:
+        raise OptionError("Excel and SPSS files hold every row, so they cannot be written from Dask.", "format")
+    return _only(rows)
