@@ -12,5 +12,5 @@ def elbow(ks: list[int], inertias: Array | list[float]) -> int:
 
 
 def calinski_harabasz(inertia: float, total: float, n_rows: float, k: int) -> float:
-    """The spread between clusters over the spread within them, each per degree of freedom."""
+    """The variance between clusters over the variance within them, each per degree of freedom."""
     return (total - inertia) / (k - 1) / (inertia / (n_rows - k)) if inertia > 0 and n_rows > k else np.inf

@@ -10,42 +10,45 @@ from loadstone.numerics.axes import principal_axes
 from loadstone.numerics.factors.rotation import rotate
 from loadstone.numerics.imputation import conditional_means
 
-_DECLARED = 3  # a direction that the user gave outweighs this many that were assumed
+_DECLARED_VOTES = 3  # a direction that the user gave outweighs this many that were assumed
 _MOST_REFILLING = 2e7  # past this there are too many indicators for one to matter to a fill, or too many rows
 
 
 def composite_weights(covariance: Array, directions: Array, dimensions: int) -> Array:
-    """Their sizes add up to 1. `directions` is -1 where lower is better, and 0 dimensions means equal weights."""
+    """The indicators' weights, whose absolute values add up to 1.
+
+    `directions` is -1 where lower is better, and 0 dimensions means equal weights.
+    """
     if not dimensions:
         return directions / len(directions)
     variances, axes = principal_axes(covariance)
     dimensions = min(dimensions, int((variances > 1e-10 * variances[0]).sum()))
     rotated = rotate(axes[:, :dimensions] * np.sqrt(variances[:dimensions]), "varimax")
     scores = axes[:, :dimensions] / np.sqrt(variances[:dimensions]) @ rotated.matrix
-    votes = np.where(directions < 0, -_DECLARED, 1) @ rotated.pattern
+    votes = np.where(directions < 0, -_DECLARED_VOTES, 1) @ rotated.pattern
     weights = scores @ (rotated.variance * np.where(votes < 0, -1, 1))
     return weights / np.abs(weights).sum()
 
 
 def ranks_of(scores: Array) -> Array:
-    """1 is the highest, and equal scores share the better rank."""
+    """Each score's rank. 1 is the highest, and equal scores share the better rank."""
     negated = -scores.round(10)
     return 1 + np.searchsorted(np.sort(negated), negated)
 
 
-def _divided(columns: Array, spreads: Array) -> Array:
-    return columns / np.where(spreads > 1e-12, spreads, np.inf)
+def _divided(columns: Array, scales: Array) -> Array:
+    return columns / np.where(scales > 1e-12, scales, np.inf)
 
 
 def _rescaled(columns: Array) -> list[Array]:
-    """As percentiles, and from 0 to 1."""
+    """The columns as percentiles, and divided by their ranges."""
     percentiles = np.column_stack([(ranks_of(-column) - ranks_of(column)) / len(column) for column in columns.T])
     return [percentiles, _divided(columns, np.ptp(columns, axis=0))]
 
 
 def rank_ranges(
     values: Array,
-    untamed: Array,
+    unlogged: Array,
     gaps: Array,
     fill: Callable[[Array], Array],
     covariance: Array,
@@ -53,9 +56,9 @@ def rank_ranges(
     dimensions: int,
     seed: int,
 ) -> dict[str, tuple[Array, Array]]:
-    """For each kind of doubt, every row's best and worst rank.
+    """Every row's best and worst rank, for each source of uncertainty.
 
-    `values` are the scaled indicators with their `gaps` filled by `fill`, and `untamed` the same before any log.
+    `values` are the scaled indicators with their `gaps` filled by `fill`, and `unlogged` the same before any log.
     """
     weights, p = composite_weights(covariance, directions, dimensions), values.shape[1]
     ranks = ranks_of(values @ weights)
@@ -69,16 +72,16 @@ def rank_ranges(
     def without(column: int) -> Array:
         stop_if_cancelled()
         rest = np.delete(np.arange(p), column)
-        own = np.insert(composite_weights(covariance[np.ix_(rest, rest)], directions[rest], dimensions), column, 0)
+        reduced = np.insert(composite_weights(covariance[np.ix_(rest, rest)], directions[rest], dimensions), column, 0)
         refilled, rows = values, gaps.any(axis=1) & ~gaps[:, column]
         if 0 < rows.sum() * p**2 <= _MOST_REFILLING:  # its gaps were filled with this indicator's help
             refilled = values.copy()
             refilled[rows] = fill(np.where(gaps[rows] | (np.arange(p) == column), np.nan, values[rows]))
-        return refilled @ (own if own @ covariance @ weights >= 0 else -own)
+        return refilled @ (reduced if reduced @ covariance @ weights >= 0 else -reduced)
 
     signs = np.where(weights < 0, -1, 1)
-    standard = _divided(untamed, untamed.std(axis=0))
-    found = {
+    standard = _divided(unlogged, unlogged.std(axis=0))
+    ranges = {
         "indicators": span([without(column) for column in range(p)]),
         "scaling": span([each @ (weights * np.sqrt(np.diag(covariance))) for each in (*_rescaled(values), standard)]),
         "weights": span(
@@ -92,11 +95,8 @@ def rank_ranges(
         for _ in range(100 if values.size < 200_000 else 20):
             noise = random.standard_normal(values.shape) @ root.T
             # What regression on the known cells fails to predict of the noise is the doubt in each gap.
-            drawn.append(
-                ranks_of(
-                    (values + noise - conditional_means(np.where(gaps, np.nan, noise), precision).values) @ weights
-                )
-            )
+            predicted = conditional_means(np.where(gaps, np.nan, noise), precision).values
+            drawn.append(ranks_of((values + noise - predicted) @ weights))
         best, worst = np.quantile(drawn, [0.05, 0.95], axis=0, method="nearest")
-        found["gaps"] = np.minimum(best, ranks), np.maximum(worst, ranks)
-    return found
+        ranges["gaps"] = np.minimum(best, ranks), np.maximum(worst, ranks)
+    return ranges

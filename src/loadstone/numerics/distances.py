@@ -11,7 +11,7 @@ from loadstone.numerics.jit.simd import store, width
 @kernel
 def _fill_distances(values: Array, points: Array, squared: Array) -> None:
     lanes = width(values)
-    panel, found = new_panels(values, values.shape[1]), new_panels(values, len(points) + 1)
+    panel, scratch = new_panels(values, values.shape[1]), new_panels(values, len(points) + 1)
     rows = np.empty(lanes, np.uint64)
     for start in range(0, len(values), lanes):
         for lane in range(lanes):
@@ -19,15 +19,15 @@ def _fill_distances(values: Array, points: Array, squared: Array) -> None:
         gather(values, rows, 0, panel)
         for a in range(0, len(points), 2):
             to_a, to_b = distances_to_two(panel, 0, points, a, min(a + 1, len(points) - 1))
-            store(found, a * lanes, to_a)
-            store(found, (a + 1) * lanes, to_b)
+            store(scratch, a * lanes, to_a)
+            store(scratch, (a + 1) * lanes, to_b)
         for lane in range(min(lanes, len(values) - start)):
             for point in range(len(points)):
-                squared[start + lane, point] = found[point * lanes + lane]
+                squared[start + lane, point] = scratch[point * lanes + lane]
 
 
 def squared_distances(values: Array, points: Array, out: Array | None = None) -> Array:
-    """Rows x points, in the precision of `values`."""
+    """Squared Euclidean distances as rows x points, in the precision of `values`."""
     squared = np.empty((len(values), len(points)), values.dtype) if out is None else out
     _fill_distances(read_only(values), np.array(points, values.dtype, order="C"), squared)
     return squared

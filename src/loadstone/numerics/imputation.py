@@ -13,13 +13,15 @@ _BATCH_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Completed:
+class ImputedRows:
+    """Rows with their gaps filled, and the sums that EM needs about those gaps."""
+
     values: Array  # centred, with each gap at its expected value
     uncertainty: Array  # the weighted sum of the gaps' conditional covariances
     log_determinant: float  # the weighted sum, over rows, of log |precision| among their gaps
 
 
-def conditional_means(centred: Array, precision: Array, weights: Array | None = None) -> Completed:
+def conditional_means(centred: Array, precision: Array, weights: Array | None = None) -> ImputedRows:
     """Fill each gap by regression on the rest of its row. The last two results need `weights`."""
     n_columns = centred.shape[1]
     gaps = np.isnan(centred)
@@ -35,13 +37,13 @@ def conditional_means(centred: Array, precision: Array, weights: Array | None = 
             pairs = columns[:, :, None] * n_columns + columns[:, None, :]
             among_gaps = precision.ravel()[pairs]
             covariance = 1 / among_gaps if size == 1 else np.linalg.inv(among_gaps)
-            pull = np.take_along_axis(values[rows] @ precision, columns, axis=1)
-            values[rows[:, None], columns] = -np.einsum("rab,rb->ra", covariance, pull)
+            products = np.take_along_axis(values[rows] @ precision, columns, axis=1)
+            values[rows[:, None], columns] = -np.einsum("rab,rb->ra", covariance, products)
             if weights is not None:
                 weighted = covariance * weights[rows, None, None]
                 uncertainty += np.bincount(pairs.ravel(), weighted.ravel(), n_columns**2)
                 log_determinant += weights[rows] @ np.linalg.slogdet(among_gaps)[1]
-    return Completed(values, uncertainty.reshape(n_columns, n_columns), log_determinant)
+    return ImputedRows(values, uncertainty.reshape(n_columns, n_columns), log_determinant)
 
 
 def fit_normal(
@@ -62,7 +64,7 @@ def _expected_sums(centre: Array, precision: Array, part: tuple[Array, Array]) -
 def fit_normal_partitioned(
     parts: Partitions[tuple[Array, Array]], shrinkage: float, max_rounds: int, tolerance: float
 ) -> tuple[Array, Array]:
-    """Each part has values and weights."""
+    """`fit_normal` for partitioned rows. Each part has values and weights."""
     weight, present, sums, gaps = parts.reduce(
         lambda p: (p[1].sum(), ~np.isnan(p[0]).T @ p[1], np.nan_to_num(p[0]).T @ p[1], np.isnan(p[0]).sum())
     )

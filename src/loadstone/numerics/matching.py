@@ -6,7 +6,7 @@ from loadstone.blocks.rows import Array
 
 
 def greedy_pairs(costs: Array) -> Array:
-    """For each row of a square matrix, a column of its own. The cheapest pairs are settled first."""
+    """For each row of a square matrix, a column of its own. The cheapest pairs are matched first."""
     costs, partners = np.array(costs, np.float64), np.zeros(len(costs), int)
     for _ in partners:
         row, column = divmod(int(costs.argmin()), len(costs))

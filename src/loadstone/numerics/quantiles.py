@@ -17,7 +17,7 @@ Series = tuple[Array, Array | None]  # values, which may have gaps, and their we
 _KNOTS, _FEWEST_KNOTS, _MOST_KNOTS = 100_000, 32, 4_096  # for all parts together, and for each
 
 
-class _Sketch(NamedTuple):
+class _QuantileSketch(NamedTuple):
     """Some of the values inside a bracket, each with the weight of those since the one before."""
 
     knots: Array
@@ -26,8 +26,17 @@ class _Sketch(NamedTuple):
     below: float
     whole: float
 
+    def merged(self, other: "_QuantileSketch") -> "_QuantileSketch":
+        return _QuantileSketch(
+            knots=np.append(self.knots, other.knots),
+            weights=np.append(self.weights, other.weights),
+            slack=self.slack + other.slack,
+            below=self.below + other.below,
+            whole=self.whole + other.whole,
+        )
 
-def _sketch(values: Array, weights: Array | None, low: float, high: float, size: int) -> _Sketch:
+
+def _sketch(values: Array, weights: Array | None, low: float, high: float, size: int) -> _QuantileSketch:
     values, weights = drop_missing(values, weights)
     inside, under = (values >= low) & (values <= high), values < low
     if weights is None:
@@ -37,20 +46,24 @@ def _sketch(values: Array, weights: Array | None, low: float, high: float, size:
         order = np.argsort(values[inside])
         ordered, below, whole = values[inside][order], weights[under].sum(), weights.sum()
         ends = np.append(0, np.cumsum(weights[inside][order]))
-    # Values at the bracket's ends may be legion, so the knots are spread over those between.
+    # Values at the bracket's ends may be very many, so the knots are placed among those between.
     first, last = np.searchsorted(ordered, low, "right"), np.searchsorted(ordered, high) - 1
     places = np.concatenate([[0], np.linspace(first, last, size).round(), [len(ordered) - 1]]).astype(int)
     knots = np.unique(ordered[np.clip(places, 0, len(ordered) - 1)]) if len(ordered) else ordered
-    before, through = (
-        ends[np.searchsorted(ordered, knots)],
-        np.append(0, ends[np.searchsorted(ordered, knots, "right")]),
+    before = ends[np.searchsorted(ordered, knots)]
+    through = np.append(0, ends[np.searchsorted(ordered, knots, "right")])
+    return _QuantileSketch(
+        knots=knots,
+        weights=np.diff(through),
+        slack=float((before - through[:-1]).max(initial=0)),
+        below=float(below),
+        whole=float(whole),
     )
-    return _Sketch(knots, np.diff(through), float((before - through[:-1]).max(initial=0)), float(below), float(whole))
 
 
 def _sketches(
     select: Callable[[T], Iterable[Series]], brackets: dict[int, tuple[float, float]] | None, size: int, part: T
-) -> dict[int, _Sketch]:
+) -> dict[int, _QuantileSketch]:
     return {
         i: _sketch(*series, *(brackets[i] if brackets else (-np.inf, np.inf)), size)
         for i, series in enumerate(select(part))
@@ -58,12 +71,8 @@ def _sketches(
     }
 
 
-def _merged(a: dict[int, _Sketch], b: dict[int, _Sketch]) -> dict[int, _Sketch]:
-    return {
-        i: _Sketch(np.append(x.knots, y.knots), np.append(x.weights, y.weights), *np.add(x[2:], y[2:]))
-        for i, x in a.items()
-        for y in [b[i]]
-    }
+def _merged(a: dict[int, _QuantileSketch], b: dict[int, _QuantileSketch]) -> dict[int, _QuantileSketch]:
+    return {i: sketch.merged(b[i]) for i, sketch in a.items()}
 
 
 def _of_one(level: float, series: Series) -> float:
@@ -72,17 +81,20 @@ def _of_one(level: float, series: Series) -> float:
 
 
 def quantile_of_each(parts: Partitions[T], select: Callable[[T], Iterable[Series]], level: float = 0.5) -> Array:
-    """`select` gives the same series of every part. An empty series has NaN."""
+    """The quantile at `level` of each series.
+
+    `select` gives the same series of every part. An empty series has NaN.
+    """
     if (whole := parts.local()) is not None:
         return np.array(parallel_map(partial(_of_one, level), list(select(whole))))
-    found: dict[int, float] = {}
+    results: dict[int, float] = {}
     brackets: dict[int, tuple[float, float]] | None = None
     size = int(np.clip(_KNOTS // len(parts), _FEWEST_KNOTS, _MOST_KNOTS))
     while brackets != {}:
         sketches, brackets = parts.reduce(partial(_sketches, select, brackets, size), _merged), {}
         for i, sketch in sketches.items():
             if not len(sketch.knots):
-                found[i] = np.nan
+                results[i] = np.nan
                 continue
             order, position = np.argsort(sketch.knots), level * max(sketch.whole - 1, 0)
             knots, ends = sketch.knots[order], sketch.below + np.cumsum(sketch.weights[order])
@@ -92,8 +104,8 @@ def quantile_of_each(parts: Partitions[T], select: Callable[[T], Iterable[Series
                 for slack in (sketch.slack, 0)
             )
             if (least == most).all():
-                found[i] = most[0] + (most[1] - most[0]) * (position - sides[0])
+                results[i] = most[0] + (most[1] - most[0]) * (position - sides[0])
             else:
                 brackets[i] = least[0], most[1]
         size *= 2  # so that even very uneven weights come to an end
-    return np.array([found[i] for i in range(len(found))])
+    return np.array([results[i] for i in range(len(results))])

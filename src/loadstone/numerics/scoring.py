@@ -27,9 +27,9 @@ def _auc(is_positive: Array, values: Array) -> Scorer:
 
 def class_scores(confusion: Array) -> tuple[Array, Array, Array]:
     """Precision, recall and F1 of each class, from truth x prediction counts. NaN where undefined."""
-    hits, true, called = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
+    hits, true, predicted = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
     with np.errstate(invalid="ignore"):
-        return hits / called, hits / true, 2 * hits / (true + called)
+        return hits / predicted, hits / true, 2 * hits / (true + predicted)
 
 
 def _mean_of_known(values: Array | list[float]) -> float:
@@ -38,7 +38,10 @@ def _mean_of_known(values: Array | list[float]) -> float:
 
 
 def scorer(name: str, truth: Array, means: Array, called: Array | None, positive: int = 1) -> Scorer:
-    """`means` is rows x classes of probabilities, or one column of numbers. `called` holds predicted classes."""
+    """A function from row weights to the named score of these predictions.
+
+    `means` is rows x classes of probabilities, or one column of numbers. `called` holds predicted classes.
+    """
     m = means.shape[1]
     if name == "auc":
         aucs = [_auc(truth == c, means[:, c]) for c in ([positive] if m == 2 else range(m))]
@@ -49,8 +52,10 @@ def scorer(name: str, truth: Array, means: Array, called: Array | None, positive
         if name == "mae":
             return float(np.average(np.abs(errors), weights=weights))
         squared = float(np.average(errors**2, weights=weights))
-        spread = float(np.average((truth - np.average(truth, weights=weights)) ** 2, weights=weights))
-        return squared**0.5 if name == "rmse" else 1 - squared / spread if spread else np.nan
+        if name == "rmse":
+            return squared**0.5
+        variance = float(np.average((truth - np.average(truth, weights=weights)) ** 2, weights=weights))
+        return 1 - squared / variance if variance else np.nan
 
     def of_classes(weights: Array | None) -> float:
         assert called is not None
@@ -58,18 +63,20 @@ def scorer(name: str, truth: Array, means: Array, called: Array | None, positive
         if name == "accuracy":
             return float(np.trace(confusion) / confusion.sum())
         _, recall, f1 = class_scores(confusion)
-        return _mean_of_known(recall if name == "balanced_accuracy" else f1[[positive]] if m == 2 else f1)
+        if name == "balanced_accuracy":
+            return _mean_of_known(recall)
+        return _mean_of_known(f1[[positive]] if m == 2 else f1)
 
     return of_numbers if name in FOR_NUMBERS else of_classes
 
 
 def signed_score(name: str, score: float | Array) -> Array:
-    """Higher is better, and an undefined score is the worst."""
+    """The score signed so that higher is better, with an undefined score the worst."""
     return np.nan_to_num(np.multiply(score, -1 if name in LOWER_IS_BETTER else 1), nan=-np.inf)
 
 
 def resampled(scorers: list[Scorer], units: Array, resamples: int, seed: int) -> Array:
-    """Resamples x scorers. Rows with the same unit, numbered from 0, are drawn together."""
+    """Bootstrap scores, as resamples x scorers. Rows with the same unit, numbered from 0, are drawn together."""
     random, n_units = np.random.default_rng(seed), int(units.max()) + 1
     draws = (np.bincount(random.integers(n_units, size=n_units), minlength=n_units)[units] for _ in range(resamples))
     return np.array([[score(weights) for score in scorers] for weights in draws])

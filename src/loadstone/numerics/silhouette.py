@@ -51,7 +51,7 @@ def silhouettes(values: Array, labellings: Array, weights: Array | None = None) 
     weights = np.ones(len(values)) if weights is None else weights
     if values.shape[1] >= WIDE and len(values) <= _MOST_PAIRED_ROWS and labellings.max() < 100:
         return silhouettes_of_distances(distances_by_products(values), labellings, weights)
-    firsts, clusters = _numbered_on(labellings)
+    firsts, clusters = _global_labels(labellings)
     order = np.lexsort(clusters)
     in_order = clusters[:, order]
     cell_ends = np.append(np.flatnonzero(np.diff(in_order).any(axis=0)) + 1, len(values))
@@ -69,26 +69,26 @@ def silhouettes(values: Array, labellings: Array, weights: Array | None = None) 
     return np.concatenate(parallel_map(score_block, blocks), axis=1)
 
 
-def _scores(sums: Array, sizes: Array, own: Array, firsts: Array, weights: Array) -> Array:
+def _scores(sums: Array, sizes: Array, labels: Array, firsts: Array, weights: Array) -> Array:
     """Silhouettes from each row's summed distances to each cluster."""
     rows = np.arange(sums.shape[1])
-    company = sizes[own] - np.minimum(weights, 1)
+    n_others = sizes[labels] - np.minimum(weights, 1)
     with np.errstate(divide="ignore", invalid="ignore"):
-        within = sums[own, rows] / company
+        within = sums[labels, rows] / n_others
         means = np.where(sizes[:, None] > 0, sums / sizes[:, None], np.inf)
-        means[own, rows] = np.inf
+        means[labels, rows] = np.inf
         between = np.minimum.reduceat(means, firsts[:-1], axis=0)
-        return np.nan_to_num(np.where(company > 0, (between - within) / np.maximum(between, within), 0))
+        return np.nan_to_num(np.where(n_others > 0, (between - within) / np.maximum(between, within), 0))
 
 
 def silhouettes_of_distances(distances: Array, labellings: Array, weights: Array) -> Array:
-    """The same from a square matrix, for any metric."""
-    firsts, clusters = _numbered_on(labellings)
+    """Each row's silhouette under each labelling, from a square matrix of any metric."""
+    firsts, clusters = _global_labels(labellings)
     members = (clusters[:, None, :] == np.arange(firsts[-1])[:, None]).any(axis=0) * weights
     return _scores(members @ distances, members.sum(axis=1), clusters, firsts, weights)
 
 
-def _numbered_on(labellings: Array) -> tuple[Array, Array]:
+def _global_labels(labellings: Array) -> tuple[Array, Array]:
     """Where each labelling's clusters start, and the labels numbered on from one labelling to the next."""
     firsts = np.concatenate([[0], np.cumsum(labellings.max(axis=1) + 1)])
     return firsts, labellings + firsts[:-1, None]

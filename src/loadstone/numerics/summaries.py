@@ -8,7 +8,7 @@ from loadstone.blocks.rows import Array
 
 
 def quantiles(values: Array, weights: Array | None, levels: list[float]) -> Array:
-    """Linearly interpolated, as in R and NumPy."""
+    """Weighted quantiles, linearly interpolated as in R and NumPy."""
     if weights is None:
         ordered, ends = np.sort(values), None
     else:
@@ -48,14 +48,19 @@ def unit_columns(values: Array) -> Array:
     return centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
 
 
+def kish_size(total: float, squares: float) -> float:
+    """Kish's effective sample size, from the sum of the weights and the sum of their squares."""
+    return float(total**2 / squares)
+
+
 def effective_size(weights: Array) -> float:
-    """Kish's sample size for tests. Even whole weights may stand for people who were never asked."""
-    return float(weights.sum() ** 2 / (weights**2).sum())
+    """The sample size for tests on weighted rows. Even whole weights may stand for people who were never asked."""
+    return kish_size(weights.sum(), (weights**2).sum())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Summary:
-    """Of the values of a column that are not gaps. Those of two blocks add up (Pébay, 2008)."""
+    """The moments and range of a column's values other than gaps. Those of two blocks add up (Pébay, 2008)."""
 
     count: int = 0
     weight: float = 0.0
@@ -74,8 +79,15 @@ class Summary:
         centred = values - mean
         squares = centred * centred if weights is None else centred * centred * weights
         weight = len(values) if weights is None else weights.sum()
-        sums = float(squares.sum()), float(np.einsum("i,i", squares, centred))
-        return cls(len(values), float(weight), mean, *sums, float(values.min()), float(values.max()))
+        return cls(
+            count=len(values),
+            weight=float(weight),
+            mean=mean,
+            squares=float(squares.sum()),
+            cubes=float(np.einsum("i,i", squares, centred)),
+            low=float(values.min()),
+            high=float(values.max()),
+        )
 
     def __add__(self, other: "Summary") -> "Summary":
         if not (self.count and other.count):
@@ -84,19 +96,20 @@ class Summary:
         a, b = self.weight / weight, other.weight / weight
         cubes = weight * a * b * (a - b) * gap * gap * gap + 3 * gap * (a * other.squares - b * self.squares)
         return Summary(
-            self.count + other.count,
-            weight,
-            self.mean + gap * b,
-            self.squares + other.squares + weight * a * b * gap * gap,
-            self.cubes + other.cubes + cubes,
-            min(self.low, other.low),
-            max(self.high, other.high),
+            count=self.count + other.count,
+            weight=weight,
+            mean=self.mean + gap * b,
+            squares=self.squares + other.squares + weight * a * b * gap * gap,
+            cubes=self.cubes + other.cubes + cubes,
+            low=min(self.low, other.low),
+            high=max(self.high, other.high),
         )
 
     @property
     def sd(self) -> float:
-        """It divides by n - 1."""
-        return float(np.sqrt(self.squares / (self.weight - 1 if self.weight > 1 else self.weight or np.nan)))
+        """The standard deviation, with divisor n - 1."""
+        divisor = self.weight - 1 if self.weight > 1 else self.weight
+        return float(np.sqrt(self.squares / divisor)) if divisor else np.nan
 
     @property
     def skewness(self) -> float:

@@ -1,4 +1,4 @@
-"""The total spread of a table, in one pass that also notices values that are not finite."""
+"""The mean variance of a table's columns, in one pass that also notices values that are not finite."""
 
 from functools import partial
 

@@ -10,10 +10,13 @@ _PAIRS_AT_A_TIME = 2_000
 
 
 def distances_by_products(values: Array) -> Array:
-    """Row x row. They are measured from the first row, so whole numbers give exact squares, and so exact ties."""
+    """The Euclidean distances between all rows.
+
+    They are measured from the first row, so whole numbers give exact squares, and so exact ties.
+    """
     centred = values - values[0]
-    own_lengths = np.einsum("ij,ij->i", centred, centred)
-    lengths = np.add.outer(own_lengths, own_lengths)
+    row_lengths = np.einsum("ij,ij->i", centred, centred)
+    lengths = np.add.outer(row_lengths, row_lengths)
     squared = centred @ centred.T
     squared *= -2
     squared += lengths
@@ -22,7 +25,7 @@ def distances_by_products(values: Array) -> Array:
     np.fill_diagonal(squared, 0)
     rows, others = np.nonzero(is_close)
     for start in range(0, len(rows), _PAIRS_AT_A_TIME):
-        own, other = rows[start : start + _PAIRS_AT_A_TIME], others[start : start + _PAIRS_AT_A_TIME]
-        gaps = centred[own] - centred[other]
-        squared[own, other] = np.einsum("ij,ij->i", gaps, gaps)
+        first, second = rows[start : start + _PAIRS_AT_A_TIME], others[start : start + _PAIRS_AT_A_TIME]
+        differences = centred[first] - centred[second]
+        squared[first, second] = np.einsum("ij,ij->i", differences, differences)
     return np.sqrt(squared, out=squared)

@@ -10,7 +10,7 @@ from loadstone.blocks.rows import Array
 
 @dataclass(frozen=True)
 class ObservedCells:
-    """In any order. A cell that is listed twice counts twice."""
+    """The row, column and value of each observed cell, in any order. A cell listed twice counts twice."""
 
     rows: Array
     columns: Array
@@ -27,7 +27,7 @@ class ObservedCells:
 
     @classmethod
     def of_dense(cls, matrix: Array) -> Self:
-        """NaN is a gap."""
+        """The cells of a dense matrix that are not NaN."""
         rows, columns = np.nonzero(~np.isnan(matrix))
         return cls(rows, columns, matrix[rows, columns], matrix.shape)
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.completion.cells import ObservedCells
-from loadstone.numerics.completion.fit import Fitter, Hyperparameters, LowRank
+from loadstone.numerics.completion.fit import AlternatingLeastSquares, Hyperparameters, LowRank
 
 _RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64)
-# Many faint dimensions, shrunk hard, may help together where none does alone.
-_FAINT_RANK = 16
+# Many weak dimensions, shrunk hard, may help together where none does alone.
+_WEAK_RANK = 16
 # They are tried when the strong ones lower the error by less than this share.
-_FAINT_GAIN = 0.005
+_WEAK_GAIN = 0.005
 # The cells are dealt into parts, and parts are held out in turn until enough cells have been.
 _PARTS = 6
 _ENOUGH_HELD_OUT = 30_000
@@ -27,39 +27,45 @@ _MOST_STEPS = 10
 _STEPS = {"penalty": 2.0, "row_penalty": 3.0, "column_penalty": 3.0}
 _FIRST_OFFSET_PENALTY = 3.0
 # Where the factors' penalty starts, as a share of the one that would remove them all.
-_FIRST_SHARE, _FAINT_SHARE = 0.25, 0.6
+_FIRST_SHARE, _WEAK_SHARE = 0.25, 0.6
 
 
 @dataclass(frozen=True)
-class Chosen:
+class TunedHyperparameters:
+    """The best hyperparameters, and all those that were tried."""
+
     settings: Hyperparameters
     tried: list[tuple[Hyperparameters, float]]  # each with its held-out RMSE
 
 
-class _Trial(NamedTuple):
+class _HeldOutFit(NamedTuple):
+    """One setting's model for each fold, and their errors on the held-out cells."""
+
     settings: Hyperparameters
     models: list[LowRank]
     squared_errors: Array
     rmse: float
 
-    def clearly_beats(self, other: "_Trial") -> bool:
-        """By more than a standard error of the difference, cell by cell."""
+    def clearly_beats(self, other: "_HeldOutFit") -> bool:
+        """Whether the error is lower by more than a standard error of the difference, cell by cell."""
         gains = other.squared_errors - self.squared_errors
         return self.beats(other) and bool(gains.mean() > gains.std() / np.sqrt(len(gains)))
 
-    def beats(self, other: "_Trial", gain: float = _LEAST_GAIN) -> bool:
+    def beats(self, other: "_HeldOutFit", gain: float = _LEAST_GAIN) -> bool:
         return self.rmse < (1 - gain) * other.rmse
 
 
-class _Search:
+class _PenaltySearch:
+    """Cross-validation folds, and a coordinate search for hyperparameters on them."""
+
     def __init__(self, cells: ObservedCells, seed: int) -> None:
         parts = np.random.default_rng(seed).permutation(len(cells)) % _PARTS
         n_folds = min(_PARTS, -(-_ENOUGH_HELD_OUT * _PARTS // len(cells)))
-        self.fitters = [Fitter(cells.take(parts != fold), seed) for fold in range(n_folds)]
+        self.fitters = [AlternatingLeastSquares(cells.take(parts != fold), seed) for fold in range(n_folds)]
         self.held_out = [cells.take(parts == fold) for fold in range(n_folds)]
         self.tried: dict[Hyperparameters, float] = {}
 
-    def attempt(self, settings: Hyperparameters, start: _Trial | None = None) -> _Trial:
+    def evaluate(self, settings: Hyperparameters, start: _HeldOutFit | None = None) -> _HeldOutFit:
         models = [
             fitter.fit(settings, start.models[fold] if start else None, _TOLERANCE)
             for fold, fitter in enumerate(self.fitters)
@@ -67,16 +73,16 @@ class _Search:
         pairs = zip(models, self.held_out, strict=True)
         squares = np.concatenate([model.predict(held.rows, held.columns) - held.values for model, held in pairs]) ** 2
         self.tried[settings] = float(np.sqrt(squares.mean()))
-        return _Trial(settings, models, squares, self.tried[settings])
+        return _HeldOutFit(settings, models, squares, self.tried[settings])
 
-    def tune(self, best: _Trial, *names: str, fineness: int = 1) -> _Trial:
+    def tune(self, best: _HeldOutFit, *names: str, fineness: int = 1) -> _HeldOutFit:
         """Lower each named penalty for as long as that helps, or else raise it."""
         for name in names:
             first = best
             for step in (_STEPS[name] ** (-1 / fineness), _STEPS[name] ** (1 / fineness)):
                 for _ in range(_MOST_STEPS):
                     change: dict[str, Any] = {name: getattr(best.settings, name) * step}
-                    trial = self.attempt(replace(best.settings, **change), best)
+                    trial = self.evaluate(replace(best.settings, **change), best)
                     if not trial.beats(best, _LEAST_GAIN / fineness**2):
                         break
                     best = trial
@@ -84,11 +90,11 @@ class _Search:
                     break
         return best
 
-    def climb(self, best: _Trial, ranks: list[int], penalty: float, tuned: list[str]) -> _Trial:
+    def raise_rank(self, best: _HeldOutFit, ranks: list[int], penalty: float, tuned: list[str]) -> _HeldOutFit:
         """Add dimensions for as long as they clearly help."""
         latest, failures = best, 0
         for rank in ranks:
-            latest = self.tune(self.attempt(replace(latest.settings, rank=rank, penalty=penalty), latest), *tuned)
+            latest = self.tune(self.evaluate(replace(latest.settings, rank=rank, penalty=penalty), latest), *tuned)
             penalty = latest.settings.penalty
             if latest.clearly_beats(best):
                 best, failures = latest, 0
@@ -99,33 +105,41 @@ class _Search:
 
 def choose_settings(
     cells: ObservedCells, seed: int = 0, rank: int | None = None, penalty: float | None = None, row_offsets: bool = True
-) -> Chosen:
-    """A `rank` or `penalty` that is given is kept. The offsets' penalties are always chosen."""
-    plain = Hyperparameters(0, penalty or 0.0, _FIRST_OFFSET_PENALTY if row_offsets else np.inf, _FIRST_OFFSET_PENALTY)
+) -> TunedHyperparameters:
+    """The hyperparameters with the least held-out error.
+
+    A `rank` or `penalty` that is given is kept. The offsets' penalties are always chosen.
+    """
+    offsets_only = Hyperparameters(
+        0, penalty or 0.0, _FIRST_OFFSET_PENALTY if row_offsets else np.inf, _FIRST_OFFSET_PENALTY
+    )
     if len(cells) < _PARTS:
-        spread = float(cells.values.std()) if len(cells) else 0.0
-        return Chosen(replace(plain, rank=rank or 0, penalty=spread if penalty is None else penalty), [])
-    search = _Search(cells, seed)
+        sd = float(cells.values.std()) if len(cells) else 0.0
+        return TunedHyperparameters(
+            replace(offsets_only, rank=rank or 0, penalty=sd if penalty is None else penalty), []
+        )
+    search = _PenaltySearch(cells, seed)
     offset_penalties = ["column_penalty", "row_penalty"] if row_offsets else ["column_penalty"]
     factor_penalty = ["penalty"] if penalty is None else []
-    best = offsets = search.tune(search.attempt(plain), *offset_penalties)
+    best = offsets = search.tune(search.evaluate(offsets_only), *offset_penalties)
     # The strongest pattern that the offsets miss, which brings in the values' unit.
-    strength = float(np.square(search.fitters[0].missed_factors(offsets.models[0], 1)).sum())
-    first, faint = (share * strength if penalty is None else penalty for share in (_FIRST_SHARE, _FAINT_SHARE))
+    strength = float(np.square(search.fitters[0].residual_axes(offsets.models[0], 1)).sum())
+    first, weak = (share * strength if penalty is None else penalty for share in (_FIRST_SHARE, _WEAK_SHARE))
     if rank:
-        best = search.attempt(replace(offsets.settings, rank=rank, penalty=first), offsets)
+        best = search.evaluate(replace(offsets.settings, rank=rank, penalty=first), offsets)
         best = search.tune(best, *factor_penalty)
     elif rank is None:
-        best = search.climb(offsets, [r for r in _RANKS if r < min(cells.shape)], first, factor_penalty)
-        if not best.beats(offsets, _FAINT_GAIN) and min(cells.shape) > _FAINT_RANK > best.settings.rank:
-            best = search.climb(best, [_FAINT_RANK], faint, factor_penalty)
+        best = search.raise_rank(offsets, [r for r in _RANKS if r < min(cells.shape)], first, factor_penalty)
+        if not best.beats(offsets, _WEAK_GAIN) and min(cells.shape) > _WEAK_RANK > best.settings.rank:
+            best = search.raise_rank(best, [_WEAK_RANK], weak, factor_penalty)
     if best.settings.rank:
         # Factors take away noise that the offsets were being shrunk against.
         best = search.tune(best, *offset_penalties, *factor_penalty)
-    if rank is None and best.settings.rank > 1 and best.beats(offsets, _FAINT_GAIN):
+    if rank is None and best.settings.rank > 1 and best.beats(offsets, _WEAK_GAIN):
         # The last dimension may only have been making up for offsets that were shrunk too far.
-        smaller = search.attempt(replace(best.settings, rank=best.settings.rank - 1), best)
+        smaller = search.evaluate(replace(best.settings, rank=best.settings.rank - 1), best)
         smaller = search.tune(smaller, *offset_penalties, *factor_penalty)
         best = best if best.clearly_beats(smaller) else smaller
-    best = search.tune(best, *offset_penalties, *factor_penalty * bool(best.settings.rank), fineness=3)
-    return Chosen(best.settings, list(search.tried.items()))
+    penalties = offset_penalties + factor_penalty if best.settings.rank else offset_penalties
+    best = search.tune(best, *penalties, fineness=3)
+    return TunedHyperparameters(best.settings, list(search.tried.items()))

@@ -10,20 +10,21 @@ from loadstone.base.errors import DataError
 from loadstone.blocks.rows import Array
 from loadstone.numerics.axes import column_signs
 from loadstone.numerics.completion.cells import ObservedCells
-from loadstone.numerics.completion.ridge import Side
+from loadstone.numerics.completion.ridge import CompressedCells
 
 # A fit stops when a sweep lowers the loss by less than this share.
 _TOLERANCE = 1e-4
 _MOST_SWEEPS = 200
 _POWER_STEPS = 3
 # A dimension weaker than this share of the penalty would regrow too slowly to be worth starting from.
-_FADED = 0.01
+_NEGLIGIBLE_STRENGTH = 0.01
 
 
 @dataclass(frozen=True)
 class Hyperparameters:
-    """Rank 0 fits only offsets. `penalty`, on the factors, is in the values' unit.
+    """The rank and the ridge penalties of a low-rank model.
 
+    Rank 0 fits only offsets. `penalty`, on the factors, is in the values' unit.
     The other two, on the offsets, count as so many cells at the mean. Infinity leaves those offsets out.
     """
 
@@ -33,9 +34,12 @@ class Hyperparameters:
     column_penalty: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LowRank:
-    """The column factors are orthogonal, strongest first. The row factors are so to the fit's tolerance."""
+    """A fitted model: the mean, plus row and column offsets, plus a product of factors.
+
+    The column factors are orthogonal, strongest first. The row factors are so to the fit's tolerance.
+    """
 
     mean: float
     row_offsets: Array
@@ -56,19 +60,20 @@ class LowRank:
 
     def fold_in(self, cells: ObservedCells, settings: Hyperparameters) -> Self:
         """The same columns, with the rows of `cells` in place of the fitted ones."""
-        side = Side.of(cells.rows, cells.columns, cells.values - self.mean, cells.shape[0])
+        by_row = CompressedCells.of(cells.rows, cells.columns, cells.values - self.mean, cells.shape[0])
         column_terms = np.column_stack([self.column_offsets, self.column_factors])
-        terms, _ = side.regress(column_terms, settings.row_penalty, settings.penalty)
+        terms, _ = by_row.regress(column_terms, settings.row_penalty, settings.penalty)
         return replace(self, row_offsets=terms[:, 0], row_factors=terms[:, 1:])
 
 
 def fit_low_rank(cells: ObservedCells, settings: Hyperparameters, seed: int = 0) -> LowRank:
-    fitter = Fitter(cells, seed)
+    """The model of these cells, started from a fit of the offsets alone."""
+    fitter = AlternatingLeastSquares(cells, seed)
     offsets = fitter.fit(replace(settings, rank=0))
     return fitter.fit(settings, offsets) if settings.rank else offsets
 
 
-class Fitter:
+class AlternatingLeastSquares:
     """Cells arranged once for any number of fits."""
 
     def __init__(self, cells: ObservedCells, seed: int) -> None:
@@ -77,11 +82,11 @@ class Fitter:
         self.shape, self.seed = cells.shape, seed
         self.mean = float(cells.values.mean())
         centred = cells.values - self.mean
-        self.by_row = Side.of(cells.rows, cells.columns, centred, cells.shape[0])
-        self.by_column = Side.of(cells.columns, cells.rows, centred, cells.shape[1])
+        self.by_row = CompressedCells.of(cells.rows, cells.columns, centred, cells.shape[0])
+        self.by_column = CompressedCells.of(cells.columns, cells.rows, centred, cells.shape[1])
 
     def fit(self, settings: Hyperparameters, start: LowRank | None = None, tolerance: float = _TOLERANCE) -> LowRank:
-        """Any rank above 0 needs a `start`, which may be of another rank."""
+        """The model for these settings. Any rank above 0 needs a `start`, which may be of another rank."""
         columns = np.zeros((self.shape[1], 1)) if start is None else self._first_columns(start, settings)
         rows, _ = self.by_row.regress(columns, settings.row_penalty, settings.penalty)
         previous = np.inf
@@ -96,9 +101,15 @@ class Fitter:
                 break
             previous = loss
         signs = column_signs(columns[:, 1:])
-        return LowRank(self.mean, rows[:, 0], columns[:, 0], rows[:, 1:] * signs, columns[:, 1:] * signs)
+        return LowRank(
+            mean=self.mean,
+            row_offsets=rows[:, 0],
+            column_offsets=columns[:, 0],
+            row_factors=rows[:, 1:] * signs,
+            column_factors=columns[:, 1:] * signs,
+        )
 
-    def missed_factors(self, model: LowRank, count: int) -> Array:
+    def residual_axes(self, model: LowRank, count: int) -> Array:
         """Roughly the leading axes of the residuals. Each one's squared length is its singular value."""
         starts, columns, values = self.by_row
         rows = np.repeat(np.arange(self.shape[0]), np.diff(starts))
@@ -111,9 +122,9 @@ class Fitter:
 
     def _first_columns(self, start: LowRank, settings: Hyperparameters) -> Array:
         kept = start.column_factors[:, : settings.rank]
-        kept = kept[:, np.square(kept).sum(axis=0) > _FADED * settings.penalty]
+        kept = kept[:, np.square(kept).sum(axis=0) > _NEGLIGIBLE_STRENGTH * settings.penalty]
         lacking = settings.rank - kept.shape[1]
-        added = [self.missed_factors(start, lacking)] if lacking else []
+        added = [self.residual_axes(start, lacking)] if lacking else []
         return np.column_stack([start.column_offsets, kept, *added])
 
 
@@ -129,14 +140,14 @@ def _gram(factors: Array) -> Array:
 
 def _roots(gram: Array) -> tuple[Array, Array]:
     """The square roots of the eigenvalues, largest first and zero if lost in rounding, and the eigenvectors."""
-    squares, turn = np.linalg.eigh(gram)
-    return np.sqrt(np.where(squares > 1e-14 * abs(squares[-1]), squares, 0))[::-1], turn[:, ::-1]
+    squares, rotation = np.linalg.eigh(gram)
+    return np.sqrt(np.where(squares > 1e-14 * abs(squares[-1]), squares, 0))[::-1], rotation[:, ::-1]
 
 
 def _decomposed(factors: Array) -> tuple[Array, Array, Array]:
-    """Unit axes, lengths and a rotation, such that `factors` is `axes * lengths @ turn.T`."""
-    lengths, turn = _roots(_gram(factors))
-    return np.einsum("ij,jk->ik", factors, turn / np.where(lengths > 0, lengths, np.inf)), lengths, turn
+    """Unit axes, lengths and a rotation, such that `factors` is `axes * lengths @ rotation.T`."""
+    lengths, rotation = _roots(_gram(factors))
+    return np.einsum("ij,jk->ik", factors, rotation / np.where(lengths > 0, lengths, np.inf)), lengths, rotation
 
 
 def _balanced(column_factors: Array, row_factors: Array) -> Array:
@@ -144,7 +155,7 @@ def _balanced(column_factors: Array, row_factors: Array) -> Array:
 
     The regressions alone creep towards this balance, over hundreds of sweeps when the penalty is small.
     """
-    axes, lengths, turn = _decomposed(column_factors)
-    stretch = turn * lengths
-    strengths, turn = _roots(stretch.T @ _gram(row_factors) @ stretch)
-    return np.einsum("ij,jk->ik", axes, turn * np.sqrt(strengths))
+    axes, lengths, rotation = _decomposed(column_factors)
+    stretch = rotation * lengths
+    strengths, rotation = _roots(stretch.T @ _gram(row_factors) @ stretch)
+    return np.einsum("ij,jk->ik", axes, rotation * np.sqrt(strengths))

@@ -17,8 +17,8 @@ _GATHERED = 128
 _DEPENDENT = 1e-12
 
 
-class Side(NamedTuple):
-    """Cells grouped by row or by column. Member i owns those from `starts[i]` to `starts[i + 1]`."""
+class CompressedCells(NamedTuple):
+    """Cells grouped by row (CSR) or by column (CSC). Member i has those from `starts[i]` to `starts[i + 1]`."""
 
     starts: Array
     partners: Array

@@ -1,4 +1,4 @@
-"""Do the items measure the same things in every group? The configural, metric, scalar and partial models."""
+"""Measurement invariance across groups: the configural, metric, scalar and partial models."""
 
 from dataclasses import dataclass, replace
 
@@ -16,22 +16,24 @@ LARGE_DIFFERENCE = 0.25  # in standard deviations; one such item barely moves th
 ANCHORS = 2  # items of each factor that must stay equal
 
 
-@dataclass(frozen=True)
-class Step:
-    """A model against the one before it."""
+@dataclass(frozen=True, kw_only=True)
+class InvarianceStep:
+    """The test of a model against the less constrained one before it."""
 
     chi_square: float
     df: int
     p: float
-    cfi: float
+    cfi: float  # the change, negative for a worse fit
     holds: bool
-    worst: int | None  # the item to free next
+    next_item: int | None  # the item to free next
 
 
 @dataclass(frozen=True)
 class Invariance:
+    """The nested models, the tests between them, and whether scalar invariance holds."""
+
     fits: dict[str, ModelFit]  # "configural", "metric", "scalar", and "partial" if items were freed
-    steps: dict[str, Step]  # of the last three
+    steps: dict[str, InvarianceStep]  # of the last three
     is_reached: bool  # full or partial scalar invariance
 
     @property
@@ -39,95 +41,107 @@ class Invariance:
         return self.fits.get("partial", self.fits["scalar"])
 
 
-def _freeing(constraints: Constraints, item: int) -> Constraints:
-    field = "freed_intercepts" if constraints.intercepts else "freed_loadings"
-    return replace(constraints, **{field: (*getattr(constraints, field), item)})  # type: ignore[arg-type]
+def _with_freed_item(constraints: Constraints, item: int) -> Constraints:
+    if constraints.intercepts:
+        return replace(constraints, freed_intercepts=(*constraints.freed_intercepts, item))
+    return replace(constraints, freed_loadings=(*constraints.freed_loadings, item))
 
 
 def _score_test(fitted: ModelFit, item: int) -> tuple[float, float]:
-    """The p-value for freeing an item, and how far its values would then lie apart."""
-    wider = replace(fitted.model, constraints=_freeing(fitted.model.constraints, item))
+    """The p-value for freeing an item, and how much its values would then differ between groups."""
+    wider = replace(fitted.model, constraints=_with_freed_item(fitted.model.constraints, item))
     _, gradient, information = wider.derivatives(fitted.values)
     step, layout = scoring_step(information, gradient), wider.layout
-    places = (
-        layout.of_intercepts[[item]] if wider.constraints.intercepts else layout.of_loadings[layout.loads[0] == item]
-    )
-    # A small group's estimate strays far by chance, so the spread is weighted by group size.
-    moved, shares = (
-        wider.moved(fitted.values, step)[:, places],
-        np.array([sample.n for sample in wider.samples]) / wider.n,
-    )
-    spread = (
-        2 * np.sqrt(shares @ (moved - shares @ moved) ** 2).max() * np.sqrt(len(shares) ** 2 / (4 * len(shares) - 4))
-    )
-    return float(special.chdtrc(fitted.model.df - wider.df, -wider.n / 2 * gradient @ step)), float(spread)
+    if wider.constraints.intercepts:
+        places = layout.of_intercepts[[item]]
+    else:
+        places = layout.of_loadings[layout.loads[0] == item]
+    moved = wider.moved(fitted.values, step)[:, places]
+    # A small group's estimate strays far by chance, so the groups are weighted by size.
+    shares = np.array([sample.n for sample in wider.samples]) / wider.n
+    sd = np.sqrt(shares @ (moved - shares @ moved) ** 2).max()
+    difference = 2 * sd * np.sqrt(len(shares) ** 2 / (4 * len(shares) - 4))
+    return float(special.chdtrc(fitted.model.df - wider.df, -wider.n / 2 * gradient @ step)), float(difference)
 
 
-def _judged(fitted: ModelFit, before: ModelFit) -> Step:
-    now, then = fitted.indices, before.indices
-    chi_square, df = max(now["chi_square"] - then["chi_square"], 0), int(now["df"] - then["df"])
-    p, drop = float(special.chdtrc(df, chi_square)) if df > 0 else 1.0, now["cfi"] - then["cfi"]
+def _compare_nested(fitted: ModelFit, before: ModelFit) -> InvarianceStep:
+    """The likelihood-ratio test and the change in CFI, with the item to free if invariance fails."""
+    indices, before_indices = fitted.indices, before.indices
+    chi_square, df = (
+        max(indices["chi_square"] - before_indices["chi_square"], 0),
+        int(indices["df"] - before_indices["df"]),
+    )
+    p = float(special.chdtrc(df, chi_square)) if df > 0 else 1.0
+    cfi_change = indices["cfi"] - before_indices["cfi"]
     if p >= ALPHA:
-        return Step(chi_square, df, p, drop, True, None)
+        return InvarianceStep(chi_square=chi_square, df=df, p=p, cfi=cfi_change, holds=True, next_item=None)
     constraints, layout = fitted.model.constraints, fitted.model.layout
     freed = {*constraints.freed_loadings, *constraints.freed_intercepts}
     equal = [set(layout.structure.items_of(factor)) - freed for factor in range(layout.m)]
     tests = {
         item: _score_test(fitted, item)
         for item in range(layout.p)
-        if item not in freed and all(len(own) > 1 for own in equal if item in own)
+        if item not in freed and all(len(items) > 1 for items in equal if item in items)
     }
     suspects = sorted(
         (item for item in tests if tests[item][0] < 0.05), key=lambda item: (tests[item][0], -tests[item][1])
     )
     large = [item for item in suspects if tests[item][0] < ALPHA / layout.p and tests[item][1] >= LARGE_DIFFERENCE]
-    blamed = suspects if drop < -CFI_DROP else large
-    can_go = (item for item in blamed if all(len(own) > ANCHORS for own in equal if item in own))
-    return Step(chi_square, df, p, drop, drop >= -CFI_DROP and not large, next(can_go, None))
+    candidates = suspects if cfi_change < -CFI_DROP else large
+    freeable = (item for item in candidates if all(len(items) > ANCHORS for items in equal if item in items))
+    return InvarianceStep(
+        chi_square=chi_square,
+        df=df,
+        p=p,
+        cfi=cfi_change,
+        holds=cfi_change >= -CFI_DROP and not large,
+        next_item=next(freeable, None),
+    )
 
 
-def _relaxed(fitted: ModelFit, before: ModelFit, step: Step) -> tuple[ModelFit, Step]:
-    while not step.holds and step.worst is not None:
-        fitted = estimate(
-            replace(fitted.model, constraints=_freeing(fitted.model.constraints, step.worst)), fitted.values
-        )
-        step = _judged(fitted, before)
+def _free_items(fitted: ModelFit, before: ModelFit, step: InvarianceStep) -> tuple[ModelFit, InvarianceStep]:
+    """The model and its test, after freeing items one at a time until it holds or none can be freed."""
+    while not step.holds and step.next_item is not None:
+        constraints = _with_freed_item(fitted.model.constraints, step.next_item)
+        fitted = estimate(replace(fitted.model, constraints=constraints), fitted.values)
+        step = _compare_nested(fitted, before)
     return fitted, step
 
 
 def three_models(layout: Layout, samples: list[Sample]) -> dict[str, ModelFit]:
+    """The configural, metric and scalar fits."""
     configural = estimate(MeasurementModel(layout, samples, Constraints()))
     # From fresh starts, which give every group's factors the same signs.
     metric = estimate(MeasurementModel(layout, samples, Constraints(loadings=True)))
-    return {
-        "configural": configural,
-        "metric": metric,
-        "scalar": estimate(MeasurementModel(layout, samples, Constraints(True, True)), metric.values),
-    }
+    scalar = estimate(MeasurementModel(layout, samples, Constraints(loadings=True, intercepts=True)), metric.values)
+    return {"configural": configural, "metric": metric, "scalar": scalar}
 
 
 def invariance(layout: Layout, samples: list[Sample]) -> Invariance:
+    """The tests of metric and scalar invariance, and of partial invariance if either fails."""
     fits = three_models(layout, samples)
-    steps = {"metric": _judged(fits["metric"], fits["configural"]), "scalar": _judged(fits["scalar"], fits["metric"])}
+    steps = {
+        "metric": _compare_nested(fits["metric"], fits["configural"]),
+        "scalar": _compare_nested(fits["scalar"], fits["metric"]),
+    }
     if steps["metric"].holds and steps["scalar"].holds:
         return Invariance(fits, steps, True)
-    metric, step = _relaxed(fits["metric"], fits["configural"], steps["metric"])
+    metric, step = _free_items(fits["metric"], fits["configural"], steps["metric"])
     if not step.holds:
         return Invariance(fits, steps, False)
     scalar, step = fits["scalar"], steps["scalar"]
     if freed := metric.model.constraints.freed_loadings:  # where a loading differs, so may its intercept
-        scalar = estimate(MeasurementModel(layout, samples, Constraints(True, True, freed, freed)), metric.values)
-        step = _judged(scalar, metric)
-    partial, step = _relaxed(scalar, metric, step)
+        constraints = Constraints(loadings=True, intercepts=True, freed_loadings=freed, freed_intercepts=freed)
+        scalar = estimate(MeasurementModel(layout, samples, constraints), metric.values)
+        step = _compare_nested(scalar, metric)
+    partial, step = _free_items(scalar, metric, step)
     if partial is fits["scalar"]:
         return Invariance(fits, steps, False)
     return Invariance(fits | {"partial": partial}, steps | {"partial": step}, step.holds)
 
 
 def latent_means(fitted: ModelFit) -> tuple[Array, Array]:
-    """Groups x factors, in the first group's standard deviations, with their standard errors."""
-    layout, at = fitted.model.layout, fitted.of_group()
-    signs = [-1 if at.loadings[layout.structure.items_of(f)[0], f] < 0 else 1 for f in range(layout.m)]
-    return fitted.values[:, layout.of_means] * signs, np.sqrt(np.abs(np.diag(fitted.covariance)))[
-        fitted.model.slots[:, layout.of_means]
-    ]
+    """The factor means (groups x factors) in the first group's standard deviations, and their standard errors."""
+    places = fitted.model.layout.of_means
+    errors = np.sqrt(np.abs(np.diag(fitted.covariance)))
+    return fitted.values[:, places] * fitted.factor_signs(), errors[fitted.model.slots[:, places]]

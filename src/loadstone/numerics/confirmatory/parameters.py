@@ -14,7 +14,9 @@ from loadstone.numerics.confirmatory.syntax import Structure
 FIXED = -1
 
 
-class Matrices(NamedTuple):
+class ModelMatrices(NamedTuple):
+    """One group's parameters, as the matrices of the factor model."""
+
     loadings: Array
     phi: Array
     theta: Array
@@ -30,8 +32,8 @@ class Matrices(NamedTuple):
         return self.intercepts + self.loadings @ self.means
 
 
-class Directions(NamedTuple):
-    """A column per parameter."""
+class Jacobian(NamedTuple):
+    """The derivatives of the implied covariance (u v' + v u') and mean, with a column per parameter."""
 
     u: Array
     v: Array
@@ -49,7 +51,10 @@ class Directions(NamedTuple):
 
 
 class Layout:
-    """The order is loadings, factor covariances, residual variances and covariances, intercepts, factor means."""
+    """Where each parameter lies in a group's vector.
+
+    The order is loadings, factor covariances, residual variances and covariances, intercepts, factor means.
+    """
 
     def __init__(self, structure: Structure) -> None:
         self.structure, self.p, self.m = structure, len(structure.items), len(structure.factors)
@@ -62,25 +67,27 @@ class Layout:
         )
         self.of_variances, self.size = self.of_phi[self.pairs[0] == self.pairs[1]], int(ends[-1])
 
-    def matrices(self, values: Array) -> Matrices:
+    def matrices(self, values: Array) -> ModelMatrices:
         loadings, phi, theta = np.zeros((self.p, self.m)), np.zeros((self.m, self.m)), np.zeros((self.p, self.p))
         loadings[*self.loads] = values[self.of_loadings]
         phi[*self.pairs] = phi[*self.pairs[::-1]] = values[self.of_phi]
         theta[*self.residuals] = theta[*self.residuals[::-1]] = values[self.of_theta]
-        return Matrices(loadings, phi, theta, values[self.of_intercepts], values[self.of_means])
+        return ModelMatrices(
+            loadings=loadings, phi=phi, theta=theta, intercepts=values[self.of_intercepts], means=values[self.of_means]
+        )
 
-    def vector(self, at: Matrices) -> Array:
+    def vector(self, at: ModelMatrices) -> Array:
         return np.concatenate(
             [at.loadings[*self.loads], at.phi[*self.pairs], at.theta[*self.residuals], at.intercepts, at.means]
         )
 
-    def directions(self, at: Matrices) -> Directions:
+    def jacobian(self, at: ModelMatrices) -> Jacobian:
         unit, (items, factors), (f, g), (i, j) = np.eye(self.p), self.loads, self.pairs, self.residuals
         none = np.zeros((self.p, self.p + self.m))
         u = [unit[:, items], at.loadings[:, f], unit[:, i], none]
         v = [(at.loadings @ at.phi)[:, factors], at.loadings[:, g] / (1 + (f == g)), unit[:, j] / (1 + (i == j)), none]
         mean = [unit[:, items] * at.means[factors], np.zeros((self.p, len(f) + len(i))), unit, at.loadings]
-        return Directions(np.hstack(u), np.hstack(v), np.hstack(mean))
+        return Jacobian(np.hstack(u), np.hstack(v), np.hstack(mean))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""One door to every kind of correlation matrix, with errors that name the columns."""
+"""Correlation matrices of every kind, with errors that name the columns."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,8 +20,10 @@ MISSING = ("pairwise", "listwise", "fiml")
 DEPENDENCY_ROWS = 20_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Correlations:
+    """A correlation matrix, with the counts and moments of the rows behind it."""
+
     matrix: Array
     n_rows: float  # that contributed
     pair_counts: Array
@@ -32,11 +34,13 @@ class Correlations:
 
 
 def usable_rows(values: Array, missing: str) -> Array:
+    """A mask of the rows that count: the complete ones if `missing` is "listwise", or else those with any value."""
     gaps = np.isnan(values)
     return gaps.sum(axis=1) < (1 if missing == "listwise" else values.shape[1])
 
 
 def correlate(values: Array, weights: Array | None, method: str, missing: str, names: Sequence[str]) -> Correlations:
+    """The correlations of rows in memory."""
     return correlate_partitioned(LocalPartitions((values, weights)), method, missing, names)
 
 
@@ -46,7 +50,7 @@ def _usable(missing: str, part: tuple[Array, Array | None]) -> tuple[Array, Arra
     return (values, weights) if kept.all() else (values[kept], weights[kept])
 
 
-def _outline(part: tuple[Array, Array]) -> tuple[int, float, Array, Array, Array]:
+def _part_summary(part: tuple[Array, Array]) -> tuple[int, float, Array, Array, Array]:
     """The rows, their weight, and each column's lowest, highest and a value near its mean."""
     values, weights = part
     lowest, highest = np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)
@@ -58,7 +62,7 @@ def _outline(part: tuple[Array, Array]) -> tuple[int, float, Array, Array, Array
 def correlate_partitioned(
     given: Partitions[tuple[Array, Array | None]], method: str, missing: str, names: Sequence[str]
 ) -> Correlations:
-    """Each part has values and weights."""
+    """The correlations of partitioned rows. Each part has values and weights."""
     if missing == "fiml" and method != "pearson":
         raise OptionError(f"FIML goes with Pearson correlations only. For {method} ones, choose pairwise.", "missing")
     if method == "spearman" and len(given) > 1:
@@ -66,7 +70,7 @@ def correlate_partitioned(
             "Spearman correlations need all the rows in memory. Use polychoric or Pearson.", "correlation"
         )
     parts = given.map(partial(_usable, missing))
-    sizes, masses, lowest, highest, middles = zip(*parts.collect(_outline), strict=True)
+    sizes, masses, lowest, highest, middles = zip(*parts.collect(_part_summary), strict=True)
     _require_variation(sum(sizes), np.fmin.reduce(lowest), np.fmax.reduce(highest), names, missing)
     parts, origin, weight = parts.select(np.flatnonzero(sizes)), np.nanmean(middles, axis=0), sum(masses)
     sums = parts.reduce(lambda part: pair_sums(*part, origin))
@@ -86,7 +90,15 @@ def correlate_partitioned(
     matrix = (matrix + matrix.T) / 2
     np.fill_diagonal(matrix, 1)
     np.fill_diagonal(noise, 1)
-    return Correlations(matrix, weight, sums.counts, means, np.sqrt(np.diag(covariance)), covariance, noise)
+    return Correlations(
+        matrix=matrix,
+        n_rows=weight,
+        pair_counts=sums.counts,
+        means=means,
+        sds=np.sqrt(np.diag(covariance)),
+        covariance=covariance,
+        noise=noise,
+    )
 
 
 def reweigher(values: Array, method: str, missing: str) -> Callable[[Array], Array]:
@@ -106,7 +118,10 @@ def reweigher(values: Array, method: str, missing: str) -> Callable[[Array], Arr
 
 
 def require_no_dependency(values: Array, names: Sequence[str]) -> None:
-    """Gaps and ranks blur an exact dependency in the correlations, so it is looked for in complete rows."""
+    """Raise DataError if a column is a linear combination of others.
+
+    Gaps and ranks blur an exact dependency in the correlations, so it is looked for in complete rows.
+    """
     complete = values[:DEPENDENCY_ROWS][~np.isnan(values[:DEPENDENCY_ROWS]).any(axis=1)]
     if len(complete) > 2 * len(names) and np.ptp(complete, axis=0).all():
         # A mean that was rounded for the file still counts.
@@ -119,10 +134,10 @@ def _fiml(parts: Partitions[tuple[Array, Array]], tolerance: float) -> tuple[Arr
 
 def _cross_tables(parts: Partitions[tuple[Array, Array]], names: Sequence[str]) -> Array:
     levels = parts.reduce(
-        lambda part: [own[: ordinal.MOST_LEVELS + 1] for own in levels_of(part[0])],
+        lambda part: [column_levels[: ordinal.MOST_LEVELS + 1] for column_levels in levels_of(part[0])],
         lambda a, b: list(map(np.union1d, a, b)),
     )
-    sizes = [len(own) for own in levels]
+    sizes = [len(column_levels) for column_levels in levels]
     if max(sizes) > ordinal.MOST_LEVELS:
         raise DataError(
             f"{names[int(np.argmax(sizes))]!r} has too many different values: polychoric correlations are for "
@@ -135,13 +150,17 @@ def _require_variation(n_rows: int, lowest: Array, highest: Array, names: Sequen
     if n_rows < 2:
         advice = "Choose pairwise, or leave out the columns with most gaps." if missing == "listwise" else "Add rows."
         raise DataError(f"Correlations need several rows, and there is {count(n_rows, 'sample')}. {advice}")
-    for j in np.flatnonzero(~(highest > lowest))[:1]:
+    constant = np.flatnonzero(~(highest > lowest))
+    if len(constant):
+        j = constant[0]
         state = "has no values" if np.isnan(lowest[j]) else f"is {lowest[j]:g} in every row"
         raise DataError(f"{names[j]!r} {state}, so it cannot correlate with anything. Leave it out.")
 
 
 def _require_pairs(matrix: Array, counts: Array, names: Sequence[str]) -> None:
-    for i, j in np.argwhere(np.isnan(matrix))[:1]:
+    unknown = np.argwhere(np.isnan(matrix))
+    if len(unknown):
+        i, j = unknown[0]
         raise DataError(
             f"{names[i]!r} and {names[j]!r} are both present in {count(round(counts[i, j]), 'row')}, in which they do "
             "not both vary, so their correlation is unknown. Leave one of them out."

@@ -13,7 +13,10 @@ _BLOCK_CELLS = 200_000
 
 @dataclass(frozen=True)
 class PairSums:
-    """Entry (i, j) sums over the rows that have both i and j. Blocks with the same origin add up."""
+    """The sums behind pairwise-complete correlations.
+
+    Entry (i, j) sums over the rows that have both i and j. Blocks with the same origin add up.
+    """
 
     counts: Array
     sums: Array  # of column i
@@ -34,11 +37,11 @@ class PairSums:
 
     @property
     def correlations(self) -> Array:
-        """NaN where a column does not vary among the pair's rows."""
+        """Pearson's correlations, NaN where a column does not vary among the pair's rows."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            spread = self.squares - self.sums**2 / self.counts
-            spread[~(spread > 1e-12 * self.squares)] = np.nan
-            return np.clip(self.scatter / np.sqrt(spread * spread.T), -1, 1)
+            squares_about_mean = self.squares - self.sums**2 / self.counts
+            squares_about_mean[~(squares_about_mean > 1e-12 * self.squares)] = np.nan
+            return np.clip(self.scatter / np.sqrt(squares_about_mean * squares_about_mean.T), -1, 1)
 
 
 class PairBlock:
@@ -88,7 +91,7 @@ def _midranks(codes: Array, weights: Array) -> Array:
 
 
 def spearman(codes: Array, weights: Array) -> Array:
-    """Ranks are taken afresh within each pair's rows, as R does."""
+    """Spearman's correlations. Ranks are taken afresh within each pair's rows, as R does."""
     has_gaps = codes.min(axis=1) < 0
     ranks = np.array([_midranks(column + 1, weights) for column in codes]).T
     matrix = pair_sums(ranks, weights, np.zeros(len(codes))).correlations
@@ -98,6 +101,6 @@ def spearman(codes: Array, weights: Array) -> Array:
             both = (codes[i] >= 0) & (codes[j] >= 0)
             shared = weights[both]
             a, b = _midranks(codes[i, both], shared), _midranks(codes[j, both], shared)
-            spread = np.sqrt((shared @ a**2) * (shared @ b**2))
-            matrix[i, j] = matrix[j, i] = shared @ (a * b) / spread if spread > 1e-9 else np.nan
+            norm = np.sqrt((shared @ a**2) * (shared @ b**2))
+            matrix[i, j] = matrix[j, i] = shared @ (a * b) / norm if norm > 1e-9 else np.nan
     return matrix

@@ -24,11 +24,8 @@ def cross_tables(codes: Array, weights: Array, n_levels: int) -> Array:
     counts = np.zeros((n_items * n_levels,) * 2)
     for span in row_slices(n_rows, 4096):
         stop_if_cancelled()
-        dummies = (
-            (codes[:, None, span] == np.arange(n_levels, dtype=codes.dtype)[:, None])
-            .reshape(len(counts), -1)
-            .astype(dtype)
-        )
+        is_level = codes[:, None, span] == np.arange(n_levels, dtype=codes.dtype)[:, None]
+        dummies = is_level.reshape(len(counts), -1).astype(dtype)
         counts += (dummies if (weights[span] == 1).all() else dummies * weights[span].astype(dtype)) @ dummies.T
     return counts.reshape(n_items, n_levels, n_items, n_levels).transpose(0, 2, 1, 3)
 
@@ -39,7 +36,7 @@ def _shares(tables: Array) -> Array:
 
 
 def thresholds(tables: Array) -> Array:
-    """Item x (levels - 1). Those beyond an item's own levels are far out."""
+    """The normal thresholds, as item x (levels - 1). Those beyond an item's own levels are far out."""
     cumulative = np.cumsum(_shares(tables), axis=1)[:, :-1]
     return np.clip(special.ndtri(np.where(cumulative > 1 - 1e-12, 1, cumulative)), -_FAR, _FAR)
 
@@ -64,7 +61,7 @@ def _cells(corners: Array) -> Array:
 
 
 def _slope_and_curvature(counts: Array, independent: Array, h: Array, k: Array, rho: Array) -> tuple[Array, Array]:
-    """Of each pair's log likelihood. The bivariate normal distribution comes from Owen's T."""
+    """The first two derivatives of each pair's log likelihood, with the bivariate normal from Owen's T."""
     rho = rho[:, None, None]
     rest = 1 - rho**2
     root, below_h, below_k = np.sqrt(rest), special.ndtr(h), special.ndtr(k)
@@ -85,25 +82,25 @@ def _slope_and_curvature(counts: Array, independent: Array, h: Array, k: Array, 
 
 def _solve_pairs(counts: Array, independent: Array, h: Array, k: Array, rho: Array, tolerance: float) -> Array:
     low, high = np.full(len(rho), -BOUND), np.full(len(rho), BOUND)
-    busy = np.arange(len(rho))
+    active = np.arange(len(rho))
     for _ in range(60):
         stop_if_cancelled()
-        now = rho[busy]
-        slope, curvature = _slope_and_curvature(counts[busy], independent[busy], h[busy], k[busy], now)
+        now = rho[active]
+        slope, curvature = _slope_and_curvature(counts[active], independent[active], h[active], k[active], now)
         rises = (slope > 0) | ((slope == 0) & (now > 0))
-        low[busy], high[busy] = np.where(rises, now, low[busy]), np.where(rises, high[busy], now)
+        low[active], high[active] = np.where(rises, now, low[active]), np.where(rises, high[active], now)
         newton = now - slope / np.where(curvature < 0, curvature, np.nan)
-        is_inside = (newton >= low[busy]) & (newton <= high[busy])
-        rho[busy] = np.where(is_inside, newton, (low[busy] + high[busy]) / 2)
+        is_inside = (newton >= low[active]) & (newton <= high[active])
+        rho[active] = np.where(is_inside, newton, (low[active] + high[active]) / 2)
         # A Newton step leaves an error of about its square.
-        busy = busy[np.abs(rho[busy] - now) > np.where(is_inside, np.sqrt(tolerance) * (1 - now**2), tolerance)]
-        if not len(busy):
+        active = active[np.abs(rho[active] - now) > np.where(is_inside, np.sqrt(tolerance) * (1 - now**2), tolerance)]
+        if not len(active):
             break
     return rho
 
 
 def polychoric(tables: Array, tolerance: float = 1e-9) -> Array:
-    """NaN where a pair's rows do not vary in both items."""
+    """The polychoric correlation matrix, NaN where a pair's rows do not vary in both items."""
     n_items, _, n_levels, _ = tables.shape
     cuts, shares, means, signal = thresholds(tables), _shares(tables), _level_means(tables), retained_signal(tables)
     cuts[cuts == 0] = 1e-12  # Owen's formula divides by the threshold

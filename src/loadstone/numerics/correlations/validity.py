@@ -1,4 +1,4 @@
-"""Is this a correlation matrix that can be factored? If not, what is wrong, and can it be mended?"""
+"""Checks that a correlation matrix can be factored, and smoothing for one that is not positive definite."""
 
 from collections.abc import Sequence
 
@@ -31,29 +31,29 @@ def smoothed(correlations: Array) -> tuple[Array, float]:
     if _exceeds(correlations, SINGULAR):
         return correlations, 0.0
     eigenvalues, axes = np.linalg.eigh(correlations)
-    mended = to_correlations((axes * np.maximum(eigenvalues, _SMOOTHED_EIGENVALUE)) @ axes.T)
-    return mended, float(np.abs(mended - correlations).max())
+    adjusted = to_correlations((axes * np.maximum(eigenvalues, _SMOOTHED_EIGENVALUE)) @ axes.T)
+    return adjusted, float(np.abs(adjusted - correlations).max())
 
 
 def require_independent(correlations: Array, names: Sequence[str], zero: float = SINGULAR) -> None:
-    """Name the columns of a singular matrix that determine each other."""
+    """Raise DataError if the matrix is singular, naming the columns that determine each other."""
     if _exceeds(correlations, zero) or np.abs(np.linalg.eigvalsh(correlations)).min() > zero:
         return
     eigenvalues, axes = np.linalg.eigh(correlations)
     null = axes[:, np.abs(eigenvalues) <= zero]
     shares = null @ null.T
     # The column that weighs most in the dependency is the total, if there is one.
-    culprit = len(names) - 1 - int(np.diag(shares).round(6)[::-1].argmax())
+    dependent = len(names) - 1 - int(np.diag(shares).round(6)[::-1].argmax())
     others = [
         name
         for i, name in enumerate(names)
-        if i != culprit and abs(shares[culprit, i]) > 0.02 * shares[culprit, culprit]
+        if i != dependent and abs(shares[dependent, i]) > 0.02 * shares[dependent, dependent]
     ]
     relation = "repeats" if len(others) == 1 else "is a total or other combination of"
     more = f" {null.shape[1] - 1} more will be named once it is gone." if null.shape[1] > 1 else ""
     raise DataError(
-        f"{names[culprit]!r} {relation} {quoted(others, most=12)}, so the correlation matrix is singular. "
-        f"Leave {names[culprit]!r} out.{more}"
+        f"{names[dependent]!r} {relation} {quoted(others, most=12)}, so the correlation matrix is singular. "
+        f"Leave {names[dependent]!r} out.{more}"
     )
 
 
@@ -62,17 +62,20 @@ def checked_matrix(given: Array, names: Sequence[str]) -> Array:
     matrix = np.where(np.isnan(given), given.T, given)
     diagonal = np.nan_to_num(np.diag(matrix), nan=1.0)
     np.fill_diagonal(matrix, 1)
-    faults = {
-        "is missing. Fill it in, or leave one of the two out": np.isnan(matrix),
-        "is not 1. If these are covariances, turn them into correlations; if the diagonal holds "
-        "reliabilities, blank it": np.diag(abs(diagonal - 1) > 1e-6),
-        "lies outside -1 to 1. Correct it": np.abs(matrix) > 1 + 1e-9,
-        "differs above and below the diagonal. Correct it, or give one triangle": np.abs(matrix - matrix.T) > 1e-3,
-    }
-    for fault, where in faults.items():
-        if where.any():
-            row, column = np.argwhere(where)[0]
+
+    def refuse(is_faulty: Array, fault: str) -> None:
+        if is_faulty.any():
+            row, column = np.argwhere(is_faulty)[0]
             raise DataError(f"The correlation of {names[row]!r} with {names[column]!r} {fault}.")
+
+    refuse(np.isnan(matrix), "is missing. Fill it in, or leave one of the two out")
+    refuse(
+        np.diag(abs(diagonal - 1) > 1e-6),
+        "is not 1. If these are covariances, turn them into correlations; "
+        "if the diagonal holds reliabilities, blank it",
+    )
+    refuse(np.abs(matrix) > 1 + 1e-9, "lies outside -1 to 1. Correct it")
+    refuse(np.abs(matrix - matrix.T) > 1e-3, "differs above and below the diagonal. Correct it, or give one triangle")
     return (matrix + matrix.T) / 2
 
 

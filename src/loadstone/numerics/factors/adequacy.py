@@ -11,8 +11,10 @@ from loadstone.numerics.factors.extraction import smc
 from loadstone.numerics.factors.fit import bartlett_multiplier
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Adequacy:
+    """Measures of whether a correlation matrix is worth factoring."""
+
     kmo: float
     kmo_items: Array
     bartlett_chi_square: float
@@ -34,5 +36,11 @@ def adequacy(correlations: Array, n_rows: float) -> Adequacy:
         kmo, kmo_items = shared.sum() / (shared + partial).sum(), shared / (shared + partial)
     p_value = float(special.chdtrc(df, chi_square))
     return Adequacy(
-        float(kmo), kmo_items, float(chi_square), df, p_value, smc(correlations), float(np.exp(log_determinant))
+        kmo=float(kmo),
+        kmo_items=kmo_items,
+        bartlett_chi_square=float(chi_square),
+        bartlett_df=df,
+        bartlett_p=p_value,
+        smc=smc(correlations),
+        determinant=float(np.exp(log_determinant)),
     )

@@ -5,7 +5,7 @@ gradient and Hessian (Jennrich and Robinson, 1969). Everything works on a stack 
 starts or bootstrap samples cost one pass of Python.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,14 +17,16 @@ from loadstone.blocks.rows import Array
 
 METHODS = ("minres", "ml", "paf")
 FLOOR = 0.005  # the least uniqueness, as in R's factanal and psych
-_RUNAWAY = -1.0  # principal axes have no floor, but a communality of 2 means that they have run away
+_DIVERGED = -1.0  # principal axes have no floor, but a communality of 2 means that they have run away
 _MOST_STEPS = 200
 _NEGLIGIBLE_CURVATURE = 3e-3
 _PLAIN_ITERATIONS = 25
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Extraction:
+    """Unrotated loadings and uniquenesses, with how the search for them ended."""
+
     loadings: Array
     uniquenesses: Array
     objective: float
@@ -40,7 +42,7 @@ class Extraction:
         return self.uniquenesses <= FLOOR * (1 + 1e-6)
 
 
-class _Profile(NamedTuple):
+class _ProfileObjective(NamedTuple):
     """The best loadings for some uniquenesses. Eigenvalues rise, so the factors' come last."""
 
     objective: Array
@@ -50,12 +52,21 @@ class _Profile(NamedTuple):
     excess: Array  # what the factors leave of each eigenvalue; 0 for those that they take
 
 
+class Minima(NamedTuple):
+    """The results of `minimise`, with one entry for each matrix of the stack."""
+
+    loadings: Array
+    uniquenesses: Array
+    objectives: Array
+    converged: Array
+
+
 def degrees_of_freedom(n_items: int, n_factors: int) -> int:
     return ((n_items - n_factors) ** 2 - n_items - n_factors) // 2
 
 
 def most_factors(n_items: int) -> int:
-    """Ledermann's bound."""
+    """Ledermann's bound: the most factors that this many items can identify."""
     return max((k for k in range(n_items) if degrees_of_freedom(n_items, k) >= 0), default=0)
 
 
@@ -71,8 +82,8 @@ def smc(correlations: Array) -> Array:
     return 1 - 1 / np.diag(np.linalg.inv(correlations))
 
 
-def _profile(correlations: Array, point: Array, k: int, is_ml: bool) -> _Profile:
-    """`point` holds the uniquenesses, or for maximum likelihood their logs."""
+def _profile(correlations: Array, point: Array, k: int, is_ml: bool) -> _ProfileObjective:
+    """The profile objective at `point`, which holds the uniquenesses, or for maximum likelihood their logs."""
     p = point.shape[1]
     if is_ml:
         scale = np.exp(-point / 2)
@@ -82,30 +93,36 @@ def _profile(correlations: Array, point: Array, k: int, is_ml: bool) -> _Profile
     excess = eigenvalues - is_ml
     excess[:, p - k :] = np.minimum(excess[:, p - k :], 0)
     terms = excess - np.log1p(np.maximum(excess, 1e-15 - 1)) if is_ml else excess**2 / 2
-    return _Profile(terms.sum(axis=1), -((axes * axes) @ excess[:, :, None])[:, :, 0], eigenvalues, axes, excess)
+    return _ProfileObjective(
+        objective=terms.sum(axis=1),
+        gradient=-((axes * axes) @ excess[:, :, None])[:, :, 0],
+        eigenvalues=eigenvalues,
+        axes=axes,
+        excess=excess,
+    )
 
 
-def _hessian(at: _Profile, k: int, is_ml: bool) -> Array:
+def _hessian(at: _ProfileObjective, k: int, is_ml: bool) -> Array:
     eigenvalues, axes, p = at.eigenvalues, at.axes, at.axes.shape[1]
-    turned = np.ascontiguousarray(axes.transpose(0, 2, 1))
+    transposed = np.ascontiguousarray(axes.transpose(0, 2, 1))
     is_factor = (np.arange(p) >= p - k) & (eigenvalues > is_ml)
 
     def weighted(weights: Array) -> Array:
-        return (axes * np.where(is_factor, 0, weights)[:, None, :]) @ turned
+        return (axes * np.where(is_factor, 0, weights)[:, None, :]) @ transposed
 
     rest = weighted(np.ones_like(eigenvalues))
     hessian = rest * (weighted(eigenvalues) if is_ml else rest)
     # The rest has a term for each factor, at the cost of a matrix product. They are so alike that the
     # leading singular vectors of their coefficients stand for them all.
-    own = eigenvalues[:, p - k :, None]
+    factor_eigenvalues = eigenvalues[:, p - k :, None]
     coupling = (
         at.excess[:, None]
-        * (eigenvalues[:, None] + own if is_ml else 2)
-        / np.minimum(eigenvalues[:, None] - own, -1e-9)
+        * (eigenvalues[:, None] + factor_eigenvalues if is_ml else 2)
+        / np.minimum(eigenvalues[:, None] - factor_eigenvalues, -1e-9)
     )
     by_factor, sizes, by_axis = np.linalg.svd(coupling * is_factor[:, p - k :, None], full_matrices=False)
     for term in np.flatnonzero(sizes.max(axis=0) > _NEGLIGIBLE_CURVATURE):
-        factors = (axes[:, :, p - k :] * by_factor[:, None, :, term]) @ turned[:, p - k :]
+        factors = (axes[:, :, p - k :] * by_factor[:, None, :, term]) @ transposed[:, p - k :]
         hessian += weighted(by_axis[:, term] * sizes[:, term, None]) * factors
     return hessian
 
@@ -122,12 +139,13 @@ def _newton_step(hessian: Array, gradient: Array, is_free: Array) -> Array:
         return -(axes @ along[:, :, None])[:, :, 0]
 
 
-def minimise(
-    correlations: Array, starts: Array, k: int, method: str, tolerance: float
-) -> tuple[Array, Array, Array, Array]:
-    """For a stack of matrices and starts: the loadings, uniquenesses, objectives and which converged."""
+def minimise(correlations: Array, starts: Array, k: int, method: str, tolerance: float) -> Minima:
+    """The minimum that Newton's method reaches for each of a stack of matrices and starts."""
     is_ml = method == "ml"
-    low, high = (np.log(FLOOR), 0.0) if is_ml else (_RUNAWAY if method == "paf" else FLOOR, 1.0)
+    if is_ml:
+        low, high = np.log(FLOOR), 0.0
+    else:
+        low, high = _DIVERGED if method == "paf" else FLOOR, 1.0
     point = np.clip(np.log(starts) if is_ml else starts, low, high)
     at = _profile(correlations, point, k, is_ml)
     steps, needs_step = np.zeros_like(point), np.ones(len(point), bool)
@@ -135,62 +153,72 @@ def minimise(
         stop_if_cancelled()
         is_free = (point > low) | (at.gradient < 0)
         slope = np.abs(at.gradient * is_free).max(axis=1)
-        busy = np.flatnonzero((slope > tolerance) & (needs_step | (np.abs(steps).max(axis=1) > 1e-12)))
-        if not len(busy):
+        active = np.flatnonzero((slope > tolerance) & (needs_step | (np.abs(steps).max(axis=1) > 1e-12)))
+        if not len(active):
             break
-        if len(new := busy[needs_step[busy]]):
-            hessian = _hessian(_Profile(*(part[new] for part in at)), k, is_ml)
+        if len(new := active[needs_step[active]]):
+            hessian = _hessian(_ProfileObjective(*(part[new] for part in at)), k, is_ml)
             step = _newton_step(hessian, (at.gradient * is_free)[new], is_free[new])
             longest = np.abs(step).max(axis=1, keepdims=True)
             steps[new] = step / np.maximum(1, longest / (1.5 if is_ml else 0.5))
-        moved = np.clip(point[busy] + steps[busy], low, high)
-        trial = _profile(correlations[busy], moved, k, is_ml)
-        is_better = trial.objective <= at.objective[busy] + 1e-13 * (1 + at.objective[busy])
-        needs_step[busy] = is_better
-        steps[busy] /= 3
-        point[busy[is_better]] = moved[is_better]
+        moved = np.clip(point[active] + steps[active], low, high)
+        trial = _profile(correlations[active], moved, k, is_ml)
+        is_better = trial.objective <= at.objective[active] + 1e-13 * (1 + at.objective[active])
+        needs_step[active] = is_better
+        steps[active] /= 3
+        point[active[is_better]] = moved[is_better]
         for part, tried in zip(at, trial, strict=True):
-            part[busy[is_better]] = tried[is_better]
+            part[active[is_better]] = tried[is_better]
     uniquenesses, top = np.exp(point) if is_ml else point, slice(-1, -k - 1, -1)
     loadings = at.axes[:, :, top] * np.sqrt(np.maximum(at.eigenvalues[:, None, top] - is_ml, 0))
-    loadings *= np.sqrt(uniquenesses)[:, :, None] if is_ml else 1
-    return loadings, uniquenesses, at.objective, (slope < max(1e-5, tolerance)) & (uniquenesses.min(axis=1) > _RUNAWAY)
+    if is_ml:
+        loadings *= np.sqrt(uniquenesses)[:, :, None]
+    converged = (slope < max(1e-5, tolerance)) & (uniquenesses.min(axis=1) > _DIVERGED)
+    return Minima(loadings, uniquenesses, at.objective, converged)
 
 
 def _best_of(correlations: Array, starts: Array, k: int, method: str) -> Extraction:
     stack = np.broadcast_to(correlations, (len(starts), *correlations.shape))
     loadings, uniquenesses, objectives, converged = minimise(stack, starts, k, method, 1e-7 if method == "ml" else 1e-9)
     best = int(np.argmax(objectives <= objectives.min() + 1e-9))
-    return Extraction(loadings[best], uniquenesses[best], float(objectives[best]), bool(converged[best]), len(starts))
+    return Extraction(
+        loadings=loadings[best],
+        uniquenesses=uniquenesses[best],
+        objective=float(objectives[best]),
+        converged=bool(converged[best]),
+        starts=len(starts),
+    )
 
 
 def extract(correlations: Array, k: int, method: str, seed: int = 0, thorough: bool = True) -> Extraction:
-    """`correlations` must be positive definite. Unless `thorough` is off, poor solutions get more starts."""
+    """The unrotated solution with `k` factors.
+
+    `correlations` must be positive definite. Unless `thorough` is off, poor solutions get more starts.
+    """
     p = len(correlations)
     require_identified(p, k)
     if not k:
-        return Extraction(np.zeros((p, 0)), np.ones(p), np.nan, True)
+        return Extraction(loadings=np.zeros((p, 0)), uniquenesses=np.ones(p), objective=np.nan, converged=True)
     unexplained = 1 - smc(correlations)
     if method == "paf":
         return _principal_axes(correlations, unexplained, k, seed)
     first = np.maximum((1 - 0.5 * k / p) * unexplained, FLOOR)[None]
-    found = _best_of(correlations, first, k, method)
+    extraction = _best_of(correlations, first, k, method)
     # Local minima come with Heywood cases, and with factors too weak to hold their place.
-    is_doubtful = found.heywood.any() or not found.converged or (found.loadings[:, -1] ** 2).sum() < 1
+    is_doubtful = extraction.heywood.any() or not extraction.converged or (extraction.loadings[:, -1] ** 2).sum() < 1
     if not thorough or not is_doubtful:
-        return found
-    n_starts = int(np.clip(2e7 / p**3, 3, 60 if found.heywood.any() else 12))
+        return extraction
+    n_starts = int(np.clip(2e7 / p**3, 3, 60 if extraction.heywood.any() else 12))
     others = np.maximum(np.random.default_rng(seed).uniform(0.05, 1, (n_starts, p)) * unexplained, FLOOR)
-    return _best_of(correlations, np.vstack([found.uniquenesses, others]), k, method)
+    return _best_of(correlations, np.vstack([extraction.uniquenesses, others]), k, method)
 
 
 def _principal_axes(correlations: Array, uniquenesses: Array, k: int, seed: int) -> Extraction:
-    """The iteration is slow gradient descent on the least-squares objective, so Newton finishes it."""
+    """Principal axis factoring. Its iteration is slow descent on least squares, so Newton finishes it."""
     for _ in range(_PLAIN_ITERATIONS):
         uniquenesses = uniquenesses - _profile(correlations[None], uniquenesses[None], k, False).gradient[0]
-    found = _best_of(correlations, uniquenesses[None], k, "paf")
-    if found.converged:
-        return found
+    extraction = _best_of(correlations, uniquenesses[None], k, "paf")
+    if extraction.converged:
+        return extraction
     # A communality grew without end. The same objective with a floor is the nearest usable answer.
-    floored = extract(correlations, k, "minres", seed)
-    return Extraction(floored.loadings, floored.uniquenesses, floored.objective, False, floored.starts)
+    return replace(extract(correlations, k, "minres", seed), converged=False)

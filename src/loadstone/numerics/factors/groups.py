@@ -36,9 +36,9 @@ def centre_respondents(values: Array, random: np.random.Generator) -> Array:
     return centred + np.sqrt(error / values.shape[1]) * random.standard_normal((len(values), 1))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class GroupCongruence:
-    """Every group after the first, against the first."""
+    """Tucker's congruence of each later group's loadings with the first's, beside that of shuffled groups."""
 
     loadings: Array  # groups x items x factors, aligned; the first is the target
     congruence: Array  # other groups x factors
@@ -51,11 +51,15 @@ class GroupCongruence:
         return self.congruence < self.least
 
 
-def _compared(stack: Array) -> tuple[Array, Array, Array]:
+def _compare_to_first(stack: Array) -> tuple[Array, Array, Array]:
     """A stack of groups' loadings aligned to the first, their congruences, and each item's distance."""
     target = stack[..., :1, :, :]
-    turned = stack[..., 1:, :, :] @ procrustes(stack[..., 1:, :, :], target)
-    return turned, np.diagonal(congruence(target, turned), axis1=-2, axis2=-1), np.linalg.norm(turned - target, axis=-1)
+    rotated = stack[..., 1:, :, :] @ procrustes(stack[..., 1:, :, :], target)
+    return (
+        rotated,
+        np.diagonal(congruence(target, rotated), axis1=-2, axis2=-1),
+        np.linalg.norm(rotated - target, axis=-1),
+    )
 
 
 def _limits(shuffled: Array) -> Array:
@@ -67,41 +71,42 @@ def _limits(shuffled: Array) -> Array:
 def group_congruence(
     values: Array, groups: Array, weights: Array | None, pooled: Solution, seed: int
 ) -> GroupCongruence:
-    """`values` are centred within groups. Alignment is orthogonal, so the target is rotated by varimax."""
+    """The congruence of the groups' separate solutions, with a permutation test.
+
+    `values` are centred within groups. Alignment is orthogonal, so the target is rotated by varimax.
+    """
     weights, varimax = np.ones(len(values)) if weights is None else weights, Rotation.of("varimax")
     k, method = pooled.factors.pattern.shape[1], "minres" if pooled.method == "paf" else pooled.method
     members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
     guide = aligned(best_rotation(pooled.extraction.loadings, varimax).pattern, pooled.factors.pattern)
 
     def matrix_of(rows: Array) -> Array:
-        found = np.nan_to_num(PairBlock(values[rows]).sums(weights[rows]).correlations)
-        np.fill_diagonal(found, 1)
-        return smoothed(found)[0]
+        matrix = np.nan_to_num(PairBlock(values[rows]).sums(weights[rows]).correlations)
+        np.fill_diagonal(matrix, 1)
+        return smoothed(matrix)[0]
 
-    own = np.array(
+    patterns = np.array(
         [aligned(solve(matrix_of(rows), k, method, varimax, seed).factors.pattern, guide) for rows in members]
     )
-    turned, observed, apart = _compared(own)
+    rotated, observed, item_distances = _compare_to_first(patterns)
 
     def shuffle(span: slice) -> tuple[Array, Array]:
         random, n = np.random.default_rng([seed, span.start]), span.stop - span.start
-        matrices = np.array(
-            [
-                matrix_of(order[rows])
-                for order in (random.permutation(len(values)) for _ in range(n))
-                for rows in members
-            ]
-        )
+        orders = (random.permutation(len(values)) for _ in range(n))
+        matrices = np.array([matrix_of(order[rows]) for order in orders for rows in members])
         starts = np.tile(np.maximum(pooled.extraction.uniquenesses, 0.1), (len(matrices), 1))
-        stack = minimise(matrices, starts, k, method, 1e-4)[0].reshape(n, len(members), -1, k)
+        stack = minimise(matrices, starts, k, method, 1e-4).loadings.reshape(n, len(members), -1, k)
         stack[:, 0] = stack[:, 0] @ varimax.matrices(stack[:, 0], procrustes(stack[:, 0], guide), 1e-5)[0]
-        return _compared(stack)[1:]
+        return _compare_to_first(stack)[1:]
 
     with one_blas_thread():
-        congruences, distances = (
-            np.concatenate(part) for part in zip(*parallel_map(shuffle, row_slices(SHUFFLES, 25)), strict=True)
-        )
+        batches = parallel_map(shuffle, row_slices(SHUFFLES, 25))
+    congruences, distances = map(np.concatenate, zip(*batches, strict=True))
     least = 1 - np.exp(_limits(np.log(np.maximum(1 - congruences, 1e-12))))
     return GroupCongruence(
-        np.concatenate([own[:1], turned]), observed, np.median(congruences, axis=0), least, apart > _limits(distances)
+        loadings=np.concatenate([patterns[:1], rotated]),
+        congruence=observed,
+        usual=np.median(congruences, axis=0),
+        least=least,
+        differing=item_distances > _limits(distances),
     )

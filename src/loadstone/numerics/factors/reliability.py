@@ -11,9 +11,12 @@ from loadstone.numerics.correlations.validity import smoothed, to_correlations
 from loadstone.numerics.factors.extraction import extract
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Reliability:
-    """All after reversing. The last four rest on a one-factor maximum likelihood model."""
+    """The internal consistency of one scale.
+
+    Every figure is after reversing. The last four rest on a one-factor maximum likelihood model.
+    """
 
     reversed: list[Any]  # the positions or names of the items that were reversed
     alpha: float
@@ -26,8 +29,8 @@ class Reliability:
     ave: float
 
 
-def _alpha(n_items: int, own: Any, total: Any) -> Any:
-    return n_items / (n_items - 1) * (1 - own / total) if n_items > 1 else own * np.nan
+def _alpha(n_items: int, item_variance: Any, total: Any) -> Any:
+    return n_items / (n_items - 1) * (1 - item_variance / total) if n_items > 1 else item_variance * np.nan
 
 
 def keying(covariance: Array) -> Array:
@@ -41,6 +44,7 @@ def composite_reliability(loadings: Array) -> float:
 
 
 def reliability(covariance: Array, signs: Array) -> Reliability:
+    """The reliability of items with this covariance, once those with a sign of -1 are reversed."""
     covariance = covariance * np.outer(signs, signs)
     correlations, p = to_correlations(covariance), len(covariance)
     variances, sums = np.diag(covariance), covariance.sum(axis=0)

@@ -12,6 +12,8 @@ _BATCH_CELLS = 2_000_000
 
 @dataclass(frozen=True)
 class ParallelAnalysis:
+    """The observed eigenvalues beside those of noise, and how many factors exceed it."""
+
     n_factors: int
     eigenvalues: Array
     thresholds: Array  # the 95th percentile of each eigenvalue in noise
@@ -59,16 +61,19 @@ def parallel_analysis(
         stop_if_cancelled()
         factors = noise_factors(n_rows, p, min(batch, n_draws - start), random)
         factors /= np.linalg.norm(factors, axis=2, keepdims=True)
-        turned = factors.transpose(0, 2, 1)
-        matrices = turned @ factors if noise is None else factors @ turned * noise
+        transposed = factors.transpose(0, 2, 1)
+        matrices = transposed @ factors if noise is None else factors @ transposed * noise
         drawn[start : start + batch, : matrices.shape[1]] = np.linalg.eigvalsh(matrices)[:, ::-1]
     drawn = drawn[:, : len(eigenvalues)]
     thresholds = np.quantile(drawn, 0.95, axis=0)
     kept = _leading_run(eigenvalues > thresholds + 1e-10)
-    return ParallelAnalysis(kept, eigenvalues, thresholds, drawn.mean(axis=0), n_draws)
+    return ParallelAnalysis(
+        n_factors=kept, eigenvalues=eigenvalues, thresholds=thresholds, means=drawn.mean(axis=0), n_draws=n_draws
+    )
 
 
 def kaiser(eigenvalues: Array) -> int:
+    """Kaiser's rule: the number of eigenvalues above 1."""
     return int((eigenvalues > 1 + 1e-10).sum())
 
 

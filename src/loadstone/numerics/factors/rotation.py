@@ -1,6 +1,7 @@
 """Rotation by gradient projection (Jennrich, 2001 and 2002), with many starts at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _MOST_STEPS = 3000
 
 @dataclass(frozen=True)
 class Rotated:
+    """A rotated pattern, its factor correlations and the matrix that gives it."""
+
     pattern: Array
     phi: Array  # the factors' correlations
     matrix: Array  # pattern = loadings @ matrix
@@ -36,7 +39,7 @@ class Rotated:
 
 @dataclass(frozen=True)
 class Rotation:
-    """A method and its variant."""
+    """A rotation method and its variant."""
 
     method: str | None
     kaiser: bool
@@ -44,12 +47,11 @@ class Rotation:
 
     @classmethod
     def of(cls, method: str | None, kaiser: bool | None = None, promax: str = "r") -> "Rotation":
-        """By default, Kaiser's normalisation is used with the rotations that were defined with it."""
+        """A checked rotation. By default, Kaiser's normalisation goes with the methods that were defined with it."""
         if method not in (None, *ROTATIONS) or promax not in PROMAX_VARIANTS:
-            name, value, known = (
-                ("promax", promax, PROMAX_VARIANTS) if method == "promax" else ("rotation", method, ROTATIONS)
-            )
-            raise OptionError(f"{name} cannot be {value!r}. Choose {quoted(known, 'or')}.", name)
+            if method == "promax":
+                raise OptionError(f"promax cannot be {promax!r}. Choose {quoted(PROMAX_VARIANTS, 'or')}.", "promax")
+            raise OptionError(f"rotation cannot be {method!r}. Choose {quoted(ROTATIONS, 'or')}.", "rotation")
         return cls(method, method not in ("oblimin", "geomin") if kaiser is None else bool(kaiser), promax)
 
     @property
@@ -67,19 +69,27 @@ class Rotation:
         matrices, criteria, converged = _descend(scaled, starts, first, tolerance)
         if self.method == "promax":
             plain, normalised = loadings @ matrices, scaled @ matrices
-            source, target = {"r": (plain, plain), "spss": (plain, normalised), "psych": (normalised, normalised)}[
-                self.promax
-            ]
+            source = normalised if self.promax == "psych" else plain
+            target = plain if self.promax == "r" else normalised
             matrices = matrices @ _promax(source, target)
         return matrices, criteria, converged
 
 
-def _turned(matrices: Array) -> Array:
+class _Iterate(NamedTuple):
+    """The state of gradient projection, with one entry for each start."""
+
+    axes: Array
+    matrices: Array  # that give the patterns
+    values: Array  # of the criterion
+    gradients: Array  # along the set of allowed axes
+
+
+def _transposed(matrices: Array) -> Array:
     return np.swapaxes(matrices, -1, -2)
 
 
 def _criterion(pattern: Array, method: str) -> tuple[Array, Array]:
-    """Its value, and its gradient with respect to the pattern."""
+    """The rotation criterion, and its gradient with respect to the pattern."""
     squares, (p, k) = pattern * pattern, pattern.shape[-2:]
     if method == "geomin":
         means = np.exp(np.log(squares + GEOMIN_EPSILON) @ np.full((k, 1), 1 / k))
@@ -96,20 +106,20 @@ def _dots(a: Array, b: Array) -> Array:
     return np.einsum("sij,sij->s", a, b)
 
 
-def _evaluate(loadings: Array, axes: Array, method: str) -> tuple[Array, Array, Array, Array]:
+def _evaluate(loadings: Array, axes: Array, method: str) -> _Iterate:
     """The nearest allowed axes, their matrix, the criterion and its gradient along the allowed set."""
     if method in ORTHOGONAL:
         left, _, right = np.linalg.svd(axes)
         axes = left @ right
         value, slope = _criterion(loadings @ axes, method)
-        inner = _turned(axes) @ _turned(loadings) @ slope
-        return axes, axes, value, axes @ (inner - _turned(inner)) / 2
+        inner = _transposed(axes) @ _transposed(loadings) @ slope
+        return _Iterate(axes, axes, value, axes @ (inner - _transposed(inner)) / 2)
     axes = axes / np.linalg.norm(axes, axis=1, keepdims=True)
-    matrix = _turned(np.linalg.inv(axes))
+    matrix = _transposed(np.linalg.inv(axes))
     pattern = loadings @ matrix
     value, slope = _criterion(pattern, method)
-    gradient = -matrix @ (_turned(slope) @ pattern)
-    return axes, matrix, value, gradient - axes * (axes * gradient).sum(axis=1, keepdims=True)
+    gradient = -matrix @ (_transposed(slope) @ pattern)
+    return _Iterate(axes, matrix, value, gradient - axes * (axes * gradient).sum(axis=1, keepdims=True))
 
 
 def _descend(loadings: Array, starts: Array, method: str, tolerance: float) -> tuple[Array, Array, Array]:
@@ -121,16 +131,16 @@ def _descend(loadings: Array, starts: Array, method: str, tolerance: float) -> t
     for _ in range(_MOST_STEPS):
         stop_if_cancelled()
         squared = _dots(gradients, gradients)
-        busy = np.flatnonzero(squared > limits)
-        if not len(busy):
+        active = np.flatnonzero(squared > limits)
+        if not len(active):
             break
-        step = np.minimum(steps[busy], 0.5 / np.sqrt(squared[busy]))
-        trial = _evaluate(loadings[busy], axes[busy] - step[:, None, None] * gradients[busy], method)
-        moved, change = trial[0] - axes[busy], trial[3] - gradients[busy]
-        is_better = trial[2] <= ceilings[busy] - 1e-4 * step * squared[busy] + 1e-14 * size[busy]
+        step = np.minimum(steps[active], 0.5 / np.sqrt(squared[active]))
+        trial = _evaluate(loadings[active], axes[active] - step[:, None, None] * gradients[active], method)
+        moved, change = trial.axes - axes[active], trial.gradients - gradients[active]
+        is_better = trial.values <= ceilings[active] - 1e-4 * step * squared[active] + 1e-14 * size[active]
         curved = np.abs(_dots(moved, change)) / np.maximum(_dots(change, change), 1e-300)
-        steps[busy] = np.where(is_better & (curved > 0), curved, step / 4)
-        kept = busy[is_better]
+        steps[active] = np.where(is_better & (curved > 0), curved, step / 4)
+        kept = active[is_better]
         axes[kept], matrices[kept], values[kept], gradients[kept] = (part[is_better] for part in trial)
         ceilings[kept] = 0.8 * ceilings[kept] + 0.2 * values[kept]
     return matrices, values, _dots(gradients, gradients) <= 1e4 * limits
@@ -142,17 +152,17 @@ def _promax(source: Array, target: Array) -> Array:
     return fitted * np.linalg.norm(np.linalg.inv(fitted), axis=2)[:, None, :]
 
 
-def in_order(loadings: Array, matrix: Array, converged: bool = True) -> Rotated:
+def ordered_factors(loadings: Array, matrix: Array, converged: bool = True) -> Rotated:
     """Factors by variance explained, each signed so that its loadings sum to a positive number."""
 
     def rotated(matrix: Array) -> Rotated:
         axes = np.linalg.inv(matrix)
         return Rotated(loadings @ matrix, axes @ axes.T, matrix, converged)
 
-    found = rotated(matrix)
+    unordered = rotated(matrix)
     # Factors that explain the same go by the position of their largest loadings.
-    order = np.lexsort([np.abs(found.pattern).round(6).argmax(axis=0), -found.variance.round(7)])
-    return rotated((matrix * column_signs(found.pattern))[:, order])
+    order = np.lexsort([np.abs(unordered.pattern).round(6).argmax(axis=0), -unordered.variance.round(7)])
+    return rotated((matrix * column_signs(unordered.pattern))[:, order])
 
 
 def best_rotation(loadings: Array, rotation: Rotation, n_starts: int | None = None, seed: int = 0) -> Rotated:
@@ -162,7 +172,7 @@ def best_rotation(loadings: Array, rotation: Rotation, n_starts: int | None = No
     if not len(matrix):
         return Rotated(loadings, matrix, matrix)
     if rotation.method is None or k < 2:
-        return in_order(loadings, matrix)
+        return ordered_factors(loadings, matrix)
     # Geomin has many more local minima than the rest.
     n_starts = n_starts or int(np.clip(100_000 // (p * k), 5, 100 if rotation.method == "geomin" else 20))
     starts = np.linalg.qr(np.random.default_rng(seed).standard_normal((n_starts, k, k)))[0]
@@ -172,13 +182,10 @@ def best_rotation(loadings: Array, rotation: Rotation, n_starts: int | None = No
     matrices, criteria, converged = rotation.matrices(stack, starts, 1e-10)
     best = int(np.argmin(criteria))
     matrix[np.ix_(live, live)] = matrices[best]
-    rotated = in_order(loadings, matrix, bool(converged[best]))
-    return (
-        rotated
-        if rotation.is_oblique
-        else Rotated(rotated.pattern, np.eye(len(matrix)), rotated.matrix, rotated.converged)
-    )
+    rotated = ordered_factors(loadings, matrix, bool(converged[best]))
+    return rotated if rotation.is_oblique else replace(rotated, phi=np.eye(len(matrix)))
 
 
 def rotate(loadings: Array, method: str | None, kaiser: bool | None = None, promax: str = "r") -> Rotated:
+    """The loadings rotated by the named method."""
     return best_rotation(np.asarray(loadings, np.float64), Rotation.of(method, kaiser, promax))

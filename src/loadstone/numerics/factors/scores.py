@@ -17,7 +17,7 @@ def _power(symmetric: Array, exponent: float) -> Array:
 
 
 def score_weights(correlations: Array, factors: Rotated, method: str) -> Array:
-    """Items x factors.
+    """The weights of the factor scores, as items x factors.
 
     Regression scores come closest to the factors, Bartlett's are unbiased, and ten Berge's correlate with
     each other exactly as the factors do.
@@ -40,7 +40,10 @@ def determinacy(correlations: Array, factors: Rotated, weights: Array) -> Array:
 
 
 def factor_scores(standardised: Array, correlations: Array, weights: Array) -> Array:
-    """A gap counts as the answer expected from the rest of its row. A row that is mostly gaps gets NaN."""
+    """Each row's factor scores.
+
+    A gap counts as the answer expected from the rest of its row. A row that is mostly gaps gets NaN.
+    """
     n_gaps = np.isnan(standardised).sum(axis=1)
     if not n_gaps.any():
         return standardised @ weights

@@ -14,6 +14,8 @@ _BOOTSTRAP_TOLERANCE = 1e-5
 
 @dataclass(frozen=True)
 class Solution:
+    """An extraction and its rotation."""
+
     method: str
     rotation: Rotation
     extraction: Extraction
@@ -21,9 +23,10 @@ class Solution:
 
 
 def solve(correlations: Array, k: int, method: str, rotation: Rotation, seed: int = 0) -> Solution:
-    found = extract(correlations, k, method, seed)
-    found = replace(found, loadings=best_rotation(found.loadings, Rotation.of(None)).pattern)
-    return Solution(method, rotation, found, best_rotation(found.loadings, rotation, seed=seed))
+    """The rotated solution with `k` factors."""
+    extraction = extract(correlations, k, method, seed)
+    extraction = replace(extraction, loadings=best_rotation(extraction.loadings, Rotation.of(None)).pattern)
+    return Solution(method, rotation, extraction, best_rotation(extraction.loadings, rotation, seed=seed))
 
 
 def congruence(a: Array, b: Array) -> Array:
@@ -50,9 +53,8 @@ def refitted_patterns(matrices: Array, solution: Solution) -> Array:
     target = solution.factors.pattern
     starts = np.tile(np.maximum(solution.extraction.uniquenesses, 0.1), (len(matrices), 1))
     method = "minres" if solution.method == "paf" else solution.method  # the same, but it cannot run away
-    patterns = minimise(matrices, starts, target.shape[1], method, _BOOTSTRAP_TOLERANCE)[0]
+    patterns = minimise(matrices, starts, target.shape[1], method, _BOOTSTRAP_TOLERANCE).loadings
     if solution.rotation.method and target.shape[1] > 1:
-        patterns = (
-            patterns @ solution.rotation.matrices(patterns, procrustes(patterns, target), _BOOTSTRAP_TOLERANCE)[0]
-        )
+        rotations, _, _ = solution.rotation.matrices(patterns, procrustes(patterns, target), _BOOTSTRAP_TOLERANCE)
+        patterns = patterns @ rotations
     return np.array([aligned(pattern, target) for pattern in patterns])

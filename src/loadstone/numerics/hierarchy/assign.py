@@ -18,7 +18,7 @@ def distances_to(rows: Array, metric: Any = "euclidean") -> Callable[[Array], Ar
     if callable(metric):
         return lambda new: np.asarray(metric(new, rows))
     if metric == "euclidean":
-        # Turned, because the kernel runs its lanes along the first table, which should be the long one.
+        # Transposed, because the kernel runs its lanes along the first table, which should be the long one.
         return lambda new: np.sqrt(squared_distances(rows, new)).T
     from scipy.spatial.distance import cdist
 
@@ -60,10 +60,10 @@ def assign_by_distances(
 
 def _least(new: Array, cells_per_row: int, costs: Callable[[Array], Array]) -> Array:
     def choose(span: slice) -> Array:
-        found = costs(new[span])
-        if (undefined := np.isnan(found).any(axis=1)).any():
+        block_costs = costs(new[span])
+        if (undefined := np.isnan(block_costs).any(axis=1)).any():
             raise DataError(f"The distances of the row at index {span.start + undefined.argmax()} are undefined.")
-        return found.argmin(axis=1)
+        return block_costs.argmin(axis=1)
 
     blocks = row_slices(len(new), COPIED_CELLS // (cells_per_row + new.shape[1]))
     return np.concatenate([np.empty(0, np.intp), *parallel_map(choose, blocks)])

@@ -1,6 +1,6 @@
 """Rows or distances become a SciPy linkage matrix.
 
-The linkages settle ties by node number. Nodes are numbered here by their values, so row order changes nothing.
+The linkages break ties by node number. Nodes are numbered here by their values, so row order changes nothing.
 """
 
 import math
@@ -20,7 +20,14 @@ from loadstone.numerics.hierarchy.ward import ward_merges
 from loadstone.numerics.jit.kernel import kernel
 from loadstone.numerics.wide import WIDE, distances_by_products
 
-__all__ = ["METHODS", "build_tree", "node_sizes", "require_room_for_distances", "tree_by_metric", "tree_of_distances"]
+__all__ = [
+    "METHODS",
+    "linkage_matrix",
+    "node_sizes",
+    "require_room_for_distances",
+    "tree_by_metric",
+    "tree_of_distances",
+]
 
 # Squares of numbers within this many powers of two of 1 are far from overflow and underflow.
 _SAFE_EXPONENT = 200
@@ -42,12 +49,14 @@ def linkage_matrix(values: Array, method: str, weights: Array | None = None) -> 
     values = values[order]
     is_first = np.concatenate([[True], (values[1:] != values[:-1]).any(axis=1)])
     firsts = np.flatnonzero(is_first)
-    values, weights = values if len(firsts) == n else values[firsts], np.add.reduceat(weights[order], firsts)
-    return _linkage_matrix(_of_all_rows(_merges(values, weights, method), order, is_first), unit)
+    weights = np.add.reduceat(weights[order], firsts)
+    if len(firsts) < n:
+        values = values[firsts]
+    return _linkage_matrix(_expand_to_rows(_merges(values, weights, method), order, is_first), unit)
 
 
 def _merges(values: Array, weights: Array, method: str) -> Merges:
-    """By the algorithm that suits the shape. The rows are distinct."""
+    """The merges of distinct rows, by the algorithm that suits their shape."""
     n = len(values)
     if values.shape[1] >= WIDE and 1 < n <= _MOST_PAIRED_ROWS and (weights == 1).all():
         pairs = distances_by_products(values)[np.arange(n)[:, None] < np.arange(n)]
@@ -69,7 +78,9 @@ def tree_of_distances(condensed: Array, method: str) -> Array:
     if condensed.min(initial=0) < 0:
         raise DataError(f"Negative values in data: a distance cannot be {condensed.min() * unit:g}.")
     order = _distance_order(condensed, n)
-    return _linkage_matrix(_of_all_rows(merges_of_distances(condensed, order, method), order, np.ones(n, bool)), unit)
+    return _linkage_matrix(
+        _expand_to_rows(merges_of_distances(condensed, order, method), order, np.ones(n, bool)), unit
+    )
 
 
 def tree_by_metric(values: Array, method: str, metric: Any) -> Array:
@@ -91,7 +102,7 @@ def tree_by_metric(values: Array, method: str, metric: Any) -> Array:
 
 
 def require_room_for_distances(n: int) -> None:
-    """For when the condensed distances of `n` rows are still to be made."""
+    """Raise an error unless memory can hold the condensed distances of `n` rows and their linkage."""
     require_memory(4 * n * n + line_bytes(n), ADVICE)
 
 
@@ -106,7 +117,7 @@ def _require_method(method: str) -> None:
 
 
 def _in_safe_units(values: Array) -> tuple[Array, float]:
-    """Divided, if need be, by a power of two, which rounds nothing."""
+    """The values and their unit: divided, if need be, by a power of two, which rounds nothing."""
     largest = max(values.max(initial=0), -values.min(initial=0))
     if not np.isfinite(largest):
         raise DataError("A tree cannot be built from NaN or infinite values. Fill them in, or leave those rows out.")
@@ -143,7 +154,7 @@ def _distance_order(condensed: Array, n: int) -> Array:
     return np.argsort(sums, kind="stable")
 
 
-def _of_all_rows(merges: Merges, order: Array, is_first: Array) -> Merges:
+def _expand_to_rows(merges: Merges, order: Array, is_first: Array) -> Merges:
     """Merges of the sorted, distinct rows become merges of the rows as given. Repeats join first, at height 0."""
     n, repeats = len(order), np.flatnonzero(~is_first)
     gathered = order.copy()  # the node that holds each sorted row and its repeats so far

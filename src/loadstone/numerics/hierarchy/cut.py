@@ -6,6 +6,7 @@ import numpy as np
 
 from loadstone.base.errors import OptionError
 from loadstone.blocks.rows import Array
+from loadstone.numerics.cluster_labels import rank_by_size
 
 _TIED = 1e-12  # heights this close, in proportion, differ only by rounding
 
@@ -27,7 +28,7 @@ def cut_tree(tree: Array, k: int) -> Array:
     sizes = np.bincount(top[:n])
     clusters = np.flatnonzero(sizes)
     labels = np.empty(len(top), np.intp)
-    labels[clusters[np.lexsort((place[clusters], -sizes[clusters]))]] = np.arange(k)
+    labels[clusters] = rank_by_size(sizes[clusters], place[clusters])
     return labels[top[:n]]
 
 

@@ -16,7 +16,7 @@ from loadstone.numerics.hierarchy.forest import MERGES, Forest, Merges, merges_l
 from loadstone.numerics.hierarchy.search import searches_per_call
 from loadstone.numerics.jit.boxes import LANES, to_rows, whole_panels
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.jit.masks import FAR, NOBODY, at_most, nearer
+from loadstone.numerics.jit.masks import MAX_DISTANCE, NO_INDEX, at_most, nearer
 from loadstone.numerics.jit.panels import aligned, as_panels
 from loadstone.numerics.jit.simd import load, root, store
 
@@ -27,7 +27,7 @@ _FREE, _LOADED = range(2)  # the entries of `counts`
 ADVICE = "Use Ward or single linkage on Euclidean distances, which need little memory, or cluster a sample of the rows."
 
 
-class _Source(NamedTuple):
+class _DistanceSource(NamedTuple):
     """Either rows and the same as panels, or condensed distances. The other is empty."""
 
     values: Array
@@ -35,7 +35,9 @@ class _Source(NamedTuple):
     condensed: Array
 
 
-class _Lines(NamedTuple):
+class _DistanceLines(NamedTuple):
+    """The cached lines of the distance matrix, and the log of merges that brings them up to date."""
+
     cells: Array  # line x slot
     line_of: Array  # by node
     merges_seen: Array  # by node
@@ -58,30 +60,30 @@ def _most_lines(n: int) -> int:
 def merges_of_rows(values: Array, weights: Array, method: str) -> Merges:
     """Average, complete or single linkage of Euclidean rows."""
     require_memory(line_bytes(len(values)), ADVICE)
-    source = _Source(read_only(values), as_panels(values), read_only(np.empty(0)))
+    source = _DistanceSource(read_only(values), as_panels(values), read_only(np.empty(0)))
     return _merges(source, weights, np.arange(len(values)), method)
 
 
 def merges_of_distances(condensed: Array, order: Array, method: str) -> Merges:
-    """Node i is row `order[i]`."""
-    source = _Source(read_only(np.empty((0, 0))), np.empty((0, 0, 0)), read_only(condensed))
+    """The merges of condensed distances, where node i is row `order[i]`."""
+    source = _DistanceSource(read_only(np.empty((0, 0))), np.empty((0, 0, 0)), read_only(condensed))
     merges = _merges(source, np.ones(len(order)), order, method)
     return merges._replace(heights=np.sqrt(merges.heights)) if method == "ward" else merges
 
 
-def _merges(source: _Source, weights: Array, slots: Array, method: str) -> Merges:
+def _merges(source: _DistanceSource, weights: Array, slots: Array, method: str) -> Merges:
     n = len(weights)
     forest = new_forest(weights)
     forest.slot[:n] = slots
-    lines = _Lines(
+    lines = _DistanceLines(
         cells=aligned((_most_lines(n), whole_panels(n)), np.dtype(np.float64)),
-        line_of=np.full(2 * n, NOBODY),
+        line_of=np.full(2 * n, NO_INDEX),
         merges_seen=np.zeros(2 * n, np.int64),
         node_at=np.argsort(slots),
         merged_slots=np.empty((2, n), np.uint32),
         merged_weights=np.empty((3, n)),
         free=np.arange(_most_lines(n))[::-1].copy(),
-        recent=np.full(_LONE_LINES, NOBODY),
+        recent=np.full(_LONE_LINES, NO_INDEX),
         counts=np.array([_most_lines(n), 0]),
     )
     while merges_left(forest):
@@ -94,7 +96,7 @@ def _merges(source: _Source, weights: Array, slots: Array, method: str) -> Merge
 def _updated(method: int, to_a: float, to_b: float, share: float) -> float:
     """The distance to the result of a merge, of which `share` came from b."""
     if method == _AVERAGE:
-        # Equal distances must stay as they are, or rounding would settle their ties.
+        # Equal distances must stay as they are, or rounding would break their ties.
         return to_a if to_a == to_b else (1 - share) * to_a + share * to_b
     if method == _COMPLETE:
         return to_a if to_a > to_b else to_b
@@ -103,12 +105,12 @@ def _updated(method: int, to_a: float, to_b: float, share: float) -> float:
 
 @inlined
 def _ward_updated(to_a: float, to_b: float, between: float, weight: float, of_a: float, of_b: float) -> float:
-    """The same for Ward's squared distances, from a cluster of this weight."""
+    """Ward's squared distance from a cluster of this weight to the result of a merge."""
     return ((of_a + weight) * to_a + (of_b + weight) * to_b - weight * between) / (of_a + of_b + weight)
 
 
 @inlined
-def _measure(source: _Source, row: int, n: int, method: int, line: Array) -> None:
+def _measure(source: _DistanceSource, row: int, n: int, method: int, line: Array) -> None:
     """The distances from one row to all the others."""
     values, panels, condensed = source
     if len(values):
@@ -126,17 +128,19 @@ def _measure(source: _Source, row: int, n: int, method: int, line: Array) -> Non
 
 
 @inlined
-def _release(lines: _Lines, node: int) -> None:
-    if lines.line_of[node] != NOBODY:
+def _release(lines: _DistanceLines, node: int) -> None:
+    if lines.line_of[node] != NO_INDEX:
         lines.free[lines.counts[_FREE]] = lines.line_of[node]
         lines.counts[_FREE] += 1
-        lines.line_of[node] = NOBODY
+        lines.line_of[node] = NO_INDEX
 
 
 @inlined
-def _current_line(forest: Forest, lines: _Lines, source: _Source, method: int, node: int, spared: int) -> Array:
+def _current_line(
+    forest: Forest, lines: _DistanceLines, source: _DistanceSource, method: int, node: int, spared: int
+) -> Array:
     """The distances from `node` to every slot. Making room for them never takes the line of `spared`."""
-    if lines.line_of[node] == NOBODY:
+    if lines.line_of[node] == NO_INDEX:
         lines.counts[_LOADED] += 1
         if lines.recent[lines.counts[_LOADED] % _LONE_LINES] == spared:
             lines.counts[_LOADED] += 1
@@ -160,7 +164,7 @@ def _current_line(forest: Forest, lines: _Lines, source: _Source, method: int, n
 
 
 @inlined
-def _merge(forest: Forest, lines: _Lines, method: int, a: int, b: int) -> None:
+def _merge(forest: Forest, lines: _DistanceLines, method: int, a: int, b: int) -> None:
     kept, emptied, merge = forest.slot[a], forest.slot[b], forest.counts[MERGES]
     node = record_merge(forest, a, b)
     merged, weight, node_at = lines.merged_weights, forest.weight, lines.node_at
@@ -175,23 +179,23 @@ def _merge(forest: Forest, lines: _Lines, method: int, a: int, b: int) -> None:
             from_a[slot] = _updated(method, from_a[slot], from_b[slot], share)
     from_a[kept] = from_a[emptied] = np.inf
     lines.line_of[node], lines.merges_seen[node], node_at[kept] = lines.line_of[a], merge + 1, node
-    lines.line_of[a] = NOBODY
+    lines.line_of[a] = NO_INDEX
     _release(lines, b)
 
 
 @kernel
-def _follow_chain(forest: Forest, lines: _Lines, source: _Source, method: int, steps: int) -> None:
+def _follow_chain(forest: Forest, lines: _DistanceLines, source: _DistanceSource, method: int, steps: int) -> None:
     node_at = lines.node_at
     while steps and forest.counts[MERGES] < len(forest.heights):
         steps -= 1
         a, b = next_step(forest)
         line = _current_line(forest, lines, source, method, a, a)
-        if b == NOBODY:
-            gap, nearest = FAR, NOBODY
+        if b == NO_INDEX:
+            cost, nearest = MAX_DISTANCE, NO_INDEX
             for start in range(0, len(line), LANES):
-                if at_most(load(line, start), gap):
-                    gap, nearest = nearer(load(line, start), node_at, start, gap, nearest)
-            forest.gap[a], forest.nearest[a] = gap, nearest
+                if at_most(load(line, start), cost):
+                    cost, nearest = nearer(load(line, start), node_at, start, cost, nearest)
+            forest.cost[a], forest.nearest[a] = cost, nearest
         else:
             _current_line(forest, lines, source, method, b, a)
             _merge(forest, lines, method, a, b)

@@ -1,6 +1,6 @@
 """A k-d tree flattened to suit lanes, so that one step measures a whole panel of rows or of boxes.
 
-Rows lie in slots, a panel of slots makes a leaf, and a panel of leaves makes a branch. Boxes are numbered
+Rows lie in slots, a panel of slots makes a leaf, and a panel of leaves makes a branch. BoxTree are numbered
 leaves first, then branches from `first_branch`. Empty slots and boxes are infinitely far from everything.
 """
 
@@ -17,7 +17,9 @@ LANES = LANE_BYTES // 8
 _SAMPLED_ROWS = 32  # enough to tell which column is widest
 
 
-class Boxes(NamedTuple):
+class BoxTree(NamedTuple):
+    """A k-d tree: the rows in panels, and the bounding boxes of its leaves and branches."""
+
     order: Array  # the row in each slot
     panels: Array  # leaf x column x lane
     low: Array  # the boxes' corners, as panel x column x lane
@@ -36,17 +38,23 @@ def full(shape: tuple[int, ...], value: float) -> Array:
     return cells
 
 
-def build_boxes(values: Array) -> Boxes:
+def build_boxes(values: Array) -> BoxTree:
     n_leaves, n_columns = whole_panels(len(values)) // LANES, values.shape[1]
     first_branch = whole_panels(n_leaves)
     corners = ((first_branch + whole_panels(first_branch // LANES)) // LANES, n_columns, LANES)
     panels = full((n_leaves, n_columns, LANES), np.inf)
-    boxes = Boxes(np.arange(len(values)), panels, full(corners, np.inf), full(corners, -np.inf), first_branch)
+    boxes = BoxTree(
+        order=np.arange(len(values)),
+        panels=panels,
+        low=full(corners, np.inf),
+        high=full(corners, -np.inf),
+        first_branch=first_branch,
+    )
     _arrange(read_only(values, np.float64), boxes, np.empty(len(values)), np.empty(128, np.int64))
     return boxes
 
 
-def summarised(boxes: Boxes, by_slot: Array, reduce: np.ufunc) -> Array:
+def summarised(boxes: BoxTree, by_slot: Array, reduce: np.ufunc) -> Array:
     """A number per slot, followed by its reduction over each box. Empty ones hold 1."""
     n_slots = len(boxes.panels) * LANES
     cells = full((n_slots + len(boxes.low) * LANES,), 1.0)
@@ -57,7 +65,7 @@ def summarised(boxes: Boxes, by_slot: Array, reduce: np.ufunc) -> Array:
 
 
 @inlined
-def place(boxes: Boxes, slot: int, values: Array, row: int) -> None:
+def place(boxes: BoxTree, slot: int, values: Array, row: int) -> None:
     """Put a row in a slot, and widen the boxes around it."""
     panels, low, high = boxes.panels, boxes.low, boxes.high
     leaf = slot // LANES
@@ -75,8 +83,8 @@ def to_rows(panels: Array, panel: int, point: Array) -> Lanes:
     """Squared distances from `point` to a panel of rows."""
     squared = filled(panels, 0.0)
     for column in range(np.uint64(len(point))):
-        apart = load(panels, (panel * len(point) + np.int64(column)) * width(panels)) - point[column]  # type: ignore[arg-type]
-        squared = multiply_add(apart, apart, squared)
+        difference = load(panels, (panel * len(point) + np.int64(column)) * width(panels)) - point[column]  # type: ignore[arg-type]
+        squared = multiply_add(difference, difference, squared)
     return squared
 
 
@@ -86,8 +94,8 @@ def to_boxes(low: Array, high: Array, panel: int, point: Array) -> Lanes:
     squared = filled(low, 0.0)
     for column in range(len(point)):
         cell = (panel * len(point) + column) * width(low)
-        apart = lesser(greater(load(low, cell), point[column]), load(high, cell)) - point[column]
-        squared = multiply_add(apart, apart, squared)
+        difference = lesser(greater(load(low, cell), point[column]), load(high, cell)) - point[column]
+        squared = multiply_add(difference, difference, squared)
     return squared * (1 - 1e-12)
 
 
@@ -132,7 +140,7 @@ def _select(keys: Array, order: Array, start: int, middle: int, stop: int) -> No
 
 
 @kernel
-def _arrange(values: Array, boxes: Boxes, keys: Array, stops: Array) -> None:
+def _arrange(values: Array, boxes: BoxTree, keys: Array, stops: Array) -> None:
     order = boxes.order
     start, depth, stops[0] = 0, 0, len(values)
     while depth >= 0:

@@ -10,11 +10,11 @@ from numba.extending import overload
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.kernel import inlined
-from loadstone.numerics.jit.simd import Lanes, _compiled, _Step
+from loadstone.numerics.jit.simd import Lanes, _compiled, _Emitter
 
-NOBODY = -1
+NO_INDEX = -1
 # Beyond any real distance, yet nearer than the infinity that marks an empty lane.
-FAR = float(np.finfo(np.float64).max)
+MAX_DISTANCE = float(np.finfo(np.float64).max)
 
 
 @_compiled(lambda s: s.builder.fdiv(s[0], s[1]))
@@ -32,7 +32,7 @@ def least(a: Lanes) -> float:
     return a.min()
 
 
-def _emit_mask(s: _Step) -> Any:
+def _emit_mask(s: _Emitter) -> Any:
     bits = s.builder.bitcast(s.builder.fcmp_ordered("<=", s[0], s[1]), ir.IntType(s.lanes.count))
     return s.builder.zext(bits, ir.IntType(64))
 
@@ -53,15 +53,15 @@ def _compiled_first_lane(mask):  # type: ignore[no-untyped-def]  # Numba wants t
 
 
 @inlined
-def nearer(found: Lanes, node_at: Array, start: int, gap: float, nearest: int) -> tuple[float, int]:
+def nearer(costs: Lanes, node_at: Array, start: int, cost: float, nearest: int) -> tuple[float, int]:
     """The best of `nearest` and the nodes in the slots from `start`. Ties go to the lowest node."""
-    if at_most(found, gap):
-        if least(found) < gap:
-            gap, nearest = least(found), NOBODY
-        tied = at_most(found, gap)
+    if at_most(costs, cost):
+        if least(costs) < cost:
+            cost, nearest = least(costs), NO_INDEX
+        tied = at_most(costs, cost)
         while tied:
             node = node_at[start + first_lane(tied)]
-            if nearest == NOBODY or node < nearest:
+            if nearest == NO_INDEX or node < nearest:
                 nearest = node
             tied &= tied - 1
-    return gap, nearest
+    return cost, nearest

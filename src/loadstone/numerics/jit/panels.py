@@ -1,4 +1,4 @@
-"""Panels: a few rows turned on their side, so that each column is one set of lanes.
+"""Panels: a few rows transposed, so that each column is one set of lanes.
 
 Distances are sums of squared differences, never expanded into products. So they are right at any offset,
 and a row's distance does not depend on which rows are beside it.
@@ -11,7 +11,7 @@ from loadstone.numerics.jit.kernel import inlined
 from loadstone.numerics.jit.simd import LANE_BYTES, Lanes, filled, load, multiply_add, width
 
 # Kernels index with unsigned numbers where they can, which spares a test for negative ones.
-Index = int | np.integer
+Integer = int | np.integer
 
 
 def aligned(shape: tuple[int, ...], dtype: np.dtype) -> Array:
@@ -32,9 +32,9 @@ def padded(vector: Array, dtype: np.dtype) -> Array:
 
 def as_panels(values: Array) -> Array:
     """All the rows, as panel x column x lane."""
-    turned = padded(values, values.dtype).reshape(-1, width(values), values.shape[1]).transpose(0, 2, 1)
-    panels = aligned(turned.shape, values.dtype)
-    panels[...] = turned
+    transposed = padded(values, values.dtype).reshape(-1, width(values), values.shape[1]).transpose(0, 2, 1)
+    panels = aligned(transposed.shape, values.dtype)
+    panels[...] = transposed
     return panels
 
 
@@ -69,7 +69,7 @@ def distances_to_two(panels: Array, start: int, points: Array, a: int, b: int) -
 
 
 @inlined
-def distance_between(values: Array, row: int, points: Array, point: Index) -> float:
+def distance_between(values: Array, row: int, points: Array, point: Integer) -> float:
     """The squared distance of one pair, in double precision."""
     squared = 0.0
     for column in range(values.shape[1]):

@@ -39,7 +39,7 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-class _Step:
+class _Emitter:
     """One call being compiled. The first operand, an array or lanes, decides the type of float."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -77,7 +77,7 @@ class _Step:
 
 
 def _compiled(
-    emit: Callable[[_Step], Any], returns: Callable[[Any], Any] = _LanesType, on_array: bool = False
+    emit: Callable[[_Emitter], Any], returns: Callable[[Any], Any] = _LanesType, on_array: bool = False
 ) -> Callable[[Function], Function]:
     """Tell Numba how to compile a function. `returns` maps the type of float to the type of the result."""
     first = types.Array if on_array else _LanesType
@@ -87,7 +87,7 @@ def _compiled(
 
     def register(function: Function) -> Function:
         type_callable(function)(lambda _: result_type)
-        lower_builtin(function, first, VarArg(types.Any))(lambda *call: emit(_Step(*call)))
+        lower_builtin(function, first, VarArg(types.Any))(lambda *call: emit(_Emitter(*call)))
         return function
 
     return register
@@ -116,7 +116,7 @@ def load(array: Any, start: int) -> Lanes:
     return array.reshape(-1)[start : start + width(array)].copy()
 
 
-def _emit_store(s: _Step) -> Any:
+def _emit_store(s: _Emitter) -> Any:
     s.builder.store(s[2], s.address(), align=4)
     return s.context.get_dummy_value()
 

@@ -10,13 +10,23 @@ from loadstone.base.errors import DataError
 from loadstone.blocks.partitions import add_nested
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import UNWEIGHTED, AnyRows, Array, Block, PartitionedRows, Rows, read_only, row_slices
-from loadstone.numerics.kmeans.rounds import ROWS, UNASSIGNED, WEIGHT, measure, move_centres, reassign, restart_empty
+from loadstone.numerics.kmeans.rounds import (
+    ROWS,
+    UNASSIGNED,
+    WEIGHT,
+    measure_inertia,
+    move_centres,
+    reassign,
+    restart_empty,
+)
 
 _CACHED_CELLS = 400_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Clustering:
+    """A k-means solution, with how its run ended."""
+
     centres: Array
     labels: Array  # empty if the rows lie on a cluster
     masses: Array  # the weight of each cluster
@@ -26,7 +36,7 @@ class Clustering:
     starts: int = 1
 
 
-class _Measured(NamedTuple):
+class _InertiaSummary(NamedTuple):
     inertia: float
     distance: float  # squared, of the row that is farthest from its centre
     farthest: Array
@@ -39,49 +49,47 @@ def _no_drift(k: int) -> Array:
 
 
 class _Assignment:
-    """The rows' centres, from round to round."""
+    """The labels and bounds of rows in memory, kept from round to round."""
 
     def __init__(self, rows: Rows) -> None:
         self._rows, self._expiry = rows, np.zeros(len(rows))
         self.labels = np.full(len(rows), UNASSIGNED, np.int32)
 
-    def reassign(self, centres: Array, drift: Array, with_pull: bool = True) -> tuple[int, Array]:
-        """How many rows moved, and their pull."""
+    def reassign(self, centres: Array, drift: Array, with_delta: bool = True) -> tuple[int, Array]:
+        """How many rows moved, and the change in each cluster's sums."""
         centres, drift = np.array(centres), np.array(drift)  # arrays that were sent may be read-only
 
         def reassign_block(block: Block) -> tuple[int, Array]:
-            pull, span = np.zeros((len(centres) * with_pull, centres.shape[1] + 2)), block.span
-            return reassign(
-                block.values, block.weights, centres, drift, self.labels[span], self._expiry[span], pull
-            ), pull
+            delta, span = np.zeros((len(centres) if with_delta else 0, centres.shape[1] + 2)), block.span
+            moves = reassign(block.values, block.weights, centres, drift, self.labels[span], self._expiry[span], delta)
+            return moves, delta
 
-        moves, pulls = zip(*self._rows.map(reassign_block, len(centres)), strict=True)
-        return sum(moves), sum(pulls[1:], pulls[0])
+        moves, deltas = zip(*self._rows.map(reassign_block, len(centres)), strict=True)
+        return sum(moves), sum(deltas[1:], deltas[0])
 
-    def measure(self, centres: Array) -> _Measured:
+    def measure_inertia(self, centres: Array) -> _InertiaSummary:
         return _measured(self._rows, centres, self.labels)
 
 
 def _resumed(before: Array | None, rows: Rows) -> _Assignment:
     assignment = _Assignment(rows)
     if before is not None:
-        assignment.reassign(before, _no_drift(len(before)), with_pull=False)
+        assignment.reassign(before, _no_drift(len(before)), with_delta=False)
     return assignment
 
 
 def _round_of_part(before: Array | None, centres: Array, drift: Array, rows: Rows) -> tuple[int, Array]:
-    """A block at a time, so that it is still in cache for its second look."""
-    blocks = [
-        Rows(rows.matrix[span], rows.weights[span]) for span in row_slices(len(rows), _CACHED_CELLS // rows.n_columns)
-    ]
-    return functools.reduce(
-        add_nested, parallel_map(lambda block: _resumed(before, block).reassign(centres, drift), blocks)
-    )
+    """One part's reassignment, a block at a time so that each is still in cache for its second pass."""
+    spans = row_slices(len(rows), _CACHED_CELLS // rows.n_columns)
+    blocks = [Rows(rows.matrix[span], rows.weights[span]) for span in spans]
+    results = parallel_map(lambda block: _resumed(before, block).reassign(centres, drift), blocks)
+    return functools.reduce(add_nested, results)
 
 
-class _SpreadAssignment:
-    """No part keeps anything between rounds, so a lost worker loses nothing.
+class _PartitionedAssignment:
+    """The assignment of partitioned rows.
 
+    No part keeps anything between rounds, so a lost worker loses nothing.
     Each labels its rows by the last centres again, after which the bounds spare most rows a second look.
     """
 
@@ -97,9 +105,9 @@ class _SpreadAssignment:
         self._before, self._drift = centres.copy(), drift[:-1].copy()
         return self._parts.reduce(functools.partial(_round_of_part, before, centres, since))
 
-    def measure(self, centres: Array) -> _Measured:
+    def measure_inertia(self, centres: Array) -> _InertiaSummary:
         before = self._before
-        return self._parts.reduce(lambda rows: _resumed(before, rows).measure(centres), _merged)
+        return self._parts.reduce(lambda rows: _resumed(before, rows).measure_inertia(centres), _merged)
 
 
 def lloyd(
@@ -111,17 +119,17 @@ def lloyd(
     """
     k, centres = len(start), np.array(start, rows.dtype, order="C")
     means, sizes, drift = centres.astype(np.float64), np.zeros((k, 2)), _no_drift(k)
-    assignment = _Assignment(rows) if isinstance(rows, Rows) else _SpreadAssignment(rows)
+    assignment = _Assignment(rows) if isinstance(rows, Rows) else _PartitionedAssignment(rows)
     rounds, shift = 0, np.inf
     while True:
         if trail is not None:
             trail.append(centres.copy())
-        moves, pull = assignment.reassign(centres, drift)
-        pull = np.require(pull, requirements="W")
+        moves, delta = assignment.reassign(centres, drift)
+        delta = np.require(delta, requirements="W")
         converged = shift <= tolerance or not moves
         # The last pass only labels the rows, unless it leaves a cluster empty.
         is_last = shift <= tolerance or rounds >= max_rounds
-        if is_last and (sizes[:, ROWS] + pull[:, ROWS]).all():
+        if is_last and (sizes[:, ROWS] + delta[:, ROWS]).all():
             break
         if rounds > max_rounds + 2 * k:
             raise DataError(
@@ -129,25 +137,32 @@ def lloyd(
                 "the columns."
             )
         rounds += 1
-        shift = move_centres(means, centres, sizes, pull, drift)
+        shift = move_centres(means, centres, sizes, delta, drift)
         if shift == np.inf:
-            restart_empty(read_only(assignment.measure(centres).farthest), centres, sizes, drift)
+            restart_empty(read_only(assignment.measure_inertia(centres).farthest), centres, sizes, drift)
         elif converged and not moves:
             break
-    masses = sizes[:, WEIGHT] + pull[:, WEIGHT]
-    return Clustering(centres, assignment.labels, masses, assignment.measure(centres).inertia, rounds, converged)
+    masses = sizes[:, WEIGHT] + delta[:, WEIGHT]
+    return Clustering(
+        centres=centres,
+        labels=assignment.labels,
+        masses=masses,
+        inertia=assignment.measure_inertia(centres).inertia,
+        rounds=rounds,
+        converged=converged,
+    )
 
 
-def _merged(a: _Measured, b: _Measured) -> _Measured:
+def _merged(a: _InertiaSummary, b: _InertiaSummary) -> _InertiaSummary:
     return (a if a.distance >= b.distance else b)._replace(inertia=a.inertia + b.inertia)
 
 
-def _measured(rows: Rows, centres: Array, labels: Array) -> _Measured:
+def _measured(rows: Rows, centres: Array, labels: Array) -> _InertiaSummary:
     centres = np.array(centres)
 
-    def measure_block(block: Block) -> _Measured:
-        inertia, distance, row = measure(block.values, block.weights, centres, labels[block.span])
-        return _Measured(inertia, distance, block.values[row : row + 1].copy())
+    def measure_block(block: Block) -> _InertiaSummary:
+        inertia, distance, row = measure_inertia(block.values, block.weights, centres, labels[block.span])
+        return _InertiaSummary(inertia, distance, block.values[row : row + 1].copy())
 
     return functools.reduce(_merged, rows.map(measure_block))
 

@@ -4,24 +4,24 @@ Most rows are skipped. A row keeps its centre while the centres have moved less 
 nearest two (Hamerly, 2010). `drift[k]` adds up how far any gap of cluster k can have closed since the
 start, and a row's `expiry` is the drift at which it must be measured again. So skipping writes nothing.
 
-What a block reports is its `pull`: per cluster, the weighted offsets from the centre of the rows that came,
-less those that left, then the change in weight and in rows. Pulls add up across blocks.
+What a block reports is its `delta`: per cluster, the weighted offsets from the centre of the rows that came,
+less those that left, then the change in weight and in rows. Deltas add up across blocks.
 """
 
 import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.jit.panels import Index, distance_between, distances_to_two, gather, new_panels, weight_of
+from loadstone.numerics.jit.panels import Integer, distance_between, distances_to_two, gather, new_panels, weight_of
 from loadstone.numerics.jit.simd import filled, greater, if_less, lesser, root, store, width
 
 UNASSIGNED = -1
-WEIGHT, ROWS = -2, -1  # the last columns of a pull, and the two columns of `sizes`
+WEIGHT, ROWS = -2, -1  # the last columns of a delta, and the two columns of `sizes`
 _BATCH = 2048  # rows screened at a time
 
 
 @inlined
-def _nearest_two(panel: Array, centres: Array, found: Array) -> None:
+def _nearest_two(panel: Array, centres: Array, scratch: Array) -> None:
     """Write each lane's nearest centre (ties: the lowest), its distance, and the runner-up's."""
     best = second = filled(panel, np.inf)
     label = filled(panel, 0.0)
@@ -35,31 +35,31 @@ def _nearest_two(panel: Array, centres: Array, found: Array) -> None:
             label = if_less(to_next, best, k + 1, label)
             second = lesser(greater(to_next, best), second)
             best = lesser(to_next, best)
-    store(found, 0, label)
-    store(found, width(panel), root(best))
-    store(found, 2 * width(panel), root(second))
+    store(scratch, 0, label)
+    store(scratch, width(panel), root(best))
+    store(scratch, 2 * width(panel), root(second))
 
 
 @inlined
-def add_pull(values: Array, row: int, weight: float, centres: Array, k: Index, pull: Array) -> None:
+def add_delta(values: Array, row: int, weight: float, centres: Array, k: Integer, delta: Array) -> None:
     for column in range(values.shape[1]):
-        pull[k, column] += weight * (np.float64(values[row, column]) - centres[k, column])
-    pull[k, WEIGHT] += weight
-    pull[k, ROWS] += 1.0 if weight > 0 else -1.0
+        delta[k, column] += weight * (np.float64(values[row, column]) - centres[k, column])
+    delta[k, WEIGHT] += weight
+    delta[k, ROWS] += 1.0 if weight > 0 else -1.0
 
 
 @kernel
 def reassign(
-    values: Array, weights: Array, centres: Array, drift: Array, labels: Array, expiry: Array, pull: Array
+    values: Array, weights: Array, centres: Array, drift: Array, labels: Array, expiry: Array, delta: Array
 ) -> int:
-    """Give every row its nearest centre, add to `pull`, and return how many rows moved.
+    """Give every row its nearest centre, add to `delta`, and return how many rows moved.
 
-    An empty `pull` means that only the labels are wanted. `drift` ends in an infinite entry, which
+    An empty `delta` means that only the labels are wanted. `drift` ends in an infinite entry, which
     UNASSIGNED rows look up.
     """
     lanes = width(values)
     panel = new_panels(values, values.shape[1])
-    found = new_panels(values, 3)
+    scratch = new_panels(values, 3)
     due = np.empty(_BATCH + lanes, np.uint64)
     rounding = (values.shape[1] + 8) * np.finfo(values.dtype).eps
     moved = 0
@@ -72,25 +72,25 @@ def reassign(
             due[np.int64(n_due) + lane] = first
         for start in range(0, np.int64(n_due), lanes):
             gather(values, due, start, panel)
-            _nearest_two(panel, centres, found)
+            _nearest_two(panel, centres, scratch)
             for lane in range(np.uint64(min(lanes, int(np.int64(n_due)) - start))):
                 row = due[np.uint64(start) + lane]
-                new, old = np.uint32(found[lane]), labels[row]
-                near, far = found[np.uint64(lanes) + lane], found[np.uint64(2 * lanes) + lane]
+                new, old = np.uint32(scratch[lane]), labels[row]
+                near, far = scratch[np.uint64(lanes) + lane], scratch[np.uint64(2 * lanes) + lane]
                 expiry[row] = far * (1.0 - rounding) - near + drift[new]
                 if new != old:
                     labels[row] = new
                     moved += 1
-                    if len(pull):
-                        add_pull(values, row, weight_of(weights, row), centres, new, pull)
+                    if len(delta):
+                        add_delta(values, row, weight_of(weights, row), centres, new, delta)
                         if old != UNASSIGNED:
-                            add_pull(values, row, -weight_of(weights, row), centres, np.uint32(old), pull)
+                            add_delta(values, row, -weight_of(weights, row), centres, np.uint32(old), delta)
     return moved
 
 
 @kernel
-def move_centres(means: Array, centres: Array, sizes: Array, pull: Array, drift: Array) -> float:
-    """Apply and clear the pull. Return the summed squared moves, or infinity if a cluster is empty.
+def move_centres(means: Array, centres: Array, sizes: Array, delta: Array, drift: Array) -> float:
+    """Apply and clear the delta. Return the summed squared moves, or infinity if a cluster is empty.
 
     `means` is exact, and `centres` is the same in the precision of the data.
     """
@@ -98,19 +98,19 @@ def move_centres(means: Array, centres: Array, sizes: Array, pull: Array, drift:
     largest = runner_up = summed = 0.0
     for k in range(len(centres)):
         held = sizes[k, WEIGHT]
-        sizes[k, ROWS] += pull[k, ROWS]
-        sizes[k, WEIGHT] = held + pull[k, WEIGHT] if sizes[k, ROWS] else 0.0
+        sizes[k, ROWS] += delta[k, ROWS]
+        sizes[k, WEIGHT] = held + delta[k, WEIGHT] if sizes[k, ROWS] else 0.0
         if not sizes[k, ROWS]:
             summed = np.inf
         squared = 0.0
         for column in range(centres.shape[1] if sizes[k, WEIGHT] > 0 else 0):
             before = np.float64(centres[k, column])
-            offset = (held * (means[k, column] - before) + pull[k, column]) / sizes[k, WEIGHT]
+            offset = (held * (means[k, column] - before) + delta[k, column]) / sizes[k, WEIGHT]
             means[k, column] = before + offset
             centres[k, column] = means[k, column]
             squared += (centres[k, column] - before) ** 2
-        for column in range(pull.shape[1]):
-            pull[k, column] = 0.0
+        for column in range(delta.shape[1]):
+            delta[k, column] = 0.0
         summed += squared
         moves[k] = np.sqrt(squared)
         runner_up = max(runner_up, min(largest, moves[k]))
@@ -121,7 +121,7 @@ def move_centres(means: Array, centres: Array, sizes: Array, pull: Array, drift:
 
 
 @kernel
-def measure(values: Array, weights: Array, centres: Array, labels: Array) -> tuple[float, float, int]:
+def measure_inertia(values: Array, weights: Array, centres: Array, labels: Array) -> tuple[float, float, int]:
     """The inertia, then the largest squared distance of a row from its centre, and that row."""
     inertia, farthest, farthest_row = 0.0, -1.0, 0
     for row in range(len(values)):

@@ -11,7 +11,9 @@ from loadstone.base.progress import stop_if_cancelled
 from loadstone.base.words import count
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import AnyRows, Array, Block, Rows, read_only
+from loadstone.numerics.cluster_labels import rank_by_size
 from loadstone.numerics.distances import squared_distances
+from loadstone.numerics.distinct import count_distinct_rows
 from loadstone.numerics.jit.panels import as_panels, padded
 from loadstone.numerics.kmeans.lloyd import Clustering, inertia_of, lloyd, nearest_centres
 from loadstone.numerics.kmeans.seeding import candidates_per_centre, complete_centres
@@ -33,13 +35,15 @@ Starter = Callable[[np.random.Generator], Array]
 
 @dataclass(frozen=True)
 class KMeansRun:
+    """The outcome of one start."""
+
     inertia: float
     rounds: int
     centres: Array
 
 
 class SmallTable:
-    """Dense rows, laid out once for many runs."""
+    """Seeding and whole runs on dense rows, which are laid out once for all of them."""
 
     def __init__(self, values: Array, weights: Array | None = None) -> None:
         self.rows = Rows(values, weights)
@@ -59,15 +63,16 @@ class SmallTable:
     def single_run(
         self, start: Array, max_rounds: int = 300, tolerance: float = 0.0, transfer_below: float = 0.0
     ) -> KMeansRun:
+        """One run from `start`, with Hartigan's transfers if it ends with an inertia under `transfer_below`."""
         stop_if_cancelled()
         centres = np.array(start, self.rows.dtype, order="C")
         values, weights = self.rows.matrix, self.rows.weights
         return KMeansRun(*lloyd_single_run(values, weights, centres, max_rounds, tolerance, transfer_below), centres)
 
-    def chain(
+    def swap_search(
         self, start: Array, swaps: int, random: np.random.Generator, max_rounds: int, tolerance: float
     ) -> KMeansRun:
-        """Settle, then try moving one centre elsewhere, keeping each move that helps."""
+        """The best run from `start` and from `swaps` moves of one centre, keeping each move that helps."""
         k = len(start)
         best = self.single_run(start, max_rounds, tolerance, np.inf)
         for dropped in np.resize(random.permutation(k), swaps if k > 1 else 0):
@@ -96,10 +101,10 @@ def kmeans(
     """
     require_distinct_rows(rows, k)
     random = np.random.default_rng(seed)
-    table = _search_table(rows, k, random)
-    is_sample = len(table.rows) < len(rows)
-    begin = starter or (lambda generator: table.seed(k, generator))
-    cost = len(table.rows) * (k * rows.n_columns + 100)
+    runner = _search_runner(rows, k, random)
+    is_sample = len(runner.rows) < len(rows)
+    begin = starter or (lambda generator: runner.seed(k, generator))
+    cost = len(runner.rows) * (k * rows.n_columns + 100)
 
     if starts is not None and is_sample:
         runs = (lloyd(rows, begin(random), max_rounds, tolerance) for _ in range(starts))
@@ -107,40 +112,40 @@ def kmeans(
     if starts is not None:
         firsts = [begin(random) for _ in range(starts)]
         each = parallel_map if cost * starts > _WORTH_A_THREAD else map
-        trials = list(each(lambda first: table.single_run(first, max_rounds, tolerance), firsts))
+        trials = list(each(lambda first: runner.single_run(first, max_rounds, tolerance), firsts))
     else:
         per_chain = int(np.clip(budget / cost, _FEWEST_TRIALS, min(_MOST_TRIALS, 32 * k))) // _CHAINS
         starts = per_chain * _CHAINS
         # Only a run that goes on until no row moves can be refined by transfers.
         stop = tolerance if is_sample else 0.0
         jobs = [(begin(generator), generator) for generator in random.spawn(_CHAINS)]
-        trials = parallel_map(lambda job: table.chain(job[0], per_chain - 1, job[1], max_rounds, stop), jobs)
+        trials = parallel_map(lambda job: runner.swap_search(job[0], per_chain - 1, job[1], max_rounds, stop), jobs)
     if is_sample:
         tried = [trial.centres for trial in trials]
         best = trials[np.argmin(rows.partitions.reduce(lambda part: [inertia_of(part, centres) for centres in tried]))]
         return _by_size(rows, replace(lloyd(rows, best.centres, max_rounds, tolerance), starts=starts))
     best = min(trials, key=lambda trial: trial.inertia)
-    found = replace(lloyd(rows, best.centres, 0, 0.0), rounds=best.rounds, converged=best.rounds < max_rounds)
-    return _by_size(rows, replace(found, starts=starts))
+    clustering = replace(lloyd(rows, best.centres, 0, 0.0), rounds=best.rounds, converged=best.rounds < max_rounds)
+    return _by_size(rows, replace(clustering, starts=starts))
 
 
-def _by_size(rows: AnyRows, found: Clustering) -> Clustering:
-    """Largest cluster first; equal sizes in the order of their centres."""
-    order = np.lexsort([*found.centres.T[:8][::-1].astype(np.float32), -found.masses.round(6)])
-    centres = found.centres[order]
+def _by_size(rows: AnyRows, clustering: Clustering) -> Clustering:
+    """The clustering renumbered: largest first, and equal sizes in the order of their centres."""
+    order = np.argsort(rank_by_size(clustering.masses, *clustering.centres.T[:8].astype(np.float32)))
+    centres = clustering.centres[order]
     # Rows are labelled afresh, since one that is equally near two centres goes to the lower number.
-    labels = nearest_centres(rows, centres) if isinstance(rows, Rows) else found.labels
-    return replace(found, centres=centres, labels=labels, masses=found.masses[order])
+    labels = nearest_centres(rows, centres) if isinstance(rows, Rows) else clustering.labels
+    return replace(clustering, centres=centres, labels=labels, masses=clustering.masses[order])
 
 
-def _costs(middle: Array, rows: Rows) -> tuple[Rows, Array]:
+def _coreset_costs(middle: Array, rows: Rows) -> tuple[Rows, Array]:
     def distances(block: Block) -> Array:
         return squared_distances(block.values, middle[None])[:, 0]
 
     return rows, np.concatenate(rows.map(distances)) * rows.each_weight()
 
 
-def _drawn(totals: Array, unit: float, pair: tuple[tuple[Rows, Array], Array]) -> tuple[Array, Array]:
+def _coreset_rows(totals: Array, unit: float, pair: tuple[tuple[Rows, Array], Array]) -> tuple[Array, Array]:
     """The rows of a part on which its draws fall, and the weight that each stands for."""
     (rows, costs), draws = pair
     weights = rows.each_weight()
@@ -149,37 +154,26 @@ def _drawn(totals: Array, unit: float, pair: tuple[tuple[Rows, Array], Array]) -
     return rows.take(chosen), times * weights[chosen] / chances[chosen] * unit
 
 
-def _search_table(rows: AnyRows, k: int, random: np.random.Generator) -> SmallTable:
+def _search_runner(rows: AnyRows, k: int, random: np.random.Generator) -> SmallTable:
     """The whole table, or a weighted sample that favours far-off rows so that small clusters survive.
 
     The sample is a lightweight coreset (Bachem, Lucic and Krause, 2018).
     """
     size = max(min(SEARCH_ROWS, _SEARCH_CELLS // rows.n_columns), 20 * k)
     if len(rows) <= size:
-        is_weighted = isinstance(rows, Rows) and len(rows.weights)
-        return SmallTable(rows.take(slice(None)), rows.weights if is_weighted else None)  # type: ignore[union-attr]
+        row_weights = rows.weights if isinstance(rows, Rows) and len(rows.weights) else None
+        return SmallTable(rows.take(slice(None)), row_weights)
     middle = rows.take(random.integers(len(rows), size=min(size, 1000))).mean(axis=0, dtype=np.float64)
-    costed = rows.partitions.map(partial(_costs, middle))
+    costed = rows.partitions.map(partial(_coreset_costs, middle))
     sums = np.array(costed.collect(lambda pair: (pair[0].each_weight().sum(), pair[1].sum())))
     totals = np.where(sums.any(axis=0), sums.sum(axis=0), 1.0)
     edges = np.append(0, np.cumsum((sums / totals).sum(axis=1)))
     draws = (np.arange(size) + random.random(size)) * (edges[-1] / size)
-    own = [part - edge for part, edge in zip(np.split(draws, np.searchsorted(draws, edges[1:-1])), edges, strict=False)]
-    values, weights = zip(
-        *costed.zip(costed.scatter(own)).collect(partial(_drawn, totals, edges[-1] / size)), strict=True
-    )
+    by_part = np.split(draws, np.searchsorted(draws, edges[1:-1]))
+    offsets = [part - edge for part, edge in zip(by_part, edges, strict=False)]
+    drawn = costed.zip(costed.scatter(offsets)).collect(partial(_coreset_rows, totals, edges[-1] / size))
+    values, weights = zip(*drawn, strict=True)
     return SmallTable(read_only(np.concatenate(values)), np.concatenate(weights))
-
-
-def count_distinct_rows(rows: AnyRows, enough: int) -> int:
-    """How many different rows there are, counting no further than `enough`."""
-    seen: set[bytes] = set()
-    start, size = 0, 2 * enough
-    while start < len(rows) and len(seen) < enough:
-        values = read_only(rows.take(slice(start, start + size)) + 0)  # -0.0 becomes 0.0
-        seen.update(values.view(f"V{values[0].nbytes}").ravel().tolist())
-        start, size = start + size, min(4 * size, 1 + 1_000_000 // rows.n_columns)
-    return min(len(seen), enough)
 
 
 def require_distinct_rows(rows: AnyRows, k: int) -> None:

@@ -9,8 +9,8 @@ from loadstone.numerics.kmeans.rounds import (
     ROWS,
     UNASSIGNED,
     WEIGHT,
-    add_pull,
-    measure,
+    add_delta,
+    measure_inertia,
     move_centres,
     reassign,
     restart_empty,
@@ -22,7 +22,7 @@ _MOST_SWEEPS = 20
 @inlined
 def _transfer_rows(
     values: Array, weights: Array, centres: Array, sizes: Array, drift: Array, labels: Array, expiry: Array,
-    pull: Array,
+    delta: Array,
 ) -> int:  # fmt: skip
     """Hartigan's step: move a row if the inertia falls once both centres follow it. Return how many moved.
 
@@ -38,9 +38,9 @@ def _transfer_rows(
         old, weight = labels[row], weight_of(weights, row)
         if touched[old] or sizes[old, ROWS] < 2:
             continue
-        own = distance_between(values, row, centres, old)
-        lowest = own * sizes[old, WEIGHT] / (sizes[old, WEIGHT] - weight) * (1 - 1e-9)
-        nearest_other = np.sqrt(own) + max(expiry[row] - drift[old], 0.0)
+        to_centre = distance_between(values, row, centres, old)
+        lowest = to_centre * sizes[old, WEIGHT] / (sizes[old, WEIGHT] - weight) * (1 - 1e-9)
+        nearest_other = np.sqrt(to_centre) + max(expiry[row] - drift[old], 0.0)
         if nearest_other**2 * lightest / (lightest + weight) >= lowest:
             continue
         new = old
@@ -50,8 +50,8 @@ def _transfer_rows(
                 if cost < lowest:
                     new, lowest = k, cost
         if new != old:
-            add_pull(values, row, weight, centres, np.uint32(new), pull)
-            add_pull(values, row, -weight, centres, np.uint32(old), pull)
+            add_delta(values, row, weight, centres, np.uint32(new), delta)
+            add_delta(values, row, -weight, centres, np.uint32(old), delta)
             labels[row], expiry[row] = new, 0.0
             touched[old] = touched[new] = 1
             moved += 1
@@ -67,7 +67,7 @@ def lloyd_single_run(
     Single rows are transferred as well if Lloyd's rounds end with an inertia under `transfer_below`.
     """
     k, n_columns = centres.shape
-    means, sizes, pull = np.zeros((k, n_columns)), np.zeros((k, 2)), np.zeros((k, n_columns + 2))
+    means, sizes, delta = np.zeros((k, n_columns)), np.zeros((k, 2)), np.zeros((k, n_columns + 2))
     drift, expiry = np.zeros(k + 1), np.zeros(len(values))
     drift[UNASSIGNED] = np.inf
     labels = np.empty(len(values), np.int32)
@@ -75,20 +75,20 @@ def lloyd_single_run(
         labels[row] = UNASSIGNED
     rounds, sweeps, shift = 0, 0, np.inf
     while True:
-        moved = reassign(values, weights, centres, drift, labels, expiry, pull)
+        moved = reassign(values, weights, centres, drift, labels, expiry, delta)
         if shift <= tolerance or rounds >= max_rounds:
             break
         rounds += sweeps == 0 or moved > 0
         if not moved and shift < np.inf:
-            if not sweeps and not measure(values, weights, centres, labels)[0] < transfer_below:
+            if not sweeps and not measure_inertia(values, weights, centres, labels)[0] < transfer_below:
                 break
             sweeps += 1
             if sweeps > _MOST_SWEEPS:
                 break
-            if not _transfer_rows(values, weights, centres, sizes, drift, labels, expiry, pull):
+            if not _transfer_rows(values, weights, centres, sizes, drift, labels, expiry, delta):
                 break
-        shift = move_centres(means, centres, sizes, pull, drift)
+        shift = move_centres(means, centres, sizes, delta, drift)
         if shift == np.inf:
-            farthest = measure(values, weights, centres, labels)[2]
+            farthest = measure_inertia(values, weights, centres, labels)[2]
             restart_empty(values[farthest : farthest + 1], centres, sizes, drift)
-    return measure(values, weights, centres, labels)[0], rounds
+    return measure_inertia(values, weights, centres, labels)[0], rounds

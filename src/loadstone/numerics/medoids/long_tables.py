@@ -8,7 +8,7 @@ import numpy as np
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import COPIED_CELLS, Array, block_slices
 from loadstone.numerics.medoids.metrics import Metric, distances
-from loadstone.numerics.medoids.swaps import LEAST_SAVING, Ranking, ranking_of, swap_changes
+from loadstone.numerics.medoids.swaps import LEAST_SAVING, NearestTwo, nearest_two, swap_changes
 
 Result = TypeVar("Result")
 
@@ -41,12 +41,14 @@ def _blocks(values: Array, n_points: int) -> list[slice]:
     return block_slices(n_rows, (100 + n_points) * (10 + n_columns), max(1, COPIED_CELLS // (n_points + n_columns)))
 
 
-class LongTable:
+class MedoidRefiner:
+    """Costs and swaps of medoids, measured on all the rows without a square matrix."""
+
     def __init__(self, values: Array, weights: Array, metric: Metric) -> None:
         self.values, self.weights, self.metric = values, weights, metric
 
     def cost(self, medoids: Array) -> float:
-        """Infinite if two of the medoids coincide."""
+        """The weighted sum of distances to the nearest medoid, or infinity if two medoids coincide."""
         points = self.values[medoids]
         if np.count_nonzero(distances(points, points, self.metric) == 0) > len(points):
             return np.inf
@@ -57,8 +59,8 @@ class LongTable:
         """Rounds of swaps with promising rows, while they lower the cost."""
         cost = self.cost(medoids)
         for _ in range(_MOST_ROUNDS):
-            parts = map_distances(self.values, self.values[medoids], self.metric, lambda block, _: ranking_of(block))
-            ranking = Ranking(*map(np.concatenate, zip(*parts, strict=True)))
+            parts = map_distances(self.values, self.values[medoids], self.metric, lambda block, _: nearest_two(block))
+            ranking = NearestTwo(*map(np.concatenate, zip(*parts, strict=True)))
             candidates = self._candidates(ranking, len(medoids), random)
             changes = self._changes(candidates, ranking, len(medoids))
             savings, entering = -changes.min(axis=1), candidates[changes.argmin(axis=1)]
@@ -72,20 +74,22 @@ class LongTable:
             cost, medoids = min(costs), trials[int(np.argmin(costs))]
         return medoids
 
-    def _candidates(self, ranking: Ranking, k: int, random: np.random.Generator) -> Array:
+    def _candidates(self, ranking: NearestTwo, k: int, random: np.random.Generator) -> Array:
         each = max(_NEIGHBOURS // k, 4)
-        found = [priority_sample(self.weights * ranking.nearest, _DRAWN, random)[0]]
+        candidates = [priority_sample(self.weights * ranking.nearest, _DRAWN, random)[0]]
         for label in range(k):
             members = np.flatnonzero(ranking.labels == label)
-            found.append(members[np.argpartition(ranking.nearest[members], min(each, len(members) - 1))[: each + 1]])
-        return np.unique(np.concatenate(found))
+            candidates.append(
+                members[np.argpartition(ranking.nearest[members], min(each, len(members) - 1))[: each + 1]]
+            )
+        return np.unique(np.concatenate(candidates))
 
-    def _changes(self, candidates: Array, ranking: Ranking, k: int) -> Array:
+    def _changes(self, candidates: Array, ranking: NearestTwo, k: int) -> Array:
         points = self.values[candidates]
 
         def price(span: slice) -> Array:
             block = distances(self.values[span], points, self.metric)
-            return swap_changes(block, self.weights[span], Ranking(*(part[span] for part in ranking)), k)
+            return swap_changes(block, self.weights[span], NearestTwo(*(part[span] for part in ranking)), k)
 
         blocks, changes = _blocks(self.values, len(points)), np.zeros((k, len(points)))
         for first in range(0, len(blocks), _BLOCKS_HELD):

@@ -30,7 +30,7 @@ class Metric:
 
 
 def distances(a: Array, b: Array, metric: Metric) -> Array:
-    """`len(a)` x `len(b)`, in double precision. It is fastest with the longer set as `b`.
+    """The distances as `len(a)` x `len(b)`, in double precision. It is fastest with the longer set as `b`.
 
     Gower: NaN is a gap, which drops out of the pair's average. Cosine: a row of zeros is 1 from any other
     row. Under every metric, equal rows are 0 apart.
@@ -91,9 +91,9 @@ def _gower(panels: Array, panel: int, row: Array, categorical: Array) -> tuple[L
     """The summed differences, and how many columns they come from. Any comparison with a gap is false."""
     summed = shared = zero = filled(panels, 0.0)
     for column in range(len(row)):
-        apart = _absolute(_difference(panels, panel, row, column))
-        summed = summed + if_less(zero, apart, filled(panels, 1.0) if categorical[column] else apart, 0.0)
-        shared = shared + if_less(apart, np.inf, 1.0, 0.0)
+        absolute = _absolute(_difference(panels, panel, row, column))
+        summed = summed + if_less(zero, absolute, filled(panels, 1.0) if categorical[column] else absolute, 0.0)
+        shared = shared + if_less(absolute, np.inf, 1.0, 0.0)
     return summed, shared
 
 
@@ -108,28 +108,28 @@ def _both_blank(panels: Array, panel: int, lane: int, row: Array) -> bool:
 @kernel
 def _fill(rows: Array, panels: Array, code: int, categorical: Array, incomparable: float, result: Array) -> None:
     lanes = width(panels)
-    found, counts = new_panels(panels, 1), new_panels(panels, 1)
+    scratch, counts = new_panels(panels, 1), new_panels(panels, 1)
     for first in range(0, len(rows), _ROWS_PER_PANEL):
         for panel in range(len(panels)):
             for i in range(first, min(first + _ROWS_PER_PANEL, len(rows))):
                 row, out = rows[i], result[i, panel * lanes : (panel + 1) * lanes]
                 if code == _GOWER:
                     summed, shared = _gower(panels, panel, row, categorical)
-                    store(found, 0, summed)
+                    store(scratch, 0, summed)
                     store(counts, 0, shared)
                     for lane in range(len(out)):
                         if counts[lane]:
-                            out[lane] = found[lane] / counts[lane]
+                            out[lane] = scratch[lane] / counts[lane]
                         else:
                             out[lane] = 0.0 if _both_blank(panels, panel, lane, row) else incomparable
                     continue
                 if code == _MANHATTAN:
-                    store(found, 0, _manhattan(panels, panel, row))
+                    store(scratch, 0, _manhattan(panels, panel, row))
                 else:
                     squares = _squares(panels, panel, row)
                     if code == _COSINE:
-                        store(found, 0, if_less(squares, SAME_DIRECTION, 0.0, squares * 0.5))
+                        store(scratch, 0, if_less(squares, SAME_DIRECTION, 0.0, squares * 0.5))
                     else:
-                        store(found, 0, root(squares))
+                        store(scratch, 0, root(squares))
                 for lane in range(len(out)):
-                    out[lane] = found[lane]
+                    out[lane] = scratch[lane]

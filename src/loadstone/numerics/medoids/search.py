@@ -8,10 +8,11 @@ from loadstone.base.errors import DataError
 from loadstone.base.words import count
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array, read_only
-from loadstone.numerics.medoids.long_tables import LongTable, map_distances, priority_sample
+from loadstone.numerics.distinct import weighted_distinct_rows
+from loadstone.numerics.medoids.long_tables import MedoidRefiner, map_distances, priority_sample
 from loadstone.numerics.medoids.metrics import Metric, distances
-from loadstone.numerics.medoids.numbering import Claims, by_size, claims_of
-from loadstone.numerics.medoids.swaps import descend, spread_medoids
+from loadstone.numerics.medoids.numbering import NearestPairs, nearest_pairs, number_by_size
+from loadstone.numerics.medoids.swaps import seed_medoids, swap_to_convergence
 
 # Up to this many distinct rows, every distance is held (200 MB) and every swap is tried.
 EXACT_ROWS = 5_000
@@ -22,7 +23,10 @@ _BUDGET, _FEWEST_STARTS, _MOST_STARTS = 1e8, 10, 60
 
 @dataclass(frozen=True)
 class Medoids:
-    """Clusters numbered from 0, largest first. A row equally near two medoids has the lower number."""
+    """A k-medoids solution.
+
+    Clusters numbered from 0, largest first. A row equally near two medoids has the lower number.
+    """
 
     indices: Array
     labels: Array
@@ -38,7 +42,7 @@ def medoids_of(
     counted = np.flatnonzero(weights)
     among = distances if len(counted) == len(weights) else distances[np.ix_(counted, counted)]
     indices = counted[_best_start(among, k, weights[counted], np.random.default_rng(seed), starts)]
-    return _numbered(indices, claims_of(distances[indices]), weights)
+    return _numbered(indices, nearest_pairs(distances[indices]), weights)
 
 
 def kmedoids(
@@ -46,7 +50,7 @@ def kmedoids(
 ) -> Medoids:
     """The best medoids found, whatever the order of the rows. Beyond `EXACT_ROWS` distinct rows it samples."""
     weights = np.ones(len(values)) if weights is None else weights
-    firsts, totals = _distinct_rows(values, weights)
+    firsts, totals = weighted_distinct_rows(values, weights)
     _require_enough(len(firsts), k)
     distinct, random = read_only(values[firsts], np.float64), np.random.default_rng(seed)
     size = max(_SAMPLE_ROWS, min(_SAMPLE_ROWS_PER_CLUSTER * k, EXACT_ROWS), 2 * k)
@@ -54,20 +58,10 @@ def kmedoids(
     if is_exact:
         chosen = _best_start(distances(distinct, distinct, metric), k, totals, random, starts)
     else:
-        chosen = _best_sample(LongTable(distinct, totals, metric), k, size, random, starts or _STARTS_PER_SAMPLE)
-    parts = map_distances(values, distinct[chosen], metric, claims_of)
-    claims = Claims(*map(np.concatenate, zip(*parts, strict=True)))
-    return _numbered(firsts[chosen], claims, weights, None if is_exact else size)
-
-
-def _distinct_rows(values: Array, weights: Array) -> tuple[Array, Array]:
-    """The first of each set of equal rows that has weight, in an order set by their values, and the sets' weights."""
-    counted = np.flatnonzero(weights)
-    cells = read_only(values[counted] + 0.0, np.float64).copy()  # -0.0 becomes 0.0
-    cells[np.isnan(cells)] = np.nan  # gaps can differ in their bits
-    keys = cells.view(f"V{cells.itemsize * cells.shape[1]}").ravel()
-    _, firsts, sets = np.unique(keys, return_index=True, return_inverse=True)
-    return counted[firsts], np.bincount(sets, weights[counted])
+        chosen = _best_sample(MedoidRefiner(distinct, totals, metric), k, size, random, starts or _STARTS_PER_SAMPLE)
+    parts = map_distances(values, distinct[chosen], metric, nearest_pairs)
+    pairs = NearestPairs(*map(np.concatenate, zip(*parts, strict=True)))
+    return _numbered(firsts[chosen], pairs, weights, None if is_exact else size)
 
 
 def _best_start(square: Array, k: int, weights: Array, random: np.random.Generator, starts: int | None) -> Array:
@@ -75,27 +69,27 @@ def _best_start(square: Array, k: int, weights: Array, random: np.random.Generat
     if starts is None:
         starts = 1 if k == 1 else int(np.clip(_BUDGET / square.size, _FEWEST_STARTS, _MOST_STARTS))
     _require_finite(float(square.max()) * len(square))
-    drawn = [spread_medoids(square, weights, k, random) for _ in range(starts)]
+    drawn = [seed_medoids(square, weights, k, random) for _ in range(starts)]
     _require_enough(max(map(len, drawn)), k)
     trials = [medoids for medoids in drawn if len(medoids) == k]
-    costs = parallel_map(lambda medoids: descend(square, weights, medoids), trials)
+    costs = parallel_map(lambda medoids: swap_to_convergence(square, weights, medoids), trials)
     return np.sort(trials[int(np.argmin(costs))])
 
 
-def _best_sample(table: LongTable, k: int, size: int, random: np.random.Generator, starts: int) -> Array:
+def _best_sample(refiner: MedoidRefiner, k: int, size: int, random: np.random.Generator, starts: int) -> Array:
     trials = []
     for _ in range(_SAMPLES):
-        rows, weights = priority_sample(table.weights, size, random)
-        sample = table.values[rows]
-        trials.append(rows[_best_start(distances(sample, sample, table.metric), k, weights, random, starts)])
-    best = min(trials, key=table.cost)
-    _require_finite(table.cost(best))
-    return table.refine(best, random)
+        rows, weights = priority_sample(refiner.weights, size, random)
+        sample = refiner.values[rows]
+        trials.append(rows[_best_start(distances(sample, sample, refiner.metric), k, weights, random, starts)])
+    best = min(trials, key=refiner.cost)
+    _require_finite(refiner.cost(best))
+    return refiner.refine(best, random)
 
 
-def _numbered(indices: Array, claims: Claims, weights: Array, sample_size: int | None = None) -> Medoids:
-    order, labels = by_size(claims, weights, len(indices))
-    return Medoids(indices[order], labels, float((weights * claims.nearest).sum()), sample_size)
+def _numbered(indices: Array, pairs: NearestPairs, weights: Array, sample_size: int | None = None) -> Medoids:
+    order, labels = number_by_size(pairs, weights, len(indices))
+    return Medoids(indices[order], labels, float((weights * pairs.nearest).sum()), sample_size)
 
 
 def _require_finite(total: float) -> None:

@@ -1,7 +1,7 @@
 """Swaps of a medoid for another row, after FasterPAM (Schubert and Rousseeuw, 2021).
 
 One pass over the rows prices a candidate against every medoid. Candidates are priced a batch at a time, which
-vectorises, and a batch's best swap is made at once. Medoids stay apart, so that each keeps at least its own row.
+vectorises, and a batch's best swap is made at once. Medoids never coincide, so that each keeps at least its own row.
 """
 
 from typing import NamedTuple
@@ -19,7 +19,7 @@ LEAST_SAVING = 1e-11
 _MOST_PASSES_PER_MEDOID = 100
 
 
-class Ranking(NamedTuple):
+class NearestTwo(NamedTuple):
     """Each row's nearest medoid, and its distances to that one and to the next."""
 
     labels: Array
@@ -27,22 +27,22 @@ class Ranking(NamedTuple):
     second: Array
 
 
-def ranking_of(to_medoids: Array) -> Ranking:
-    """From distances laid out as medoids x rows."""
-    ranking = _blank_ranking(to_medoids.shape[1])
+def nearest_two(to_medoids: Array) -> NearestTwo:
+    """Each row's nearest two medoids, from distances laid out as medoids x rows."""
+    ranking = _empty_nearest_two(to_medoids.shape[1])
     _rank(read_only(to_medoids), np.arange(len(to_medoids)), ranking)
     return ranking
 
 
-def swap_changes(to_candidates: Array, weights: Array, ranking: Ranking, k: int) -> Array:
+def swap_changes(to_candidates: Array, weights: Array, ranking: NearestTwo, k: int) -> Array:
     """Medoids x candidates: how each swap changes the cost of these rows."""
     changes = np.empty((k, to_candidates.shape[1]))
     _price(read_only(to_candidates), 0, to_candidates.shape[1], read_only(weights), ranking, changes)
     return changes
 
 
-def spread_medoids(distances: Array, weights: Array, k: int, random: np.random.Generator) -> Array:
-    """Rows drawn by their distance from those before. There are fewer than `k` if no row is left apart."""
+def seed_medoids(distances: Array, weights: Array, k: int, random: np.random.Generator) -> Array:
+    """Rows drawn by their distance from those before, and fewer than `k` if all the rest are at distance 0."""
     chosen: list[int] = []
     nearest = np.ones(len(weights))
     while len(chosen) < k and (chances := weights * nearest).any():
@@ -51,9 +51,9 @@ def spread_medoids(distances: Array, weights: Array, k: int, random: np.random.G
     return np.array(chosen, np.intp)
 
 
-def descend(distances: Array, weights: Array, medoids: Array) -> float:
+def swap_to_convergence(distances: Array, weights: Array, medoids: Array) -> float:
     """Swap `medoids` in place until no swap helps, and return their cost."""
-    ranking = _blank_ranking(len(weights))
+    ranking = _empty_nearest_two(len(weights))
     batches = -(-len(weights) // _BATCH)
     step = max(1, BLOCK_OPERATIONS // (len(weights) * (_BATCH + len(medoids))))
     position, left = 0, batches
@@ -64,12 +64,12 @@ def descend(distances: Array, weights: Array, medoids: Array) -> float:
     return float((weights * ranking.nearest).sum())
 
 
-def _blank_ranking(n_rows: int) -> Ranking:
-    return Ranking(np.zeros(n_rows, np.intp), np.empty(n_rows), np.empty(n_rows))
+def _empty_nearest_two(n_rows: int) -> NearestTwo:
+    return NearestTwo(np.zeros(n_rows, np.intp), np.empty(n_rows), np.empty(n_rows))
 
 
 @kernel
-def _rank(distances: Array, medoids: Array, ranking: Ranking) -> None:
+def _rank(distances: Array, medoids: Array, ranking: NearestTwo) -> None:
     labels, nearest, second = ranking
     for row in range(len(labels)):
         nearest[row] = second[row] = np.inf
@@ -83,7 +83,7 @@ def _rank(distances: Array, medoids: Array, ranking: Ranking) -> None:
 
 
 @kernel
-def _price(distances: Array, start: int, stop: int, weights: Array, ranking: Ranking, changes: Array) -> None:
+def _price(distances: Array, start: int, stop: int, weights: Array, ranking: NearestTwo, changes: Array) -> None:
     """Fill `changes` for the candidates in columns `start` to `stop`."""
     gains = np.zeros(stop - start)
     changes[:] = 0.0
@@ -101,7 +101,9 @@ def _price(distances: Array, start: int, stop: int, weights: Array, ranking: Ran
 
 
 @kernel
-def _sweep(distances: Array, weights: Array, medoids: Array, ranking: Ranking, first: int, last: int, left: int) -> int:
+def _sweep(
+    distances: Array, weights: Array, medoids: Array, ranking: NearestTwo, first: int, last: int, left: int
+) -> int:
     """Try batches `first` to `last`, wrapping round. `left` counts those not tried since the latest swap."""
     batches = -(-len(weights) // _BATCH)
     changes = np.empty((len(medoids), _BATCH))

@@ -7,12 +7,12 @@ import numpy as np
 from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array, read_only, row_slices
+from loadstone.numerics.distinct import DistinctRows
 from loadstone.numerics.jit.kernel import kernel
-from loadstone.numerics.jit.masks import NOBODY
+from loadstone.numerics.jit.masks import NO_INDEX
 from loadstone.numerics.jit.panels import aligned
 from loadstone.numerics.jit.simd import LANE_BYTES
 from loadstone.numerics.medoids.metrics import Metric, distances
-from loadstone.numerics.neighbours.distinct import Distinct
 
 SLOTS = LANE_BYTES // 4  # points in a panel
 # More than underflow can take from a sum in single precision.
@@ -26,24 +26,27 @@ _TASK_ROWS = 16_384
 
 
 class VoronoiCells(NamedTuple):
+    """Points grouped by their nearest centre, with the bounds that let a search skip a cell."""
+
     centres: Array
     starts: Array  # each cell's first panel
     panels: Array  # panel x column x slot. A last column holds squared lengths, less their margin for rounding
     points: Array  # the point in each slot
-    apart: Array  # centre x centre
+    centre_distances: Array  # centre x centre
     clearance: Array  # [a, b]: no point of cell b has a lower |x - centre a|^2 - |x - centre b|^2
 
 
 def rounding(n_columns: int) -> float:
-    """In single precision, |x|^2 - 2 q.x is off by less than this times 2|x|^2 + |q|^2.
+    """The relative error bound of a screened distance.
 
+    In single precision, |x|^2 - 2 q.x is off by less than this times 2|x|^2 + |q|^2.
     Rounding the inputs and summing d + 1 terms in any order costs under (d + 3) 2^-24 (|x|^2 + 2|q||x|), and
     2|q||x| <= |q|^2 + |x|^2. Twice that also covers the higher-order terms and the rounding of a threshold.
     """
     return (n_columns + 8) * 2.0**-23
 
 
-def build_cells(distinct: Distinct) -> tuple[VoronoiCells, Array]:
+def build_cells(distinct: DistinctRows) -> tuple[VoronoiCells, Array]:
     """The cells, and the cell of each point."""
     n_cells = int(np.clip(min(len(distinct) ** 0.5 / 2.5, len(distinct) / 500), 1, _MOST_CELLS))
     with one_blas_thread():
@@ -52,12 +55,19 @@ def build_cells(distinct: Distinct) -> tuple[VoronoiCells, Array]:
     cell_of = cell_of_row[distinct.firsts]
     sizes = np.bincount(cell_of, minlength=n_cells)
     starts = np.concatenate([[0], np.cumsum(-(-sizes // SLOTS))])
-    points = np.full(starts[-1] * SLOTS, NOBODY)
+    points = np.full(starts[-1] * SLOTS, NO_INDEX)
     shifts = starts[:-1] * SLOTS - (np.cumsum(sizes) - sizes)
     points[np.arange(len(cell_of)) + np.repeat(shifts, sizes)] = np.argsort(cell_of, kind="stable")
     panels = aligned((starts[-1], centres.shape[1] + 1, SLOTS), _SINGLE)
-    cells = VoronoiCells(centres, starts, panels, points, distances(centres, centres, Metric()), clearance.T.copy())
-    rows, shrink = np.where(points == NOBODY, NOBODY, distinct.firsts[points]), 1 - 2 * rounding(centres.shape[1])
+    cells = VoronoiCells(
+        centres=centres,
+        starts=starts,
+        panels=panels,
+        points=points,
+        centre_distances=distances(centres, centres, Metric()),
+        clearance=clearance.T.copy(),
+    )
+    rows, shrink = np.where(points == NO_INDEX, NO_INDEX, distinct.firsts[points]), 1 - 2 * rounding(centres.shape[1])
 
     def fill(span: slice) -> None:
         for cell in range(span.start, span.stop):
@@ -118,9 +128,9 @@ def _centre(block: Array, origin: Array, error: float, offsets: Array, margins: 
 @kernel
 def _lower_clearance(scores: Array, nearest: Array, margins: Array, clearance: Array) -> None:
     for row in range(len(scores)):
-        lowest, own = clearance[nearest[row]], scores[row, nearest[row]] + margins[row]
+        lowest, home_score = clearance[nearest[row]], scores[row, nearest[row]] + margins[row]
         for cell in range(len(lowest)):
-            gap = scores[row, cell] - own
+            gap = scores[row, cell] - home_score
             lowest[cell] = gap if gap < lowest[cell] else lowest[cell]
 
 
@@ -128,7 +138,7 @@ def _lower_clearance(scores: Array, nearest: Array, margins: Array, clearance: A
 def _fill(values: Array, rows: Array, centre: Array, shrink: float, panels: Array) -> None:
     for slot in range(len(rows)):
         panel, lane, row, length = slot // SLOTS, slot % SLOTS, rows[slot], np.inf
-        if row != NOBODY:
+        if row != NO_INDEX:
             length = 0.0
             for column in range(len(centre)):
                 offset = values[row, column] - centre[column]

@@ -9,15 +9,21 @@ from loadstone.base.errors import DataError
 from loadstone.base.progress import stop_if_cancelled
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import BLOCK_OPERATIONS, COPIED_CELLS, Array, Rows, read_only, row_slices
+from loadstone.numerics.distinct import DistinctRows, distinct_rows
 from loadstone.numerics.jit.boxes import whole_panels
 from loadstone.numerics.jit.kernel import kernel
-from loadstone.numerics.jit.masks import NOBODY
+from loadstone.numerics.jit.masks import NO_INDEX
 from loadstone.numerics.medoids.metrics import SAME_DIRECTION, Metric, directions, distances
-from loadstone.numerics.neighbours.distinct import Distinct, distinct_rows
-from loadstone.numerics.neighbours.recall import EXACT, Effort, effort_for
-from loadstone.numerics.neighbours.shortlist import Found, Reach, keep_least, new_found, new_lists
-from loadstone.numerics.neighbours.tiles import Tiles
-from loadstone.numerics.neighbours.tree import Tree
+from loadstone.numerics.neighbours.recall import EXACT, ProbeBudget, probe_budget
+from loadstone.numerics.neighbours.shortlist import (
+    NeighbourLists,
+    SearchLimits,
+    keep_least,
+    new_lists,
+    new_neighbour_lists,
+)
+from loadstone.numerics.neighbours.tree import KDTreeSearch
+from loadstone.numerics.neighbours.voronoi_search import VoronoiSearch
 from loadstone.numerics.wide import WIDE
 
 # Distances are tied if they differ by less than this share, plus the index's `slack`.
@@ -33,17 +39,17 @@ _BLOCK_CELLS = 250_000
 _SORTED_QUERIES = 65_536
 
 
-class _Scan:
-    """Measures every pair, since gaps leave Gower's distance no bounds to prune by."""
+class _BruteForceSearch:
+    """A search that measures every pair, since gaps leave Gower's distance no bounds to prune by."""
 
-    def __init__(self, distinct: Distinct, metric: Metric) -> None:
+    def __init__(self, distinct: DistinctRows, metric: Metric) -> None:
         self.values, self.metric = distinct.take(slice(None)), metric
         self.operations = len(distinct) * (16 + self.values.shape[1])
 
-    def search(self, queries: Array, reach: Reach) -> Found:
-        found = new_found(len(queries), reach)
-        keep_least(distances(queries, self.values, self.metric), reach, *new_lists(1, reach), found)
-        return found
+    def search(self, queries: Array, reach: SearchLimits) -> NeighbourLists:
+        neighbours = new_neighbour_lists(len(queries), reach)
+        keep_least(distances(queries, self.values, self.metric), reach, *new_lists(1, reach), neighbours)
+        return neighbours
 
 
 class Index:
@@ -61,7 +67,7 @@ class Index:
         if not self.power >= 1 or values.ndim != 2 or not values.size:
             raise ValueError("an index needs rows and columns, a known metric, and p of 1 or more")
         self.n_columns, self.recall, self._scale = values.shape[1], recall, 1.0
-        self._efforts: dict[int, Effort] = {}
+        self._probe_budgets: dict[int, ProbeBudget] = {}
         self.distinct = distinct_rows(self._prepared(values))
         if self.name != "gower" and not np.isfinite(self.distinct.largest):
             raise DataError("The rows hold gaps or infinity, so they have no distances. Fill or drop those cells.")
@@ -69,13 +75,13 @@ class Index:
             self._scale = 2.0 ** min(1000, 40 - int(np.frexp(self.distinct.largest)[1]))
             self.distinct = distinct_rows(self._prepared(values))
         self.slack = 0.0 if self.name in ("cosine", "gower") else _rounding_in(self.distinct) / self._scale
-        self._method: _Scan | Tiles | Tree
+        self._method: _BruteForceSearch | VoronoiSearch | KDTreeSearch
         if self.name == "gower":
-            self._method = _Scan(self.distinct, metric if isinstance(metric, Metric) else Metric("gower"))
+            self._method = _BruteForceSearch(self.distinct, metric if isinstance(metric, Metric) else Metric("gower"))
         elif self.power == 2 and self.n_columns > TREE_COLUMNS and len(self.distinct) > _most_tree_rows(self.n_columns):
-            self._method = Tiles(self.distinct)
+            self._method = VoronoiSearch(self.distinct)
         else:
-            self._method = Tree(self.distinct, self.power)
+            self._method = KDTreeSearch(self.distinct, self.power)
 
     def __len__(self) -> int:
         return len(self.distinct.members)
@@ -88,19 +94,19 @@ class Index:
         shape = (self.count(queries, k), k)
         result = np.empty(shape), np.empty(shape, np.int64)
 
-        def collect(numbers: Array, found: Found) -> None:
-            tied = np.flatnonzero((found.distances[:, 1:] == found.distances[:, :-1]).any(axis=1))
+        def collect(numbers: Array, neighbours: NeighbourLists) -> None:
+            tied = np.flatnonzero((neighbours.distances[:, 1:] == neighbours.distances[:, :-1]).any(axis=1))
             if len(tied):
-                order = np.lexsort((self.distinct.ranks[found.points[tied]], found.distances[tied]))
-                found.points[tied] = np.take_along_axis(found.points[tied], order, axis=1)
-            _list_rows(found, numbers, queries is None, self.distinct.starts, self.distinct.members, *result)
+                order = np.lexsort((self.distinct.ranks[neighbours.points[tied]], neighbours.distances[tied]))
+                neighbours.points[tied] = np.take_along_axis(neighbours.points[tied], order, axis=1)
+            _list_rows(neighbours, numbers, queries is None, self.distinct.starts, self.distinct.members, *result)
 
         self.search(queries, k, collect)
         return result
 
     def measured_recall(self, k: int) -> float:
         """The share of their k nearest that the search finds, for a sample of the index's rows."""
-        return self._effort(k).recall
+        return self._probe_budget(k).recall
 
     def count(self, queries: Any, k: int) -> int:
         """How many queries there are, once it is sure that they can be answered."""
@@ -111,10 +117,10 @@ class Index:
             raise ValueError("the queries and the index must have the same columns")
         return len(self) if queries is None else queries.shape[0]
 
-    def search(self, queries: Any, k: int, collect: Callable[[Array, Found], None]) -> None:
+    def search(self, queries: Any, k: int, collect: Callable[[Array, NeighbourLists], None]) -> None:
         """Call `collect`, from any thread, with some queries' numbers and their k nearest points and all ties."""
         rows = Rows(self.distinct.values if queries is None else queries)
-        reach, method, probes = self._reach(k + (queries is None)), self._method, self._effort(k).probes
+        reach, method, probes = self._search_limits(k + (queries is None)), self._method, self._probe_budget(k).probes
 
         def take(numbers: Array) -> Array:
             return rows.take(numbers) if queries is None else self._prepared(rows.take(numbers))
@@ -123,27 +129,41 @@ class Index:
             waiting = [(block, reach)]
             while waiting:
                 numbers, tried = waiting.pop()
-                found = self._find(take(numbers), tried, probes)
-                is_full = found.points[:, -1] != NOBODY
+                neighbours = self._find(take(numbers), tried, probes)
+                is_full = neighbours.points[:, -1] != NO_INDEX
                 if is_full.any():  # ties may have been crowded out
-                    crowded, wider = numbers[is_full], tried._replace(room=min(4 * tried.room, len(self.distinct) + 1))
-                    waiting += [(crowded[span], wider) for span in row_slices(len(crowded), _BLOCK_CELLS // wider.room)]
-                    numbers, found = numbers[~is_full], Found(found.distances[~is_full], found.points[~is_full])
-                collect(numbers, found)
+                    crowded, wider = (
+                        numbers[is_full],
+                        tried._replace(capacity=min(4 * tried.capacity, len(self.distinct) + 1)),
+                    )
+                    waiting += [
+                        (crowded[span], wider) for span in row_slices(len(crowded), _BLOCK_CELLS // wider.capacity)
+                    ]
+                    numbers, neighbours = (
+                        numbers[~is_full],
+                        NeighbourLists(neighbours.distances[~is_full], neighbours.points[~is_full]),
+                    )
+                collect(numbers, neighbours)
                 stop_if_cancelled()
 
-        size = max(BLOCK_OPERATIONS // (method.operations + 300 * k), _FEWEST_QUERIES)
-        size = max(size, _TILED_QUERIES) if isinstance(method, Tiles) else size
-        size = min(size, max(len(rows) // 2 + 1, _FEWEST_QUERIES)) if self.n_columns >= WIDE else size
-        size = min(size, _BLOCK_CELLS // reach.room, COPIED_CELLS // self.n_columns)
+        size = self._block_size(len(rows), k, reach)
         for batch in row_slices(len(rows), _SORTED_QUERIES):
             numbers, blocks = np.arange(batch.start, batch.stop), row_slices(batch.stop - batch.start, size)
-            if isinstance(method, Tiles) and len(blocks) > 2:  # queries from one cell visit the same others
+            if isinstance(method, VoronoiSearch) and len(blocks) > 2:  # queries from one cell visit the same others
                 homes = parallel_map(
                     lambda span: method.to_centres(take(span)).argmin(axis=1), [numbers[b] for b in blocks]
                 )
                 numbers = numbers[np.argsort(np.concatenate(homes), kind="stable")]
             parallel_map(answer, [numbers[span] for span in blocks])
+
+    def _block_size(self, n_queries: int, k: int, reach: SearchLimits) -> int:
+        """How many queries one task answers."""
+        size = max(BLOCK_OPERATIONS // (self._method.operations + 300 * k), _FEWEST_QUERIES)
+        if isinstance(self._method, VoronoiSearch):
+            size = max(size, _TILED_QUERIES)
+        if self.n_columns >= WIDE:
+            size = min(size, max(n_queries // 2 + 1, _FEWEST_QUERIES))
+        return min(size, _BLOCK_CELLS // reach.capacity, COPIED_CELLS // self.n_columns)
 
     def _prepared(self, values: Array) -> Array:
         values = read_only(values, np.float64)
@@ -151,40 +171,47 @@ class Index:
             return directions(values)
         return values if self._scale == 1 else read_only(values * self._scale)
 
-    def _find(self, block: Array, reach: Reach, probes: int | None) -> Found:
+    def _find(self, block: Array, reach: SearchLimits, probes: int | None) -> NeighbourLists:
         """The points nearest to some prepared rows, with distances in the table's own units."""
         if self.name != "gower" and not np.abs(block).max() < 1e150:
             raise DataError("Some new rows hold gaps, or values too large to measure. Correct those cells.")
         method = self._method
-        found = method.search(block, reach, probes) if isinstance(method, Tiles) else method.search(block, reach)
-        measured = found.distances
+        neighbours = (
+            method.search(block, reach, probes) if isinstance(method, VoronoiSearch) else method.search(block, reach)
+        )
+        measured = neighbours.distances
         if self.name == "cosine":
             measured *= measured / 2
             measured[measured < SAME_DIRECTION / 2] = 0.0
         elif self._scale != 1:
             measured /= self._scale
-        return found
+        return neighbours
 
-    def _reach(self, k: int) -> Reach:
+    def _search_limits(self, k: int) -> SearchLimits:
         # For squared keys, (d + slack)^2 <= d^2 (1 + t) + slack^2 (1 + 1/t), here with t = 1e-6.
         slack = self.slack * self._scale
-        extra = SAME_DIRECTION if self.name == "cosine" else slack if self.power == 1 else 2e6 * slack**2
+        if self.name == "cosine":
+            extra = SAME_DIRECTION
+        elif self.power == 1:
+            extra = slack
+        else:
+            extra = 2e6 * slack**2
         k = min(int(k), len(self.distinct))
-        return Reach(k, 1 + 2e-6, extra, whole_panels(k + k // 8 + 5))
+        return SearchLimits(k, 1 + 2e-6, extra, whole_panels(k + k // 8 + 5))
 
-    def _effort(self, k: int) -> Effort:
-        if self.recall is None or self.recall >= 1 or not isinstance(self._method, Tiles):
+    def _probe_budget(self, k: int) -> ProbeBudget:
+        if self.recall is None or self.recall >= 1 or not isinstance(self._method, VoronoiSearch):
             return EXACT
-        if k not in self._efforts:
-            self._efforts[k] = effort_for(self._method, int(k), self.recall)
-        return self._efforts[k]
+        if k not in self._probe_budgets:
+            self._probe_budgets[k] = probe_budget(self._method, int(k), self.recall)
+        return self._probe_budgets[k]
 
 
 def _most_tree_rows(n_columns: int) -> int:
     return TREE_ROWS if n_columns < WIDE else TREE_ROWS // 10
 
 
-def _rounding_in(distinct: Distinct) -> float:
+def _rounding_in(distinct: DistinctRows) -> float:
     """How far apart storing the values may have put two equal distances. Whole numbers are stored exactly."""
     sample = np.sort(np.abs(distinct.take(slice(64))), axis=0)
     typical = sample[len(sample) // 2, (sample != np.rint(sample)).any(axis=0)]
@@ -193,10 +220,16 @@ def _rounding_in(distinct: Distinct) -> float:
 
 @kernel
 def _list_rows(
-    found: Found, numbers: Array, skip_own: bool, starts: Array, members: Array, measured: Array, rows: Array
+    neighbours: NeighbourLists,
+    numbers: Array,
+    skip_own: bool,
+    starts: Array,
+    members: Array,
+    measured: Array,
+    rows: Array,
 ) -> None:
-    """Spell out each query's points as rows."""
-    to_points, points = found
+    """Expand each query's points into the rows that they stand for."""
+    to_points, points = neighbours
     for query in range(len(numbers)):
         number, filled, place = numbers[query], 0, 0
         while filled < rows.shape[1]:

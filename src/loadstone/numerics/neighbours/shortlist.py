@@ -11,40 +11,46 @@ import numpy as np
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.boxes import LANES, full, whole_panels
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.jit.masks import FAR, NOBODY
+from loadstone.numerics.jit.masks import MAX_DISTANCE, NO_INDEX
 from loadstone.numerics.jit.simd import filled, greater, if_less, lesser, load, store
 
 GUARD = 8  # a cache line
 
 
-class Reach(NamedTuple):
-    """A search wants every key up to `stretch` times the k-th plus `extra`, which takes in all its ties."""
+class SearchLimits(NamedTuple):
+    """Which points a search keeps.
+
+    A search wants every key up to `stretch` times the k-th plus `extra`, which takes in all its ties.
+    """
 
     k: int
     stretch: float
     extra: float
-    room: int  # how many points a query can return
+    capacity: int  # how many points a query can return
 
 
-class Found(NamedTuple):
-    """Query x room, nearest first, then NaN. A query that fills its room may have missed some ties."""
+class NeighbourLists(NamedTuple):
+    """The distances and points that a search returns.
+
+    Query x capacity, nearest first, then NaN. A query that fills its capacity may have missed some ties.
+    """
 
     distances: Array
     points: Array
 
 
-def new_found(n_queries: int, reach: Reach) -> Found:
-    return Found(np.full((n_queries, reach.room), np.nan), np.full((n_queries, reach.room), NOBODY))
+def new_neighbour_lists(n_queries: int, reach: SearchLimits) -> NeighbourLists:
+    return NeighbourLists(np.full((n_queries, reach.capacity), np.nan), np.full((n_queries, reach.capacity), NO_INDEX))
 
 
-def new_lists(count: int, reach: Reach) -> tuple[Array, Array]:
-    keys = full((count, GUARD + whole_panels(reach.room)), np.inf)
+def new_lists(count: int, reach: SearchLimits) -> tuple[Array, Array]:
+    keys = full((count, GUARD + whole_panels(reach.capacity)), np.inf)
     keys[:, :GUARD] = -np.inf
     return keys, full(keys.shape, 0.0)
 
 
 @inlined
-def insert(keys: Array, points: Array, which: int, key: float, point: int, reach: Reach) -> float:
+def insert(keys: Array, points: Array, which: int, key: float, point: int, reach: SearchLimits) -> float:
     """Add a point to list `which`, and return the greatest key that is still wanted."""
     start = (which + 1) * keys.shape[1]
     new = filled(keys, key)
@@ -60,13 +66,13 @@ def insert(keys: Array, points: Array, which: int, key: float, point: int, reach
         if ahead <= key:
             break
     limit = keys[which, GUARD + reach.k - 1] * reach.stretch + reach.extra
-    return limit if limit < FAR else FAR
+    return limit if limit < MAX_DISTANCE else MAX_DISTANCE
 
 
 @inlined
-def hand_over(keys: Array, points: Array, limit: float, squared: bool, found: Found, query: int) -> None:
-    """Copy the first list into `found`, and empty it."""
-    distances, nearest = found
+def flush_list(keys: Array, points: Array, limit: float, squared: bool, neighbours: NeighbourLists, query: int) -> None:
+    """Copy the first list into `neighbours`, and empty it."""
+    distances, nearest = neighbours
     for place in range(distances.shape[1]):
         key = keys[0, GUARD + place]
         if key > limit:
@@ -78,11 +84,11 @@ def hand_over(keys: Array, points: Array, limit: float, squared: bool, found: Fo
 
 
 @kernel
-def keep_least(matrix: Array, reach: Reach, keys: Array, points: Array, found: Found) -> None:
+def keep_least(matrix: Array, reach: SearchLimits, keys: Array, points: Array, neighbours: NeighbourLists) -> None:
     """The nearest points, given every distance as query x point."""
     for query in range(len(matrix)):
-        limit = FAR
+        limit = MAX_DISTANCE
         for point in range(matrix.shape[1]):
             if matrix[query, point] <= limit:
                 limit = insert(keys, points, 0, matrix[query, point], point, reach)
-        hand_over(keys, points, limit, False, found, query)
+        flush_list(keys, points, limit, False, neighbours, query)

@@ -6,22 +6,27 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from loadstone.blocks.rows import Array, read_only
+from loadstone.numerics.distinct import DistinctRows
 from loadstone.numerics.jit.kernel import inlined, kernel
-from loadstone.numerics.jit.masks import NOBODY
-from loadstone.numerics.neighbours.distinct import Distinct
+from loadstone.numerics.jit.masks import NO_INDEX
 from loadstone.numerics.neighbours.index import TIED, Index
-from loadstone.numerics.neighbours.shortlist import Found
+from loadstone.numerics.neighbours.shortlist import NeighbourLists
 
 WEIGHTINGS = ("uniform", "distance")
 
 
 class Votes(NamedTuple):
+    """The neighbours' predictions for each weighting, k and query."""
+
     means: Array  # weighting x k x query x class: probabilities, or one column of predictions
     winners: Array | None  # weighting x k x query: class codes, or None for regression
 
 
-class _Ballots(NamedTuple):
-    """Point `i` casts the entries from `starts[i]` to `starts[i + 1]`. Regression has one class."""
+class _PointTargets(NamedTuple):
+    """The targets of each point's rows, summed by class.
+
+    Point `i` casts the entries from `starts[i]` to `starts[i + 1]`. Regression has one class.
+    """
 
     starts: Array
     classes: Array
@@ -31,8 +36,9 @@ class _Ballots(NamedTuple):
 
 
 class Voter:
-    """`targets` are class codes from 0, or numbers if `n_classes` is None.
+    """Predictions from the targets of an index's nearest rows.
 
+    `targets` are class codes from 0, or numbers if `n_classes` is None.
     Rows tied at the k-th distance share the remaining votes. A tied vote goes to the class with the nearest
     row, then with more rows at that distance, then with more rows in all, and then with the lowest values.
     """
@@ -45,20 +51,23 @@ class Voter:
         self._classes = read_only(targets if n_classes else np.zeros(len(index)), np.int64)
         self._amounts = read_only(np.ones(len(index)) if n_classes else targets, np.float64)
         pairs = distinct.point_of * (n_classes or 1) + self._classes
-        # Twins' targets are summed in sorted order, so that the table's order changes no digit.
+        # Equal rows' targets are summed in sorted order, so that the table's order changes no digit.
         order = distinct.members if len(distinct) == len(index) else np.lexsort((self._amounts, pairs))
         firsts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
         points, classes = np.divmod(pairs[order[firsts]], n_classes or 1)
-        self._ballots = _Ballots(
-            read_only(np.flatnonzero(np.diff(points, prepend=-1, append=-1))),
-            read_only(classes),
-            read_only(np.add.reduceat(self._amounts[order], firsts)),
-            read_only(np.diff(distinct.starts)),
-            read_only(_precedence(distinct, self._classes, n_classes or 1)),
+        self._point_targets = _PointTargets(
+            starts=read_only(np.flatnonzero(np.diff(points, prepend=-1, append=-1))),
+            classes=read_only(classes),
+            amounts=read_only(np.add.reduceat(self._amounts[order], firsts)),
+            sizes=read_only(np.diff(distinct.starts)),
+            precedence=read_only(_precedence(distinct, self._classes, n_classes or 1)),
         )
 
     def votes(self, queries: Any, ks: Sequence[int] | Array, weightings: Sequence[str] = ("uniform",)) -> Votes:
-        """`queries=None` is leave-one-out. Under "distance", rows at distance 0 take all the weight."""
+        """The predictions for every k and weighting.
+
+        `queries=None` is leave-one-out. Under "distance", rows at distance 0 take all the weight.
+        """
         wanted = read_only(np.asarray(ks), np.int64)
         if wanted.min() < 1 or not set(weightings) <= set(WEIGHTINGS):
             raise ValueError(f"each k must be 1 or more, and each weighting one of {WEIGHTINGS}")
@@ -66,19 +75,19 @@ class Voter:
         shape = (len(weightings), len(wanted), self.index.count(queries, largest))
         means, winners = np.empty((*shape, n_classes)), np.empty(shape, np.int64)
 
-        def collect(numbers: Array, found: Found) -> None:
+        def collect(numbers: Array, neighbours: NeighbourLists) -> None:
             own = numbers if queries is None else np.zeros_like(numbers)
-            left_out = self.index.distinct.point_of[own] if queries is None else own + NOBODY
+            left_out = self.index.distinct.point_of[own] if queries is None else own + NO_INDEX
             withdrawn = (left_out, self._classes[own], self._amounts[own])
             for i, weighting in enumerate(weightings):
                 rules, result = (wanted, rising, weighting == "distance", self.index.slack), (means[i], winners[i])
-                _count(found, numbers, self._ballots, withdrawn, rules, np.empty((4, n_classes)), result)
+                _count(neighbours, numbers, self._point_targets, withdrawn, rules, np.empty((4, n_classes)), result)
 
         self.index.search(queries, largest, collect)
         return Votes(means, winners if self.n_classes else None)
 
 
-def _precedence(distinct: Distinct, classes: Array, n_classes: int) -> Array:
+def _precedence(distinct: DistinctRows, classes: Array, n_classes: int) -> Array:
     sizes = np.bincount(classes, minlength=n_classes)
     if len(np.unique(sizes)) == n_classes:
         return -sizes
@@ -98,9 +107,9 @@ def _is_nearer(a: int, b: int, tallies: Array, precedence: Array) -> bool:
 
 @kernel
 def _count(
-    found: Found,
+    neighbours: NeighbourLists,
     numbers: Array,
-    ballots: _Ballots,
+    point_targets: _PointTargets,
     withdrawn: tuple[Array, Array, Array],
     rules: tuple[Array, Array, bool, float],
     tallies: Array,
@@ -111,8 +120,8 @@ def _count(
     For each class, `tallies` holds its votes from inner rings, its amount in this ring, the distance of the
     first ring that it is in, and its amount there.
     """
-    distances, points = found
-    starts, classes, amounts, sizes, precedence = ballots
+    distances, points = neighbours
+    starts, classes, amounts, sizes, precedence = point_targets
     own_points, own_classes, own_amounts = withdrawn
     ks, rising, by_distance, slack = rules
     means, winners = result

@@ -1,4 +1,4 @@
-"""Each column's centre and spread, and what it is divided by."""
+"""Each column's mean and standard deviation, and what it is divided by."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ import numpy as np
 from loadstone.base.errors import DataError
 from loadstone.blocks.rows import Array, Rows, row_slices
 from loadstone.numerics.pca.moments import Moments
-from loadstone.numerics.pca.walk import dense, in_order
+from loadstone.numerics.pca.walk import dense, map_blocks
 
 STRIP_CELLS = 250_000
 FEWEST_STRIP_COLUMNS = 16
@@ -19,8 +19,10 @@ class NotFiniteError(DataError):
     """A cell is missing, infinite or too large to square."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ColumnStatistics:
+    """The columns' means and standard deviations, and whether they are scaled."""
+
     n_rows: float
     mean: Array
     deviation: Array  # with divisor n - 1
@@ -34,23 +36,26 @@ class ColumnStatistics:
     @classmethod
     def from_moments(cls, moments: Moments, is_scaled: bool, dtype: Any) -> "ColumnStatistics":
         variances = np.maximum(moments.scatter.diagonal(), 0) / (moments.weight - 1)
-        return cls(moments.weight, moments.mean, np.sqrt(variances), is_scaled, dtype)
+        return cls(
+            n_rows=moments.weight, mean=moments.mean, deviation=np.sqrt(variances), is_scaled=is_scaled, dtype=dtype
+        )
 
     @classmethod
     def of(cls, rows: Rows, is_scaled: bool) -> "ColumnStatistics":
-        """Without the cross-products, for tables too wide to hold them."""
+        """The statistics of rows, found without cross-products, for tables too wide to hold them."""
         if rows.is_sparse:
             mean, deviation = _sparse_summary(rows.matrix)
-        else:
-            strips = row_slices(rows.n_columns, max(STRIP_CELLS // len(rows), FEWEST_STRIP_COLUMNS))
-            parts = in_order(lambda span: centred_strip(rows.matrix[:, span], is_scaled)[1], strips, 1)
-            return cls.joined(list(parts))
-        return cls(len(rows), mean, deviation, is_scaled, rows.dtype)
+            return cls(n_rows=len(rows), mean=mean, deviation=deviation, is_scaled=is_scaled, dtype=rows.dtype)
+        strips = row_slices(rows.n_columns, max(STRIP_CELLS // len(rows), FEWEST_STRIP_COLUMNS))
+        parts = map_blocks(lambda span: centred_strip(rows.matrix[:, span], is_scaled)[1], strips, 1)
+        return cls.joined(list(parts))
 
     @classmethod
     def joined(cls, parts: list["ColumnStatistics"]) -> "ColumnStatistics":
         mean, deviation = np.hstack([(part.mean, part.deviation) for part in parts])
-        return cls(parts[0].n_rows, mean, deviation, parts[0].is_scaled, parts[0].dtype)
+        return cls(
+            n_rows=parts[0].n_rows, mean=mean, deviation=deviation, is_scaled=parts[0].is_scaled, dtype=parts[0].dtype
+        )
 
     @cached_property
     def rounding(self) -> Array:
@@ -66,13 +71,13 @@ class ColumnStatistics:
         return np.where(self.varies, self.deviation, 1.0) if self.is_scaled else np.ones(len(self.mean))
 
     @cached_property
-    def spread(self) -> Array:
-        """The deviation as it is analysed."""
+    def scaled_sd(self) -> Array:
+        """Each column's standard deviation after any scaling."""
         return self.deviation / self.divisor
 
     @property
     def total_variance(self) -> float:
-        return float(self.spread @ self.spread)
+        return float(self.scaled_sd @ self.scaled_sd)
 
     @property
     def most_components(self) -> int:
@@ -95,7 +100,9 @@ def centred_strip(values: Any, is_scaled: bool) -> tuple[Array, ColumnStatistics
     shift = np.ones(len(values)) @ centred / len(values)
     centred -= shift
     deviation = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(values) - 1))
-    columns = ColumnStatistics(len(values), values[0] + shift, deviation, is_scaled, values.dtype)
+    columns = ColumnStatistics(
+        n_rows=len(values), mean=values[0] + shift, deviation=deviation, is_scaled=is_scaled, dtype=values.dtype
+    )
     if is_scaled:
         centred /= columns.divisor
     return centred, columns

@@ -18,18 +18,18 @@ FEWEST_FOR_PARTIAL_SOLVE = 100
 
 @dataclass(frozen=True)
 class Components:
-    """`variances` from the largest down, exactly 0 beyond the rank, and their `axes` as columns."""
+    """Principal components: `variances` from the largest down, 0 beyond the rank, and their `axes` as columns."""
 
     columns: ColumnStatistics
     variances: Array
     axes: Array
-    left_over: float  # the variance of all the components that were not kept
+    discarded_variance: float  # the variance of all the components that were not kept
 
     @classmethod
     def leading(cls, columns: ColumnStatistics, variances: Array, axes: Array, keep: Keep) -> "Components":
-        """From a solver's eigenpairs, which may be only the first few."""
+        """The components to keep of a solver's eigenpairs, which may be only the first few."""
         # Each axis is judged by the columns that it draws on, so small units are not taken for lost rank.
-        noise = columns.rounding / columns.divisor + ARITHMETIC_NOISE * columns.spread
+        noise = columns.rounding / columns.divisor + ARITHMETIC_NOISE * columns.scaled_sd
         n_axes = axes.shape[1]
         is_real = variances[:n_axes] > noise**2 @ axes**2
         if not is_real.all():
@@ -38,11 +38,11 @@ class Components:
         variances = variances[: columns.most_components]
         count = count_kept(keep, variances)
         if len(variances) == columns.most_components:
-            left_over = variances[count:].sum()
+            discarded_variance = variances[count:].sum()
         else:
-            left_over = max(columns.total_variance - variances[:count].sum(), 0) if variances[count - 1] else 0
+            discarded_variance = max(columns.total_variance - variances[:count].sum(), 0) if variances[count - 1] else 0
         axes = axes[:, :count]
-        return cls(columns, variances[:count], axes * column_signs(axes), float(left_over))
+        return cls(columns, variances[:count], axes * column_signs(axes), float(discarded_variance))
 
     @property
     def shares(self) -> Array:
@@ -54,7 +54,7 @@ class Components:
 
     @property
     def noise_variance(self) -> float:
-        return self.left_over / max(self.columns.most_components - len(self.variances), 1)
+        return self.discarded_variance / max(self.columns.most_components - len(self.variances), 1)
 
 
 def leading_eigenpairs(products: Array, keep: Keep, most_rank: int) -> tuple[Array, Array] | None:

@@ -9,11 +9,14 @@ from loadstone.numerics.pca.components import SMALLEST_SURE_SHARE, Components, l
 from loadstone.numerics.pca.moments import Moments
 from loadstone.numerics.pca.retention import Keep
 from loadstone.numerics.pca.scores import reciprocal
-from loadstone.numerics.pca.svd import EPSILON, by_svd, from_root
+from loadstone.numerics.pca.svd import EPSILON, from_root, svd_pca
 
 
 def by_covariance(moments: Moments, columns: ColumnStatistics, keep: Keep, rows: Rows | None = None) -> Components:
-    """Given `rows`, goes back to them when nearly dependent columns have cost the moments too many digits."""
+    """The components from an eigendecomposition of the covariance.
+
+    Given `rows`, it goes back to them when nearly dependent columns have cost the moments too many digits.
+    """
     covariance = moments.covariance
     if columns.is_scaled:
         covariance /= np.outer(columns.divisor, columns.divisor)
@@ -22,11 +25,11 @@ def by_covariance(moments: Moments, columns: ColumnStatistics, keep: Keep, rows:
         return Components.leading(columns, *pairs, keep)
 
     # The correlations lose nothing to mere differences of units, and neither does a root made from them.
-    inverse = reciprocal(columns.spread)
+    inverse = reciprocal(columns.scaled_sd)
     strengths, directions = principal_axes(covariance * inverse * inverse[:, None])
     n_varying = np.count_nonzero(inverse)
     if rows is not None and n_varying and strengths[n_varying - 1] < SMALLEST_SURE_SHARE * strengths[0]:
-        return by_svd(rows, columns, keep)
+        return svd_pca(rows, columns, keep)
     strengths[strengths < 10 * EPSILON * len(strengths) * strengths[0]] = 0
-    root = (directions * np.sqrt(strengths * (columns.n_rows - 1))).T * columns.spread
+    root = (directions * np.sqrt(strengths * (columns.n_rows - 1))).T * columns.scaled_sd
     return from_root(root[: columns.most_components], columns, keep)

@@ -8,13 +8,14 @@ from loadstone.blocks.rows import Array, Rows, row_slices
 from loadstone.numerics.pca.columns import STRIP_CELLS, ColumnStatistics, centred_strip
 from loadstone.numerics.pca.components import Components, leading_eigenpairs
 from loadstone.numerics.pca.retention import Keep, count_kept
-from loadstone.numerics.pca.svd import by_svd
-from loadstone.numerics.pca.walk import in_order
+from loadstone.numerics.pca.svd import svd_pca
+from loadstone.numerics.pca.walk import map_blocks
 
 FEWEST_PRODUCT_COLUMNS = 1024
 
 
-def by_gram(rows: Rows, is_scaled: bool, keep: Keep) -> Components:
+def gram_pca(rows: Rows, is_scaled: bool, keep: Keep) -> Components:
+    """The components from an eigendecomposition of the Gram matrix."""
     given: Any = rows.matrix
     matrix, n_rows = given.tocsc() if rows.is_sparse else given, len(rows)
     strips = row_slices(rows.n_columns, max(STRIP_CELLS // n_rows, FEWEST_PRODUCT_COLUMNS))
@@ -24,14 +25,14 @@ def by_gram(rows: Rows, is_scaled: bool, keep: Keep) -> Components:
         return centred @ centred.T, summary
 
     gram, summaries = np.zeros((n_rows, n_rows)), []
-    for products, summary in in_order(products_of, strips, n_rows**2):
+    for products, summary in map_blocks(products_of, strips, n_rows**2):
         gram += products
         summaries.append(summary)
     columns = ColumnStatistics.joined(summaries)
     gram /= n_rows - 1
     pairs = leading_eigenpairs(gram, keep, n_rows - 1)
     if pairs is None:
-        return by_svd(rows, columns, keep)
+        return svd_pca(rows, columns, keep)
 
     variances, count = pairs[0], count_kept(keep, pairs[0])
     rank = min(count, n_rows - 1)
@@ -41,7 +42,7 @@ def by_gram(rows: Rows, is_scaled: bool, keep: Keep) -> Components:
     def fill(span: slice) -> None:
         np.matmul(row_weights, columns.standardised(matrix[:, span], span), out=axes[:rank, span])
 
-    list(in_order(fill, strips, 1))
+    list(map_blocks(fill, strips, 1))
     if rank < count:
         axes[rank] = _perpendicular(axes[:rank])
     return Components.leading(columns, variances, axes.T, count)

@@ -6,13 +6,16 @@ from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.pca.columns import ColumnStatistics
 from loadstone.numerics.pca.components import ARITHMETIC_NOISE, Components
 from loadstone.numerics.pca.scores import project, row_blocks
-from loadstone.numerics.pca.walk import centred_tiles, in_order
+from loadstone.numerics.pca.walk import centred_tiles, map_blocks
 
 
 def randomized_svd(
-    rows: Rows, columns: ColumnStatistics, count: int, extra: int, rounds: int | None, seed: int
+    rows: Rows, columns: ColumnStatistics, count: int, *, extra: int, rounds: int | None, seed: int
 ) -> Components:
-    """Halko, Martinsson and Tropp (2011). Close when the variances fall away, and never too large."""
+    """The first `count` components, from a random sketch.
+
+    Halko, Martinsson and Tropp (2011). Close when the variances fall away, and never too large.
+    """
     if rounds is None:
         rounds = 7 if 10 * count < columns.most_components else 4
     width = min(count + extra, columns.most_components)
@@ -22,8 +25,11 @@ def randomized_svd(
     return _best_within(basis, rows, columns, count)
 
 
-def by_lanczos(rows: Rows, columns: ColumnStatistics, count: int, tolerance: float, seed: int) -> Components:
-    """Exact when `tolerance` is 0. `count` is less than the number of columns."""
+def lanczos_pca(rows: Rows, columns: ColumnStatistics, count: int, *, tolerance: float, seed: int) -> Components:
+    """The first `count` components, by Lanczos's method.
+
+    Exact when `tolerance` is 0. `count` is less than the number of columns.
+    """
     from scipy.sparse.linalg import LinearOperator, eigsh
 
     if not columns.total_variance:
@@ -38,9 +44,9 @@ def by_lanczos(rows: Rows, columns: ColumnStatistics, count: int, tolerance: flo
 
 
 def _best_within(basis: Array, rows: Rows, columns: ColumnStatistics, count: int) -> Components:
-    _, lengths, turn = np.linalg.svd(np.linalg.qr(_table_times(rows, columns, basis), mode="r"))
+    _, lengths, rotation = np.linalg.svd(np.linalg.qr(_table_times(rows, columns, basis), mode="r"))
     lengths[lengths < ARITHMETIC_NOISE * lengths[0]] = 0
-    return Components.leading(columns, lengths**2 / (len(rows) - 1), basis @ turn.T, count)
+    return Components.leading(columns, lengths**2 / (len(rows) - 1), basis @ rotation.T, count)
 
 
 def _table_times(rows: Rows, columns: ColumnStatistics, vectors: Array) -> Array:
@@ -56,4 +62,4 @@ def _scatter_times(rows: Rows, columns: ColumnStatistics, vectors: Array) -> Arr
             return values.T @ part - np.outer(columns.mean, part.sum(axis=0))
         return sum(tile.T @ part[span] for span, tile in centred_tiles(values, columns.mean))
 
-    return sum(in_order(products_of, row_blocks(rows), vectors.size)) / columns.divisor[:, None]
+    return sum(map_blocks(products_of, row_blocks(rows), vectors.size)) / columns.divisor[:, None]

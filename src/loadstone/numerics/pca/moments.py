@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from loadstone.blocks.rows import Array, Rows, row_slices
-from loadstone.numerics.pca.walk import LONG_TILE_ROWS, centred_tiles, dense, in_order, tile_rows
+from loadstone.numerics.pca.walk import LONG_TILE_ROWS, centred_tiles, dense, map_blocks, tile_rows
 
 BLOCK_CELLS = 1_500_000
 ORIGIN_ROWS = 64
@@ -16,7 +16,10 @@ NARROW = 96
 
 @dataclass(frozen=True)
 class Moments:
-    """`scatter` is the weighted sum of products about `mean`. Both are float64, whatever the input."""
+    """The total weight, mean and scatter of some rows.
+
+    `scatter` is the weighted sum of products about `mean`. Both are float64, whatever the input.
+    """
 
     weight: float
     mean: Array
@@ -24,9 +27,9 @@ class Moments:
 
     @classmethod
     def of(cls, rows: Rows) -> "Moments":
-        """One pass. A cell that is not finite leaves the diagonal of `scatter` not finite."""
+        """The moments of rows, in one pass. A cell that is not finite leaves the diagonal of `scatter` not finite."""
         blocks = row_slices(len(rows), max(BLOCK_CELLS // rows.n_columns, 6 * LONG_TILE_ROWS))
-        parts = in_order(lambda span: cls.of_block(rows.matrix[span], rows.weights[span]), blocks, rows.n_columns**2)
+        parts = map_blocks(lambda span: cls.of_block(rows.matrix[span], rows.weights[span]), blocks, rows.n_columns**2)
         return functools.reduce(cls.__add__, parts, cls.of_nothing(rows.n_columns))
 
     @classmethod
@@ -36,7 +39,7 @@ class Moments:
     @classmethod
     @np.errstate(all="ignore")
     def of_block(cls, values: Any, weights: Array) -> "Moments":
-        """Of dense or sparse `values`. Empty `weights` mean that every row weighs 1."""
+        """The moments of dense or sparse `values`. Empty `weights` mean that every row weighs 1."""
         if not weights.all():
             values, weights = values[weights > 0], weights[weights > 0]
         n_rows, n_columns = values.shape

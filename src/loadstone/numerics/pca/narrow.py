@@ -28,11 +28,14 @@ def _add_products(values: Array, origin: Array, products: Array) -> None:
                 a, b = load(products, at), load(products, at + stride)
                 c, d = load(products, at + 2 * stride), load(products, at + 3 * stride)
                 for first in range(0, n_rows * stride, stride):
-                    cells, own = load(tile, first + j), np.uint64(first + i)
-                    a, b = multiply_add(cells, tile[own], a), multiply_add(cells, tile[own + np.uint64(1)], b)
+                    cells, column_start = load(tile, first + j), np.uint64(first + i)
+                    a, b = (
+                        multiply_add(cells, tile[column_start], a),
+                        multiply_add(cells, tile[column_start + np.uint64(1)], b),
+                    )
                     c, d = (
-                        multiply_add(cells, tile[own + np.uint64(2)], c),
-                        multiply_add(cells, tile[own + np.uint64(3)], d),
+                        multiply_add(cells, tile[column_start + np.uint64(2)], c),
+                        multiply_add(cells, tile[column_start + np.uint64(3)], d),
                     )
                 store(products, at, a)
                 store(products, at + stride, b)
@@ -41,7 +44,7 @@ def _add_products(values: Array, origin: Array, products: Array) -> None:
 
 
 def sums_and_products(values: Array, origin: Array) -> tuple[Array, Array]:
-    """Of the rows less `origin`."""
+    """The column sums and cross-products of the rows less `origin`."""
     p, view = len(origin), values.view()
     view.flags.writeable = False
     products = np.zeros(((p // width(origin) + 1) * width(origin),) * 2)

@@ -4,18 +4,18 @@ import numpy as np
 
 from loadstone.blocks.rows import Array, Rows, row_slices
 from loadstone.numerics.pca.moments import BLOCK_CELLS
-from loadstone.numerics.pca.walk import centred_tiles, in_order
+from loadstone.numerics.pca.walk import centred_tiles, map_blocks
 
 
 def reciprocal(values: Array) -> Array:
-    """0 for 0, so that a direction with no variance is dropped and not blown up."""
+    """1 / `values`, with 0 for 0, so that a direction with no variance is dropped and not blown up."""
     return np.divide(1, values, out=np.zeros_like(values), where=values > 0)
 
 
 def project(rows: Rows, mean: Array, weights: Array, dtype: np.dtype, is_near: bool = False) -> Array:
     """`(rows - mean) @ weights`. A cell that is not finite leaves its row's scores not finite.
 
-    `is_near` says that the means are small beside the spreads, so that subtracting them last loses no digits.
+    `is_near` says that the means are small beside the SDs, so that subtracting them last loses no digits.
     """
     scores = np.empty((len(rows), weights.shape[1]), dtype)
     working = np.float64 if rows.is_sparse else dtype
@@ -29,7 +29,7 @@ def project(rows: Rows, mean: Array, weights: Array, dtype: np.dtype, is_near: b
             for span, tile in centred_tiles(rows.matrix[block], mean):
                 np.matmul(tile, weights, out=scores[block][span])
 
-    list(in_order(fill, row_blocks(rows), 1))
+    list(map_blocks(fill, row_blocks(rows), 1))
     return scores
 
 

@@ -6,11 +6,11 @@ from loadstone.blocks.rows import Rows
 from loadstone.numerics.pca.columns import ColumnStatistics
 from loadstone.numerics.pca.components import Components
 from loadstone.numerics.pca.covariance import by_covariance
-from loadstone.numerics.pca.gram import by_gram
-from loadstone.numerics.pca.iterative import by_lanczos, randomized_svd
+from loadstone.numerics.pca.gram import gram_pca
+from loadstone.numerics.pca.iterative import lanczos_pca, randomized_svd
 from loadstone.numerics.pca.moments import Moments
 from loadstone.numerics.pca.retention import Keep
-from loadstone.numerics.pca.svd import by_svd
+from loadstone.numerics.pca.svd import svd_pca
 
 ITERATIVE_SOLVERS = ("arpack", "randomized")
 SOLVERS = ("auto", "full", "covariance_eigh", "gram", *ITERATIVE_SOLVERS)
@@ -28,30 +28,35 @@ class Iteration(NamedTuple):
     rounds: int | None = None
 
 
-class Solved(NamedTuple):
+class PCASolution(NamedTuple):
+    """The components, and the moments if they were computed."""
+
     components: Components
     moments: Moments | None  # where the solver needed them
 
 
 def solve(
     rows: Rows, keep: Keep, is_scaled: bool = False, solver: str = "auto", iteration: Iteration | None = None
-) -> Solved:
+) -> PCASolution:
     """The principal components of two or more unweighted rows. Only "randomized" is not exact."""
     name, is_tall = _solver_for(rows, keep, solver), len(rows) >= rows.n_columns
     if name in ITERATIVE_SOLVERS and not callable(keep):
-        columns, (seed, tolerance, extra, rounds) = ColumnStatistics.of(rows, is_scaled), iteration or Iteration()
+        columns, settings = ColumnStatistics.of(rows, is_scaled), iteration or Iteration()
         if name == "arpack":
-            return Solved(by_lanczos(rows, columns, keep, tolerance, seed), None)
-        return Solved(randomized_svd(rows, columns, keep, extra, rounds, seed), None)
+            return PCASolution(lanczos_pca(rows, columns, keep, tolerance=settings.tolerance, seed=settings.seed), None)
+        components = randomized_svd(
+            rows, columns, keep, extra=settings.extra_vectors, rounds=settings.rounds, seed=settings.seed
+        )
+        return PCASolution(components, None)
     if name == "gram":
-        return Solved(by_gram(rows, is_scaled, keep), None)
+        return PCASolution(gram_pca(rows, is_scaled, keep), None)
     if name == "full" and not is_tall:
-        return Solved(by_svd(rows, ColumnStatistics.of(rows, is_scaled), keep), None)
+        return PCASolution(svd_pca(rows, ColumnStatistics.of(rows, is_scaled), keep), None)
     moments = Moments.of(rows)
     columns = ColumnStatistics.from_moments(moments, is_scaled, rows.dtype)
     if name == "full":
-        return Solved(by_svd(rows, columns, keep), moments)
-    return Solved(by_covariance(moments, columns, keep, rows if solver == "auto" else None), moments)
+        return PCASolution(svd_pca(rows, columns, keep), moments)
+    return PCASolution(by_covariance(moments, columns, keep, rows if solver == "auto" else None), moments)
 
 
 def _solver_for(rows: Rows, keep: Keep, asked: str) -> str:

@@ -8,16 +8,19 @@ from loadstone.blocks.rows import Array, Rows, row_slices
 from loadstone.numerics.pca.columns import ColumnStatistics
 from loadstone.numerics.pca.components import Components
 from loadstone.numerics.pca.retention import Keep
-from loadstone.numerics.pca.walk import in_order
+from loadstone.numerics.pca.walk import map_blocks
 
 EPSILON = float(np.finfo(np.float64).eps)
-# Beyond this ratio between columns' spreads, only Jacobi's method is sure to keep the small ones' digits.
+# Beyond this ratio between columns' SDs, only Jacobi's method is sure to keep the small ones' digits.
 WIDEST_UNITS = 1e5
 QR_CELLS = 100_000
 
 
-def by_svd(rows: Rows, columns: ColumnStatistics, keep: Keep) -> Components:
-    """A tall table is first reduced to a triangle block by block. A wide one is copied."""
+def svd_pca(rows: Rows, columns: ColumnStatistics, keep: Keep) -> Components:
+    """The components from an SVD of the centred rows.
+
+    A tall table is first reduced to a triangle block by block. A wide one is copied.
+    """
 
     def root_of(span: slice) -> Array:
         # A column of ones goes first, to take up the rounding of the means.
@@ -26,7 +29,7 @@ def by_svd(rows: Rows, columns: ColumnStatistics, keep: Keep) -> Components:
 
     if len(rows) > rows.n_columns:
         blocks = row_slices(len(rows), max(QR_CELLS // rows.n_columns, 8 * rows.n_columns))
-        roots = in_order(root_of, blocks, rows.n_columns**2)
+        roots = map_blocks(root_of, blocks, rows.n_columns**2)
         root = functools.reduce(lambda a, b: _triangle(np.vstack([a, b])), roots)[1:, 1:]
     else:
         root = columns.standardised(rows.matrix)
@@ -35,9 +38,12 @@ def by_svd(rows: Rows, columns: ColumnStatistics, keep: Keep) -> Components:
 
 
 def from_root(root: Array, columns: ColumnStatistics, keep: Keep) -> Components:
-    """`root.T @ root` is the scatter of the analysed columns. It has no more rows than columns."""
-    spreads = columns.spread[columns.varies]
-    if len(spreads) and spreads.max() > WIDEST_UNITS * spreads.min():
+    """The components from a square root of the scatter.
+
+    `root.T @ root` is the scatter of the analysed columns. It has no more rows than columns.
+    """
+    scaled_sds = columns.scaled_sd[columns.varies]
+    if len(scaled_sds) and scaled_sds.max() > WIDEST_UNITS * scaled_sds.min():
         lengths, axes = _jacobi_svd(root)
     else:
         axes, lengths, _ = np.linalg.svd(root.T, full_matrices=False)

@@ -1,4 +1,4 @@
-"""Walks over a matrix where it lies, with a product of BLAS for each block."""
+"""Blockwise passes over a matrix without copying it, with one BLAS product for each block."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -33,7 +33,7 @@ def dense(part: Any) -> Any:
     return part.toarray() if hasattr(part, "toarray") else part
 
 
-def in_order(function: Callable[[slice], Result], blocks: list[slice], result_cells: int) -> Iterator[Result]:
+def map_blocks(function: Callable[[slice], Result], blocks: list[slice], result_cells: int) -> Iterator[Result]:
     """`function` of each block, a wave at a time so that large results do not pile up."""
     wave = thread_count() * max(1, WAITING_CELLS // (result_cells * thread_count()))
     for start in range(0, len(blocks), wave):

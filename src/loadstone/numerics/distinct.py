@@ -1,4 +1,4 @@
-"""Equal rows are searched once. The distinct ones are put in an order that the table's own order does not change."""
+"""The distinct rows of a table, in an order that the table's own order does not change."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from loadstone.blocks.pool import parallel_map
-from loadstone.blocks.rows import Array, block_slices, read_only
+from loadstone.blocks.rows import AnyRows, Array, block_slices, read_only
 from loadstone.numerics.jit.kernel import kernel
 
 _SIGN = np.uint64(1 << 63)
@@ -14,9 +14,9 @@ _ODD, _OTHER_ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
 
 
-@dataclass(frozen=True)
-class Distinct:
-    """Each distinct row is a point. Point `i` stands for the rows `members[starts[i] : starts[i + 1]]`."""
+@dataclass(frozen=True, kw_only=True)
+class DistinctRows:
+    """A table's distinct rows, or points. Point `i` stands for the rows `members[starts[i] : starts[i + 1]]`."""
 
     values: Array
     members: Array
@@ -47,7 +47,8 @@ class Distinct:
         return np.argsort(np.argsort(sortable.view(f"S{8 * bits.shape[1]}").ravel(), kind="stable"))
 
 
-def distinct_rows(values: Array) -> Distinct:
+def distinct_rows(values: Array) -> DistinctRows:
+    """The rows of a float64 table, grouped by their bits and ordered by a hash of them."""
     bits, hashes = values.view(np.uint64), np.empty(len(values), np.uint64)
 
     def hash_block(span: slice) -> int:
@@ -63,15 +64,45 @@ def distinct_rows(values: Array) -> Distinct:
         places = repeats[span]
         is_first[places] = (bits[members[places]] != bits[members[places - 1]]).any(axis=1)
     starts = np.flatnonzero(is_first)
-    if len(repeats):  # twins go in the table's order
+    if len(repeats):  # equal rows go in the table's order
         members = np.sort(np.cumsum(is_first[:-1]) * len(values) + members) % len(values)
-    return Distinct(
-        values,
-        read_only(members),
-        read_only(starts),
-        read_only(members[starts[:-1]]),
-        float(np.uint64(largest).view(float)),
+    return DistinctRows(
+        values=values,
+        members=read_only(members),
+        starts=read_only(starts),
+        firsts=read_only(members[starts[:-1]]),
+        largest=float(np.uint64(largest).view(float)),
     )
+
+
+def weighted_distinct_rows(values: Array, weights: Array) -> tuple[Array, Array]:
+    """The first of each set of equal rows that has weight, in an order set by their values, and the sets' weights."""
+    counted = np.flatnonzero(weights)
+    cells = _canonical(np.asarray(values[counted], np.float64))
+    distinct = distinct_rows(cells)
+    order = np.argsort(_row_bytes(distinct.take(slice(None))), kind="stable")
+    return counted[distinct.firsts[order]], np.bincount(distinct.point_of, weights[counted])[order]
+
+
+def count_distinct_rows(rows: AnyRows, enough: int) -> int:
+    """How many different rows there are, reading and counting no further than `enough`."""
+    seen: set[bytes] = set()
+    start, size = 0, 2 * enough
+    while start < len(rows) and len(seen) < enough:
+        seen.update(_row_bytes(_canonical(rows.take(slice(start, start + size)))).tolist())
+        start, size = start + size, min(4 * size, 1 + 1_000_000 // rows.n_columns)
+    return min(len(seen), enough)
+
+
+def _canonical(values: Array) -> Array:
+    """A copy in which equal values have equal bits: -0.0 becomes 0.0, and there is one kind of NaN."""
+    cells = values + 0.0
+    cells[np.isnan(cells)] = np.nan
+    return read_only(cells)
+
+
+def _row_bytes(values: Array) -> Array:
+    return values.view(f"V{values.itemsize * values.shape[1]}").ravel()
 
 
 @kernel
