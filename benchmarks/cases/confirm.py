@@ -8,9 +8,9 @@ import polars as pl
 from benchmarks.case import Case
 from benchmarks.cases.factors import BFI
 from benchmarks.r_peer import in_r
-from loadstone.numerics.confirmatory.invariance import three_models
-from loadstone.numerics.confirmatory.parameters import Layout
-from loadstone.numerics.confirmatory.sample import Sample
+from loadstone.numerics.confirmatory.invariance import fit_nested_models
+from loadstone.numerics.confirmatory.parameters import ParameterLayout
+from loadstone.numerics.confirmatory.sample import GroupSample
 from loadstone.numerics.confirmatory.syntax import parse_model
 
 ITEMS = [f"v{i}" for i in range(1, 26)]
@@ -25,7 +25,9 @@ def _bfi():
 
 def _three_models(values):
     groups = [values[values[:, -1] == level, :-1].astype(float) for level in np.unique(values[:, -1])]
-    fits = three_models(Layout(parse_model(MODEL, ITEMS)), [Sample(rows, None, len(rows), ITEMS) for rows in groups])
+    fits = fit_nested_models(
+        ParameterLayout(parse_model(MODEL, ITEMS)), [GroupSample(rows, None, len(rows), ITEMS) for rows in groups]
+    )
     return [fit.indices["chi_square"] for fit in fits.values()]
 
 

@@ -6,8 +6,8 @@ from scipy.spatial.distance import cdist
 from loadstone import DataError
 from loadstone.numerics.medoids.metrics import Metric, distances
 from loadstone.numerics.neighbours import index as index_module
-from loadstone.numerics.neighbours.index import Index
-from loadstone.numerics.neighbours.votes import WEIGHTINGS, Voter
+from loadstone.numerics.neighbours.index import NeighbourIndex
+from loadstone.numerics.neighbours.votes import WEIGHTINGS, NeighbourPredictor
 
 METRICS = [
     ("euclidean", 2),
@@ -59,11 +59,11 @@ def shared_votes(square, columns, k, weighting):
 
 
 def assert_matches_brute_force(values, queries, metric, p, ks):
-    index, square = Index(values, metric, p), every_distance(values, queries, metric, p)
+    index, square = NeighbourIndex(values, metric, p), every_distance(values, queries, metric, p)
     assert_nearest(index, queries, max(ks), square)
     codes = np.random.default_rng(1).integers(3, size=len(values))
-    classes = Voter(index, codes, 3).votes(queries, ks, WEIGHTINGS)
-    numbers = Voter(index, codes - 0.5).votes(queries, ks, WEIGHTINGS)
+    classes = NeighbourPredictor(index, codes, 3).votes(queries, ks, WEIGHTINGS)
+    numbers = NeighbourPredictor(index, codes - 0.5).votes(queries, ks, WEIGHTINGS)
     expected = np.array([[shared_votes(square, np.eye(3)[codes], k, one) for k in ks] for one in WEIGHTINGS])
     assert_allclose(classes.means, expected, atol=1e-10)
     assert_allclose(numbers.means[..., 0], expected @ [-0.5, 0.5, 1.5], atol=1e-10)
@@ -97,7 +97,7 @@ def test_leaving_one_out_of_tiles_matches_brute_force():
 
 def test_a_tree_built_in_parts_is_exact():
     queries, values = np.split(clusters(140_031, 3, 1), [30])
-    assert_nearest(Index(values), queries, 10, every_distance(values, queries))
+    assert_nearest(NeighbourIndex(values), queries, 10, every_distance(values, queries))
 
 
 def test_any_number_of_rows_can_tie():
@@ -107,7 +107,7 @@ def test_any_number_of_rows_can_tie():
 def test_gower_reads_gaps_and_categories():
     values, metric = answers(300, 3) / 5, Metric("gower", (True, False, False))
     values[np.random.default_rng(2).random(values.shape) < 0.3] = np.nan
-    assert_nearest(Index(values, metric), values[:50], 9, distances(values[:50], values, metric))
+    assert_nearest(NeighbourIndex(values, metric), values[:50], 9, distances(values[:50], values, metric))
 
 
 AWKWARD = {
@@ -126,18 +126,18 @@ AWKWARD = {
 @pytest.mark.parametrize(("columns", "spread"), [(3, 0), (20, 0), (20, 3)])
 def test_awkward_values_are_exact(change, columns, spread):
     queries, values = np.split(AWKWARD[change](clusters(6150, columns, spread)), [150])
-    assert_nearest(Index(values), queries, 10, every_distance(values, queries))
+    assert_nearest(NeighbourIndex(values), queries, 10, every_distance(values, queries))
 
 
 @pytest.mark.parametrize("columns", [4, 12])
 def test_order_codes_and_threads_change_nothing(columns, monkeypatch):
     values, queries = answers(3000, columns), answers(1500, columns, seed=1)
     codes, order, renamed = np.arange(3000) % 3, np.random.default_rng(0).permutation(3000), np.array([2, 0, 1])
-    index = Index(values)
-    before, rows = Voter(index, codes, 3).votes(queries, [1, 4], WEIGHTINGS), index.query(queries, 4)[1]
+    index = NeighbourIndex(values)
+    before, rows = NeighbourPredictor(index, codes, 3).votes(queries, [1, 4], WEIGHTINGS), index.query(queries, 4)[1]
     monkeypatch.setenv("LOADSTONE_THREADS", "1")
-    index = Index(values[order])
-    after = Voter(index, renamed[codes][order], 3).votes(queries, [1, 4], WEIGHTINGS)
+    index = NeighbourIndex(values[order])
+    after = NeighbourPredictor(index, renamed[codes][order], 3).votes(queries, [1, 4], WEIGHTINGS)
     assert_array_equal(after.means[..., renamed], before.means)
     assert_array_equal(after.winners, renamed[before.winners])
     assert_array_equal(values[order][index.query(queries, 4)[1]], values[rows])
@@ -146,32 +146,34 @@ def test_order_codes_and_threads_change_nothing(columns, monkeypatch):
 @pytest.mark.parametrize("columns", [4, 12])
 def test_ties_survive_the_rounding_of_an_offset(columns):
     values, codes = answers(1500, columns) / 10, np.arange(1500) % 2
-    plain, shifted = (Voter(Index(values + offset), codes, 2).votes(None, [1, 6]) for offset in (0, 1e8))
+    plain, shifted = (
+        NeighbourPredictor(NeighbourIndex(values + offset), codes, 2).votes(None, [1, 6]) for offset in (0, 1e8)
+    )
     assert_allclose(shifted.means, plain.means)
     assert_array_equal(shifted.winners, plain.winners)
 
 
 @pytest.mark.parametrize("codes", [[0, 1, 1], [1, 0, 0]])
 def test_a_tied_vote_goes_to_the_nearer_class(codes):
-    voter = Voter(Index(np.array([[1.0], [2.0], [9.0]])), np.array(codes), 2)
+    voter = NeighbourPredictor(NeighbourIndex(np.array([[1.0], [2.0], [9.0]])), np.array(codes), 2)
     assert voter.votes(np.array([[0.0], [3.0]]), [2]).winners.ravel().tolist() == codes[:2]
 
 
 def test_approximate_search_reports_its_recall():
     queries, values = np.split(clusters(20_500, 24, 0.5), [500])
-    index = Index(values, recall=0.9)
-    exact, rough = Index(values).query(queries, 10)[1], index.query(queries, 10)[1]
+    index = NeighbourIndex(values, recall=0.9)
+    exact, rough = NeighbourIndex(values).query(queries, 10)[1], index.query(queries, 10)[1]
     recall = (exact[:, :, None] == rough[:, None]).any(axis=2).mean()
     assert 0.88 < recall < 0.97
     assert index.measured_recall(10) == pytest.approx(recall, abs=0.03)
 
 
 def test_impossible_requests_are_refused():
-    index = Index(answers(5, 2))
+    index = NeighbourIndex(answers(5, 2))
     with pytest.raises(DataError, match="4 rows to choose from"):
         index.query(None, 5)
     with pytest.raises(DataError, match="gaps"):
         index.query(np.array([[np.nan, 1]]), 1)
     with pytest.raises(DataError, match="gaps"):
-        Index(np.array([[np.nan, 1]]))
+        NeighbourIndex(np.array([[np.nan, 1]]))
     assert index.query(np.empty((0, 2)), 2)[1].shape == (0, 2)

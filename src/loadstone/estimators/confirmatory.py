@@ -12,8 +12,8 @@ from loadstone.base.words import quoted
 from loadstone.blocks.rows import Array
 from loadstone.estimators.items import column_names, given_correlations, item_values
 from loadstone.estimators.validation import require_choice, require_number, row_weights
-from loadstone.numerics.confirmatory.solution import confirm, modification_indices
-from loadstone.numerics.confirmatory.syntax import Structure, parse_model
+from loadstone.numerics.confirmatory.solution import fit_confirmatory, modification_indices
+from loadstone.numerics.confirmatory.syntax import ModelSpecification, parse_model
 from loadstone.numerics.correlations.estimate import usable_rows
 from loadstone.numerics.correlations.validity import require_factorable, smoothed
 from loadstone.numerics.factors.scores import SCORES, determinacy, factor_scores, score_weights
@@ -47,7 +47,7 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
         self.missing = missing
         self.scores = scores
 
-    def _select(self, X: Any, reset: bool) -> tuple[Array, Structure]:
+    def _select(self, X: Any, reset: bool) -> tuple[Array, ModelSpecification]:
         X = X if hasattr(X, "columns") else item_values(X)[0]
         validate_data(self, X, reset=reset, skip_check_array=True)
         names = column_names(X, X.shape[1])
@@ -85,9 +85,9 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
         self.fit_indices_["satorra_bentler"] = np.nan
         return self
 
-    def _fit(self, values: Array, weights: Array | None, n: float, structure: Structure) -> Self:
+    def _fit(self, values: Array, weights: Array | None, n: float, structure: ModelSpecification) -> Self:
         require_choice("scores", self.scores, SCORES)
-        found = confirm(values, weights, n, structure)
+        found = fit_confirmatory(values, weights, n, structure)
         self.items_, self.factors_, self.n_factors_ = (
             list(structure.items),
             list(structure.factors),

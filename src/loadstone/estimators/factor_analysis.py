@@ -22,7 +22,7 @@ from loadstone.numerics.correlations.estimate import (
     correlate_partitioned,
     require_no_dependency,
 )
-from loadstone.numerics.factors.extraction import METHODS, most_factors
+from loadstone.numerics.factors.extraction import METHODS, ledermann_bound
 from loadstone.numerics.factors.fit import fit_indices
 from loadstone.numerics.factors.retention import parallel_analysis
 from loadstone.numerics.factors.rotation import Rotation
@@ -135,7 +135,7 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         matrix, self.smoothing_ = factorable(matrix, n_rows, names)
         if self.n_factors is None:
             suggested = parallel_analysis(np.linalg.eigvalsh(matrix)[::-1], n_rows, seed=seed, noise=noise).n_factors
-            self.n_factors_ = min(suggested, most_factors(len(matrix)))
+            self.n_factors_ = min(suggested, ledermann_bound(len(matrix)))
         else:
             require_number("n_factors", self.n_factors, 0, whole=True)
             self.n_factors_ = int(self.n_factors)

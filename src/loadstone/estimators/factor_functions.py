@@ -36,7 +36,7 @@ def correlation(X: Any, method: str = "pearson", missing: str = "pairwise") -> A
 
 def rotate(
     loadings: Any, method: str | None = "varimax", kaiser: bool | None = None, *, promax: str = "r"
-) -> rotation.Rotated:
+) -> rotation.RotatedLoadings:
     """The best of many starts, with `.pattern`, `.phi`, `.structure` and `.variance`.
 
     `kaiser=None` normalises, except for oblimin and geomin. `promax` is "r", "spss" or "psych".

@@ -21,7 +21,7 @@ from loadstone.estimators.validation import (
 )
 from loadstone.numerics.distances import squared_distances
 from loadstone.numerics.kmeans.lloyd import Clustering, inertia_of, lloyd, nearest_centres
-from loadstone.numerics.kmeans.search import Starter, kmeans, require_distinct_rows
+from loadstone.numerics.kmeans.search import CentreInitialiser, kmeans, require_distinct_rows
 from loadstone.numerics.variance import mean_variance
 
 
@@ -178,7 +178,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             tolerance=tolerance,
         )
 
-    def _starter(self, rows: AnyRows) -> Starter | None:
+    def _starter(self, rows: AnyRows) -> CentreInitialiser | None:
         if callable(self.init) and isinstance(rows, Rows):
             return lambda random: self._checked_centres(
                 self.init(rows.matrix, self.n_clusters, random_state=np.random.RandomState(seed_from(random))),

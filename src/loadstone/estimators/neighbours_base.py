@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from loadstone.base.errors import DataError, OptionError
 from loadstone.blocks.rows import Array
 from loadstone.estimators.validation import float_matrix, require_choice, require_number
-from loadstone.numerics.neighbours.index import Index
+from loadstone.numerics.neighbours.index import NeighbourIndex
 from loadstone.prepare.gower import GowerEncoding, TypedColumns
 
 _ALIASES = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan", "p": "minkowski"}
@@ -67,14 +67,14 @@ class NeighboursBase(BaseEstimator):  # type: ignore[misc]
             named = None if settings else {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}.get(p)
             name = self.effective_metric_ = named or name
             self.effective_metric_params_ = settings if named else {**settings, "p": p}
-        self._index: Index | None = None
+        self._index: NeighbourIndex | None = None
         if name == "gower":
             self._encoding = GowerEncoding.fit(values)
             values = self._encoding.encode(values)
-            self._index = Index(values, self._encoding.metric)
+            self._index = NeighbourIndex(values, self._encoding.metric)
         elif name in _OWN_METRICS and not settings and not (name == "minkowski" and p < 1) and _can_be_dense(values):
             name, p = ("minkowski", np.inf) if name == "chebyshev" else (name, p)
-            self._index = Index(values.toarray() if sparse.issparse(values) else values, name, p, self.recall)
+            self._index = NeighbourIndex(values.toarray() if sparse.issparse(values) else values, name, p, self.recall)
         self._rows, self.n_samples_fit_ = values, values.shape[0]
         self._delegate: Any = None if self._index else self._scikit_learn_search()
 

@@ -17,7 +17,7 @@ from loadstone.blocks.rows import Array
 from loadstone.estimators.neighbours import KNeighborsClassifier, KNeighborsRegressor
 from loadstone.estimators.neighbours_voting import Classifying, Regressing, Voting
 from loadstone.estimators.validation import require_number
-from loadstone.numerics.neighbours.votes import Votes
+from loadstone.numerics.neighbours.votes import NeighbourPredictions
 
 # Scores that are a mean over rows, from k x row x output. They take every k at once, where a scorer takes one.
 _ROW_SCORES = {
@@ -109,7 +109,7 @@ class _Choosing(Voting):
         scores[fits] = found
         return scores, ready - started, time.perf_counter() - ready
 
-    def _scores(self, model: Any, votes: list[Votes], ks: list[int], held: Any, y: Array) -> Array:
+    def _scores(self, model: Any, votes: list[NeighbourPredictions], ks: list[int], held: Any, y: Array) -> Array:
         """k x row for a score that each row has, and otherwise k x 1."""
         scoring = self.scoring or ("accuracy" if is_classifier(self) else "r2")
         if scoring in _ROW_SCORES:
@@ -117,7 +117,10 @@ class _Choosing(Voting):
         scorer, scores = check_scoring(model, scoring), np.empty((len(ks), 1))
         for i, k in enumerate(ks):
             at_k = copy.copy(model)
-            counted = [Votes(means[:, [i]], None if winners is None else winners[:, [i]]) for means, winners in votes]
+            counted = [
+                NeighbourPredictions(means[:, [i]], None if winners is None else winners[:, [i]])
+                for means, winners in votes
+            ]
             at_k.n_neighbors, at_k._counted = k, (held, counted)
             scores[i] = scorer(at_k, held, y)
         return scores

@@ -13,13 +13,13 @@ from loadstone.base.errors import DataError
 from loadstone.blocks.rows import Array
 from loadstone.estimators.neighbours_base import NeighboursBase
 from loadstone.estimators.validation import require_choice
-from loadstone.numerics.neighbours.votes import WEIGHTINGS, Voter, Votes
+from loadstone.numerics.neighbours.votes import WEIGHTINGS, NeighbourPredictions, NeighbourPredictor
 
 
 class Voting(MultiOutputMixin, NeighboursBase):  # type: ignore[misc]
     weights: Any
     # Some rows, and their votes at `n_neighbors`. Cross-validation sets it, so that a scorer needs no search.
-    _counted: tuple[Any, list[Votes]] | None = None
+    _counted: tuple[Any, list[NeighbourPredictions]] | None = None
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class Voting(MultiOutputMixin, NeighboursBase):  # type: ignore[misc]
         if len(self._targets[0][0]) != self.n_samples_fit_:
             raise DataError(f"X has {self.n_samples_fit_:,} rows, but y has {len(self._targets[0][0]):,}.")
         index = None if callable(self.weights) else self._index
-        self._voters = [Voter(index, *target) for target in self._targets] if index else []
+        self._voters = [NeighbourPredictor(index, *target) for target in self._targets] if index else []
         return self
 
     def _checked_targets(self, y: Any) -> Array:
@@ -58,7 +58,7 @@ class Voting(MultiOutputMixin, NeighboursBase):  # type: ignore[misc]
         """For each output, the targets and the number of classes."""
         raise NotImplementedError
 
-    def _votes(self, X: Any, ks: Sequence[int] | None = None) -> list[Votes]:
+    def _votes(self, X: Any, ks: Sequence[int] | None = None) -> list[NeighbourPredictions]:
         """For each output."""
         check_is_fitted(self)
         if self._counted and self._counted[0] is X:
@@ -71,7 +71,10 @@ class Voting(MultiOutputMixin, NeighboursBase):  # type: ignore[misc]
             distances, rows = self._nearest(queries, max(ks))
             weights = [self._weights_of(distances[:, :k]) for k in ks]
             votes = [_listed_votes(targets[rows], weights, n_classes) for targets, n_classes in self._targets]
-        return [Votes(means.astype(self._float_type(queries), copy=False), winners) for means, winners in votes]
+        return [
+            NeighbourPredictions(means.astype(self._float_type(queries), copy=False), winners)
+            for means, winners in votes
+        ]
 
     def _weights_of(self, distances: Array) -> Array:
         """Shares that sum to 1 for each query."""
@@ -85,10 +88,10 @@ class Voting(MultiOutputMixin, NeighboursBase):  # type: ignore[misc]
         return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _listed_votes(targets: Array, weights: list[Array], n_classes: int | None) -> Votes:
-    """Votes of exactly k neighbours, for weights or metrics that `Voter` does not know."""
+def _listed_votes(targets: Array, weights: list[Array], n_classes: int | None) -> NeighbourPredictions:
+    """Votes of exactly k neighbours, for weights or metrics that `NeighbourPredictor` does not know."""
     if n_classes is None:
-        return Votes(
+        return NeighbourPredictions(
             np.array([[(one * targets[:, : one.shape[1]]).sum(axis=1, keepdims=True) for one in weights]]), None
         )
     means, winners = np.zeros((len(weights), len(targets), n_classes)), np.empty((len(weights), len(targets)), int)
@@ -97,10 +100,10 @@ def _listed_votes(targets: Array, weights: list[Array], n_classes: int | None) -
         codes = targets[:, : one.shape[1]]
         np.add.at(shares, (queries[:, None], codes), one)
         best[:] = codes[queries, shares[queries[:, None], codes].argmax(axis=1)]  # the nearest of the tied classes
-    return Votes(means[None], winners[None])
+    return NeighbourPredictions(means[None], winners[None])
 
 
-def _with_winners_ahead(votes: Votes) -> Array:
+def _with_winners_ahead(votes: NeighbourPredictions) -> Array:
     shares = votes.means[0, 0]
     is_winner = np.arange(shares.shape[1]) == np.reshape(votes.winners, (-1, 1))  # type: ignore[arg-type]
     runner_up = np.where(is_winner, 0, shares).max(axis=1, keepdims=True)
@@ -126,7 +129,7 @@ class Classifying(ClassifierMixin, Voting):  # type: ignore[misc]
         self.classes_: Any = [classes for classes, _ in coded] if self.outputs_2d_ else coded[0][0]
         return [(codes, len(classes)) for classes, codes in coded]
 
-    def _predictions(self, votes: list[Votes]) -> Array:
+    def _predictions(self, votes: list[NeighbourPredictions]) -> Array:
         """k x query, and x output if there are several."""
         if not self.outputs_2d_:
             return self.classes_[votes[0].winners][0]
@@ -147,7 +150,7 @@ class Regressing(RegressorMixin, Voting):  # type: ignore[misc]
         self._is_flat = y.ndim == 1
         return [(column, None) for column in check_array(y.reshape(len(y), -1), dtype=np.float64, input_name="y").T]
 
-    def _predictions(self, votes: list[Votes]) -> Array:
+    def _predictions(self, votes: list[NeighbourPredictions]) -> Array:
         """k x query, and x output if y had columns."""
         means = np.concatenate([one.means[0] for one in votes], axis=-1)
         return means[..., 0] if self._is_flat else means

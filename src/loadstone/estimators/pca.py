@@ -24,16 +24,21 @@ from loadstone.estimators.validation import (
     require_number,
     seed_from,
 )
+from loadstone.numerics.pca.blockwise import StridedRows
 from loadstone.numerics.pca.columns import ColumnStatistics, NotFiniteError
-from loadstone.numerics.pca.components import Components
-from loadstone.numerics.pca.covariance import by_covariance
+from loadstone.numerics.pca.components import PrincipalComponents
+from loadstone.numerics.pca.covariance import covariance_pca
 from loadstone.numerics.pca.gaussian import log_densities, model_covariance, model_precision
 from loadstone.numerics.pca.moments import Moments
-from loadstone.numerics.pca.retention import Keep, components_above_chance, components_by_evidence, components_for_share
+from loadstone.numerics.pca.retention import (
+    ComponentCount,
+    components_by_minka,
+    components_by_parallel_analysis,
+    components_for_share,
+)
 from loadstone.numerics.pca.rotation import rotation_matrix
 from loadstone.numerics.pca.scores import project, reciprocal
-from loadstone.numerics.pca.solve import ITERATIVE_SOLVERS, SOLVERS, Iteration, solve
-from loadstone.numerics.pca.walk import StridedRows
+from loadstone.numerics.pca.solve import ITERATIVE_SOLVERS, SOLVERS, IterativeSettings, solve
 
 
 class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -127,8 +132,8 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _store_from(self, moments: Moments, dtype: Any) -> None:
-        def components(keep: Keep, is_scaled: bool) -> Components:
-            return by_covariance(moments, ColumnStatistics.from_moments(moments, is_scaled, dtype), keep)
+        def components(keep: ComponentCount, is_scaled: bool) -> PrincipalComponents:
+            return covariance_pca(moments, ColumnStatistics.from_moments(moments, is_scaled, dtype), keep)
 
         self._store(self._kept(components, int(moments.weight), len(moments.mean)))
 
@@ -202,9 +207,9 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if self.n_components == "mle" and len(rows) < rows.n_columns:
             raise OptionError('"mle" needs as many rows as columns. Give a count or a share.', "n_components")
         rounds = None if self.iterated_power == "auto" else int(self.iterated_power)
-        iteration = Iteration(seed_from(self.random_state), self.tol, self.n_oversamples, rounds)
+        iteration = IterativeSettings(seed_from(self.random_state), self.tol, self.n_oversamples, rounds)
 
-        def components(keep: Keep, is_scaled: bool) -> Components:
+        def components(keep: ComponentCount, is_scaled: bool) -> PrincipalComponents:
             found, self._moments = solve(rows, keep, is_scaled, self.svd_solver, iteration)
             return found
 
@@ -214,28 +219,30 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             refuse_not_finite(self, rows.matrix)
         return rows
 
-    def _kept(self, components: Callable[[Keep, bool], Components], n_rows: int, n_columns: int) -> Components:
+    def _kept(
+        self, components: Callable[[ComponentCount, bool], PrincipalComponents], n_rows: int, n_columns: int
+    ) -> PrincipalComponents:
         """Turn `n_components` into a count or a rule, and solve."""
         wanted = self.n_components
-        keep: Keep
+        keep: ComponentCount
         if wanted == "parallel":
-            keep = partial(components_above_chance, n_rows=n_rows, seed=seed_from(self.random_state))
+            keep = partial(components_by_parallel_analysis, n_rows=n_rows, seed=seed_from(self.random_state))
             if not self.scale:
                 keep = len(components(keep, True).variances)
         elif wanted == "mle":
-            keep = partial(components_by_evidence, n_rows=n_rows)
+            keep = partial(components_by_minka, n_rows=n_rows)
         elif wanted is None or isinstance(wanted, numbers.Integral):
             keep = int(wanted or min(n_rows, n_columns))
         else:
             keep = partial(components_for_share, share=float(wanted))
         return components(keep, self.scale)
 
-    def _store(self, found: Components) -> None:
+    def _store(self, found: PrincipalComponents) -> None:
         columns, loadings = found.columns, found.loadings
         stored = partial(np.array, dtype=columns.dtype, order="C")
         turn = None if self.rotation is None else rotation_matrix(loadings, self.rotation)
         self._found = found
-        self._is_near_zero = bool((np.abs(columns.mean) <= 4 * columns.deviation).all())
+        self._is_near_zero = bool((np.abs(columns.mean) <= 4 * columns.sd).all())
         self.n_samples_, self.n_components_ = int(columns.n_rows), len(found.variances)
         self.mean_ = stored(columns.mean)
         self.scale_ = stored(columns.divisor) if self.scale else None

@@ -8,7 +8,7 @@ from loadstone.blocks.rows import Array
 from loadstone.numerics.groups.stability import contingency_table
 
 LOWER_IS_BETTER = ("rmse", "mae")
-FOR_NUMBERS = (*LOWER_IS_BETTER, "r2")
+REGRESSION_SCORES = (*LOWER_IS_BETTER, "r2")
 
 # From row weights, or None, to a score.
 Scorer = Callable[[Array | None], float]
@@ -67,7 +67,7 @@ def scorer(name: str, truth: Array, means: Array, called: Array | None, positive
             return _mean_of_known(recall)
         return _mean_of_known(f1[[positive]] if m == 2 else f1)
 
-    return of_numbers if name in FOR_NUMBERS else of_classes
+    return of_numbers if name in REGRESSION_SCORES else of_classes
 
 
 def signed_score(name: str, score: float | Array) -> Array:
@@ -75,7 +75,7 @@ def signed_score(name: str, score: float | Array) -> Array:
     return np.nan_to_num(np.multiply(score, -1 if name in LOWER_IS_BETTER else 1), nan=-np.inf)
 
 
-def resampled(scorers: list[Scorer], units: Array, resamples: int, seed: int) -> Array:
+def bootstrap_scores(scorers: list[Scorer], units: Array, resamples: int, seed: int) -> Array:
     """Bootstrap scores, as resamples x scorers. Rows with the same unit, numbered from 0, are drawn together."""
     random, n_units = np.random.default_rng(seed), int(units.max()) + 1
     draws = (np.bincount(random.integers(n_units, size=n_units), minlength=n_units)[units] for _ in range(resamples))

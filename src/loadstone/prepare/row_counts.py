@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from loadstone.numerics.summaries import kish_size
 from loadstone.prepare.batch import Batch, FlaggedRows
 from loadstone.prepare.variables import UNSEEN, Variable, level_text
 from loadstone.tables.table import value_counts
@@ -28,7 +29,7 @@ class RowCounts(NamedTuple):
     @property
     def effective_rows(self) -> float:
         """The sample size for tests. Even whole weights may stand for people who were never asked."""
-        return self.weight**2 / self.squared_weights
+        return kish_size(self.weight, self.squared_weights)
 
 
 def _counts(values: pl.Series) -> dict[Any, int]:

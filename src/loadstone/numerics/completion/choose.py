@@ -7,7 +7,7 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.completion.cells import ObservedCells
-from loadstone.numerics.completion.fit import AlternatingLeastSquares, Hyperparameters, LowRank
+from loadstone.numerics.completion.fit import AlternatingLeastSquares, Hyperparameters, LowRankModel
 
 _RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64)
 # Many weak dimensions, shrunk hard, may help together where none does alone.
@@ -42,7 +42,7 @@ class _HeldOutFit(NamedTuple):
     """One setting's model for each fold, and their errors on the held-out cells."""
 
     settings: Hyperparameters
-    models: list[LowRank]
+    models: list[LowRankModel]
     squared_errors: Array
     rmse: float
 

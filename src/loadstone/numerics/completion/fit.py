@@ -35,7 +35,7 @@ class Hyperparameters:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LowRank:
+class LowRankModel:
     """A fitted model: the mean, plus row and column offsets, plus a product of factors.
 
     The column factors are orthogonal, strongest first. The row factors are so to the fit's tolerance.
@@ -66,7 +66,7 @@ class LowRank:
         return replace(self, row_offsets=terms[:, 0], row_factors=terms[:, 1:])
 
 
-def fit_low_rank(cells: ObservedCells, settings: Hyperparameters, seed: int = 0) -> LowRank:
+def fit_low_rank(cells: ObservedCells, settings: Hyperparameters, seed: int = 0) -> LowRankModel:
     """The model of these cells, started from a fit of the offsets alone."""
     fitter = AlternatingLeastSquares(cells, seed)
     offsets = fitter.fit(replace(settings, rank=0))
@@ -85,7 +85,9 @@ class AlternatingLeastSquares:
         self.by_row = CompressedCells.of(cells.rows, cells.columns, centred, cells.shape[0])
         self.by_column = CompressedCells.of(cells.columns, cells.rows, centred, cells.shape[1])
 
-    def fit(self, settings: Hyperparameters, start: LowRank | None = None, tolerance: float = _TOLERANCE) -> LowRank:
+    def fit(
+        self, settings: Hyperparameters, start: LowRankModel | None = None, tolerance: float = _TOLERANCE
+    ) -> LowRankModel:
         """The model for these settings. Any rank above 0 needs a `start`, which may be of another rank."""
         columns = np.zeros((self.shape[1], 1)) if start is None else self._first_columns(start, settings)
         rows, _ = self.by_row.regress(columns, settings.row_penalty, settings.penalty)
@@ -101,7 +103,7 @@ class AlternatingLeastSquares:
                 break
             previous = loss
         signs = column_signs(columns[:, 1:])
-        return LowRank(
+        return LowRankModel(
             mean=self.mean,
             row_offsets=rows[:, 0],
             column_offsets=columns[:, 0],
@@ -109,7 +111,7 @@ class AlternatingLeastSquares:
             column_factors=columns[:, 1:] * signs,
         )
 
-    def residual_axes(self, model: LowRank, count: int) -> Array:
+    def residual_axes(self, model: LowRankModel, count: int) -> Array:
         """Roughly the leading axes of the residuals. Each one's squared length is its singular value."""
         starts, columns, values = self.by_row
         rows = np.repeat(np.arange(self.shape[0]), np.diff(starts))
@@ -120,7 +122,7 @@ class AlternatingLeastSquares:
             axes, squares, _ = _decomposed(transposed @ (residuals @ axes))
         return axes * np.sqrt(np.sqrt(squares))
 
-    def _first_columns(self, start: LowRank, settings: Hyperparameters) -> Array:
+    def _first_columns(self, start: LowRankModel, settings: Hyperparameters) -> Array:
         kept = start.column_factors[:, : settings.rank]
         kept = kept[:, np.square(kept).sum(axis=0) > _NEGLIGIBLE_STRENGTH * settings.penalty]
         lacking = settings.rank - kept.shape[1]

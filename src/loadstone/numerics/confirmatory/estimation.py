@@ -12,8 +12,8 @@ from loadstone.base.words import quoted
 from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.rows import Array
 from loadstone.numerics.axes import principal_axes
-from loadstone.numerics.confirmatory.parameters import FIXED, Constraints, Layout, ModelMatrices
-from loadstone.numerics.confirmatory.sample import Sample
+from loadstone.numerics.confirmatory.parameters import FIXED, Constraints, ModelMatrices, ParameterLayout
+from loadstone.numerics.confirmatory.sample import GroupSample
 from loadstone.numerics.correlations.validity import to_correlations
 from loadstone.numerics.fit_indices import bic, cfi, noncentrality, rmsea_interval, tli
 
@@ -25,8 +25,8 @@ _TOLERANCE = 1e-12  # the fall in deviance that the next step promises
 class MeasurementModel:
     """A factor model, the groups that it is fitted to, and what they share."""
 
-    layout: Layout
-    samples: list[Sample]
+    layout: ParameterLayout
+    samples: list[GroupSample]
     constraints: Constraints
 
     @cached_property

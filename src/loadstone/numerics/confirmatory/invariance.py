@@ -7,8 +7,8 @@ from scipy import special
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.confirmatory.estimation import MeasurementModel, ModelFit, estimate, scoring_step
-from loadstone.numerics.confirmatory.parameters import Constraints, Layout
-from loadstone.numerics.confirmatory.sample import Sample
+from loadstone.numerics.confirmatory.parameters import Constraints, ParameterLayout
+from loadstone.numerics.confirmatory.sample import GroupSample
 
 ALPHA = 0.01
 CFI_DROP = 0.01  # Cheung and Rensvold (2002)
@@ -108,7 +108,7 @@ def _free_items(fitted: ModelFit, before: ModelFit, step: InvarianceStep) -> tup
     return fitted, step
 
 
-def three_models(layout: Layout, samples: list[Sample]) -> dict[str, ModelFit]:
+def fit_nested_models(layout: ParameterLayout, samples: list[GroupSample]) -> dict[str, ModelFit]:
     """The configural, metric and scalar fits."""
     configural = estimate(MeasurementModel(layout, samples, Constraints()))
     # From fresh starts, which give every group's factors the same signs.
@@ -117,9 +117,9 @@ def three_models(layout: Layout, samples: list[Sample]) -> dict[str, ModelFit]:
     return {"configural": configural, "metric": metric, "scalar": scalar}
 
 
-def invariance(layout: Layout, samples: list[Sample]) -> Invariance:
+def invariance(layout: ParameterLayout, samples: list[GroupSample]) -> Invariance:
     """The tests of metric and scalar invariance, and of partial invariance if either fails."""
-    fits = three_models(layout, samples)
+    fits = fit_nested_models(layout, samples)
     steps = {
         "metric": _compare_nested(fits["metric"], fits["configural"]),
         "scalar": _compare_nested(fits["scalar"], fits["metric"]),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone.blocks.rows import Array
-from loadstone.numerics.confirmatory.syntax import Structure
+from loadstone.numerics.confirmatory.syntax import ModelSpecification
 
 FIXED = -1
 
@@ -50,13 +50,13 @@ class Jacobian(NamedTuple):
         return 2 * (((misfit @ self.u) * self.v).sum(axis=0) - offset @ precision @ self.mean)
 
 
-class Layout:
+class ParameterLayout:
     """Where each parameter lies in a group's vector.
 
     The order is loadings, factor covariances, residual variances and covariances, intercepts, factor means.
     """
 
-    def __init__(self, structure: Structure) -> None:
+    def __init__(self, structure: ModelSpecification) -> None:
         self.structure, self.p, self.m = structure, len(structure.items), len(structure.factors)
         self.loads = np.array(structure.loadings).T
         self.pairs = np.array(np.tril_indices(self.m))
@@ -99,7 +99,7 @@ class Constraints:
     freed_loadings: tuple[int, ...] = ()  # items
     freed_intercepts: tuple[int, ...] = ()
 
-    def slots(self, layout: Layout, n_groups: int) -> Array:
+    def slots(self, layout: ParameterLayout, n_groups: int) -> Array:
         """Groups x parameters: each one's place among the free parameters, or FIXED."""
         slots = np.arange(n_groups * layout.size).reshape(n_groups, -1)
         if self.loadings:

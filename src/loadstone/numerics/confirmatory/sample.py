@@ -21,7 +21,7 @@ class Likelihood(NamedTuple):
     scatter: Array  # the rows' expected products about the model's mean
 
 
-class Sample:
+class GroupSample:
     """One group's rows and moments, with its saturated and independence deviances.
 
     Gaps are handled by full-information maximum likelihood. `n` is the sample size for tests.

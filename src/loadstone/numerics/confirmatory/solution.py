@@ -7,21 +7,21 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.confirmatory.estimation import MeasurementModel, ModelFit, estimate, require_identified
-from loadstone.numerics.confirmatory.parameters import FIXED, Constraints, Layout
-from loadstone.numerics.confirmatory.sample import Sample
-from loadstone.numerics.confirmatory.syntax import Structure
+from loadstone.numerics.confirmatory.parameters import FIXED, Constraints, ParameterLayout
+from loadstone.numerics.confirmatory.sample import GroupSample
+from loadstone.numerics.confirmatory.syntax import ModelSpecification
 from loadstone.numerics.correlations.validity import to_correlations
-from loadstone.numerics.factors.rotation import Rotated
+from loadstone.numerics.factors.rotation import RotatedLoadings
 
 _MOST_SUGGESTED_ITEMS = 60
 
 
 @dataclass(frozen=True, kw_only=True)
-class Confirmed:
+class ConfirmatorySolution:
     """The standardised solution of a one-group confirmatory factor analysis."""
 
     fitted: ModelFit
-    factors: Rotated  # standardised
+    factors: RotatedLoadings  # standardised
     standard_errors: Array
     theta: Array  # standardised
     implied: Array  # the correlations that the model gives
@@ -61,11 +61,13 @@ def _satorra_bentler(fitted: ModelFit) -> float:
     return float(fitted.indices["chi_square"] * model.df / (total - absorbed))
 
 
-def confirm(values: Array, weights: Array | None, n: float, structure: Structure) -> Confirmed:
+def fit_confirmatory(
+    values: Array, weights: Array | None, n: float, structure: ModelSpecification
+) -> ConfirmatorySolution:
     """The fit of a measurement model to one group. `n` is the sample size for tests."""
     scaled, means, sds = standardised(values)
-    layout = Layout(structure)
-    model = MeasurementModel(layout, [Sample(scaled, weights, n, structure.items)], Constraints())
+    layout = ParameterLayout(structure)
+    model = MeasurementModel(layout, [GroupSample(scaled, weights, n, structure.items)], Constraints())
     require_identified(model)
     fitted = estimate(model)
     at = fitted.of_group()
@@ -77,9 +79,11 @@ def confirm(values: Array, weights: Array | None, n: float, structure: Structure
     errors = np.full(at.loadings.shape, np.nan)
     covariance = fitted.covariance[np.ix_(model.slots[0], model.slots[0])]
     errors[*layout.loads] = np.sqrt(np.abs(((slopes @ covariance) * slopes).sum(axis=1)))
-    return Confirmed(
+    return ConfirmatorySolution(
         fitted=fitted,
-        factors=Rotated(at.loadings * signs / implied_sds[:, None], at.phi * np.outer(signs, signs), np.eye(layout.m)),
+        factors=RotatedLoadings(
+            at.loadings * signs / implied_sds[:, None], at.phi * np.outer(signs, signs), np.eye(layout.m)
+        ),
         standard_errors=errors,
         theta=at.theta / np.outer(implied_sds, implied_sds),
         implied=to_correlations(at.covariance),
@@ -97,7 +101,7 @@ def modification_indices(fitted: ModelFit) -> Sequence[tuple[str, float]]:
     pairs = []
     if p <= _MOST_SUGGESTED_ITEMS:
         pairs = [(i, j) for j in range(p) for i in range(j) if (i, j) not in structure.covariances]
-    wider = Layout(
+    wider = ParameterLayout(
         replace(structure, loadings=(*structure.loadings, *loadings), covariances=(*structure.covariances, *pairs))
     )
     added = np.append(wider.of_loadings[len(structure.loadings) :], wider.of_theta[p + len(structure.covariances) :])

@@ -13,7 +13,7 @@ _STATEMENT = re.compile(rf"({_NAME})\s*(=~|~~)\s*((?:{_NAME})(?:\s*\+\s*(?:{_NAM
 
 
 @dataclass(frozen=True, kw_only=True)
-class Structure:
+class ModelSpecification:
     """A parsed measurement model: its factors, items, loadings and residual covariances."""
 
     factors: tuple[str, ...]
@@ -54,7 +54,7 @@ def _syntax_problem(statement: str) -> str:
     return "cannot be read"
 
 
-def parse_model(text: str, columns: Sequence[str]) -> Structure:
+def parse_model(text: str, columns: Sequence[str]) -> ModelSpecification:
     """The model that `text` describes.
 
     Item names match `columns` whatever their letter case. Backticks protect a name with symbols in it.
@@ -106,7 +106,7 @@ def parse_model(text: str, columns: Sequence[str]) -> Structure:
             if a != b:
                 covariances.add((a, b))
     positions = tuple((items.index(item), factors.index(factor)) for item, factor in loadings)
-    return Structure(
+    return ModelSpecification(
         factors=factors,
         items=items,
         loadings=positions,

@@ -101,7 +101,7 @@ def correlate_partitioned(
     )
 
 
-def reweigher(values: Array, method: str, missing: str) -> Callable[[Array], Array]:
+def weighted_correlator(values: Array, method: str, missing: str) -> Callable[[Array], Array]:
     """A function from row weights to the correlation matrix, for resampling. It may return NaNs."""
     if method == "pearson" and (missing != "fiml" or not np.isnan(values).any()):
         block = PairBlock(values - np.nanmean(values, axis=0))

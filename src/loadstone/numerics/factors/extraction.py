@@ -65,13 +65,13 @@ def degrees_of_freedom(n_items: int, n_factors: int) -> int:
     return ((n_items - n_factors) ** 2 - n_items - n_factors) // 2
 
 
-def most_factors(n_items: int) -> int:
+def ledermann_bound(n_items: int) -> int:
     """Ledermann's bound: the most factors that this many items can identify."""
     return max((k for k in range(n_items) if degrees_of_freedom(n_items, k) >= 0), default=0)
 
 
 def require_identified(n_items: int, n_factors: int) -> None:
-    most = most_factors(n_items)
+    most = ledermann_bound(n_items)
     if n_factors > most:
         advice = f"The most is {most}: ask for that or fewer, or add items." if most else "One factor needs 3 items."
         raise DataError(f"{count(n_factors, 'factor')} cannot be identified from {count(n_items, 'item')}. {advice}")

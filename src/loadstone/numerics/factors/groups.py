@@ -11,7 +11,7 @@ from loadstone.numerics.correlations.pairwise import PairBlock
 from loadstone.numerics.correlations.validity import smoothed
 from loadstone.numerics.factors.extraction import minimise
 from loadstone.numerics.factors.rotation import Rotation, best_rotation
-from loadstone.numerics.factors.solution import Solution, aligned, congruence, procrustes, solve
+from loadstone.numerics.factors.solution import FactorSolution, aligned, congruence, procrustes, solve
 from loadstone.numerics.summaries import group_sums
 
 SHUFFLES = 200
@@ -42,13 +42,13 @@ class GroupCongruence:
 
     loadings: Array  # groups x items x factors, aligned; the first is the target
     congruence: Array  # other groups x factors
-    usual: Array  # its median in shuffled groups
-    least: Array  # the lowest that chance allows, given how many there are to look at
+    shuffled_median: Array  # its median in shuffled groups
+    lower_limit: Array  # the lowest that chance allows, given how many there are to look at
     differing: Array  # other groups x items
 
     @property
-    def is_unlike(self) -> Array:
-        return self.congruence < self.least
+    def is_incongruent(self) -> Array:
+        return self.congruence < self.lower_limit
 
 
 def _compare_to_first(stack: Array) -> tuple[Array, Array, Array]:
@@ -69,7 +69,7 @@ def _limits(shuffled: Array) -> Array:
 
 
 def group_congruence(
-    values: Array, groups: Array, weights: Array | None, pooled: Solution, seed: int
+    values: Array, groups: Array, weights: Array | None, pooled: FactorSolution, seed: int
 ) -> GroupCongruence:
     """The congruence of the groups' separate solutions, with a permutation test.
 
@@ -106,7 +106,7 @@ def group_congruence(
     return GroupCongruence(
         loadings=np.concatenate([patterns[:1], rotated]),
         congruence=observed,
-        usual=np.median(congruences, axis=0),
-        least=least,
+        shuffled_median=np.median(congruences, axis=0),
+        lower_limit=least,
         differing=item_distances > _limits(distances),
     )

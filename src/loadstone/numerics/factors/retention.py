@@ -25,7 +25,7 @@ def _leading_run(passes: Array) -> int:
     return int(np.cumprod(passes).sum())
 
 
-def noise_factors(n_rows: float, n_columns: int, n_draws: int, random: np.random.Generator) -> Array:
+def wishart_factors(n_rows: float, n_columns: int, n_draws: int, random: np.random.Generator) -> Array:
     """Matrices B such that B @ B.T is distributed as the scatter of independent normal columns.
 
     This is Bartlett's decomposition of a Wishart matrix, whose cost does not grow with the rows.
@@ -59,7 +59,7 @@ def parallel_analysis(
     drawn = np.zeros((n_draws, max(p, len(eigenvalues))))
     for start in range(0, n_draws, batch):
         stop_if_cancelled()
-        factors = noise_factors(n_rows, p, min(batch, n_draws - start), random)
+        factors = wishart_factors(n_rows, p, min(batch, n_draws - start), random)
         factors /= np.linalg.norm(factors, axis=2, keepdims=True)
         transposed = factors.transpose(0, 2, 1)
         matrices = transposed @ factors if noise is None else factors @ transposed * noise

@@ -19,7 +19,7 @@ _MOST_STEPS = 3000
 
 
 @dataclass(frozen=True)
-class Rotated:
+class RotatedLoadings:
     """A rotated pattern, its factor correlations and the matrix that gives it."""
 
     pattern: Array
@@ -152,12 +152,12 @@ def _promax(source: Array, target: Array) -> Array:
     return fitted * np.linalg.norm(np.linalg.inv(fitted), axis=2)[:, None, :]
 
 
-def ordered_factors(loadings: Array, matrix: Array, converged: bool = True) -> Rotated:
+def ordered_factors(loadings: Array, matrix: Array, converged: bool = True) -> RotatedLoadings:
     """Factors by variance explained, each signed so that its loadings sum to a positive number."""
 
-    def rotated(matrix: Array) -> Rotated:
+    def rotated(matrix: Array) -> RotatedLoadings:
         axes = np.linalg.inv(matrix)
-        return Rotated(loadings @ matrix, axes @ axes.T, matrix, converged)
+        return RotatedLoadings(loadings @ matrix, axes @ axes.T, matrix, converged)
 
     unordered = rotated(matrix)
     # Factors that explain the same go by the position of their largest loadings.
@@ -165,12 +165,12 @@ def ordered_factors(loadings: Array, matrix: Array, converged: bool = True) -> R
     return rotated((matrix * column_signs(unordered.pattern))[:, order])
 
 
-def best_rotation(loadings: Array, rotation: Rotation, n_starts: int | None = None, seed: int = 0) -> Rotated:
+def best_rotation(loadings: Array, rotation: Rotation, n_starts: int | None = None, seed: int = 0) -> RotatedLoadings:
     """The best of many random starts. Factors that are all zero are left as they are."""
     live = np.flatnonzero(np.abs(loadings).max(axis=0, initial=0) > 1e-8)
     (p, _), k, matrix = loadings.shape, len(live), np.eye(loadings.shape[1])
     if not len(matrix):
-        return Rotated(loadings, matrix, matrix)
+        return RotatedLoadings(loadings, matrix, matrix)
     if rotation.method is None or k < 2:
         return ordered_factors(loadings, matrix)
     # Geomin has many more local minima than the rest.
@@ -186,6 +186,6 @@ def best_rotation(loadings: Array, rotation: Rotation, n_starts: int | None = No
     return rotated if rotation.is_oblique else replace(rotated, phi=np.eye(len(matrix)))
 
 
-def rotate(loadings: Array, method: str | None, kaiser: bool | None = None, promax: str = "r") -> Rotated:
+def rotate(loadings: Array, method: str | None, kaiser: bool | None = None, promax: str = "r") -> RotatedLoadings:
     """The loadings rotated by the named method."""
     return best_rotation(np.asarray(loadings, np.float64), Rotation.of(method, kaiser, promax))

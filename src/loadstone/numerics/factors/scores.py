@@ -4,7 +4,7 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.factors.extraction import FLOOR
-from loadstone.numerics.factors.rotation import Rotated
+from loadstone.numerics.factors.rotation import RotatedLoadings
 from loadstone.numerics.imputation import conditional_means
 
 SCORES = ("regression", "bartlett", "ten_berge")
@@ -16,7 +16,7 @@ def _power(symmetric: Array, exponent: float) -> Array:
     return (axes[:, is_live] * eigenvalues[is_live] ** exponent) @ axes[:, is_live].T
 
 
-def score_weights(correlations: Array, factors: Rotated, method: str) -> Array:
+def score_weights(correlations: Array, factors: RotatedLoadings, method: str) -> Array:
     """The weights of the factor scores, as items x factors.
 
     Regression scores come closest to the factors, Bartlett's are unbiased, and ten Berge's correlate with
@@ -33,7 +33,7 @@ def score_weights(correlations: Array, factors: Rotated, method: str) -> Array:
     return weights @ _power(weights.T @ correlations @ weights, -0.5) @ root
 
 
-def determinacy(correlations: Array, factors: Rotated, weights: Array) -> Array:
+def determinacy(correlations: Array, factors: RotatedLoadings, weights: Array) -> Array:
     """The correlation of each score with its factor."""
     sds = np.sqrt(((correlations @ weights) * weights).sum(axis=0))
     return np.minimum((weights * factors.structure).sum(axis=0) / np.maximum(sds, 1e-300), 1)

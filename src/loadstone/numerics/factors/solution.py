@@ -6,27 +6,27 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.factors.extraction import Extraction, extract, minimise
-from loadstone.numerics.factors.rotation import Rotated, Rotation, best_rotation
+from loadstone.numerics.factors.rotation import RotatedLoadings, Rotation, best_rotation
 from loadstone.numerics.matching import greedy_pairs
 
 _BOOTSTRAP_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True)
-class Solution:
+class FactorSolution:
     """An extraction and its rotation."""
 
     method: str
     rotation: Rotation
     extraction: Extraction
-    factors: Rotated
+    factors: RotatedLoadings
 
 
-def solve(correlations: Array, k: int, method: str, rotation: Rotation, seed: int = 0) -> Solution:
+def solve(correlations: Array, k: int, method: str, rotation: Rotation, seed: int = 0) -> FactorSolution:
     """The rotated solution with `k` factors."""
     extraction = extract(correlations, k, method, seed)
     extraction = replace(extraction, loadings=best_rotation(extraction.loadings, Rotation.of(None)).pattern)
-    return Solution(method, rotation, extraction, best_rotation(extraction.loadings, rotation, seed=seed))
+    return FactorSolution(method, rotation, extraction, best_rotation(extraction.loadings, rotation, seed=seed))
 
 
 def congruence(a: Array, b: Array) -> Array:
@@ -48,7 +48,7 @@ def aligned(pattern: Array, target: Array) -> Array:
     return pattern[:, order] * np.where(similarity[np.arange(len(order)), order] < 0, -1, 1)
 
 
-def refitted_patterns(matrices: Array, solution: Solution) -> Array:
+def refitted_patterns(matrices: Array, solution: FactorSolution) -> Array:
     """The same analysis of each of a stack of correlation matrices, aligned with the solution."""
     target = solution.factors.pattern
     starts = np.tile(np.maximum(solution.extraction.uniquenesses, 0.1), (len(matrices), 1))

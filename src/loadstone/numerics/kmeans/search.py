@@ -30,7 +30,7 @@ _PROMISING = 1.03
 # Below this many operations, one thread finishes before a second would start.
 _WORTH_A_THREAD = 500_000
 
-Starter = Callable[[np.random.Generator], Array]
+CentreInitialiser = Callable[[np.random.Generator], Array]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class KMeansRun:
     centres: Array
 
 
-class SmallTable:
+class KMeansRunner:
     """Seeding and whole runs on dense rows, which are laid out once for all of them."""
 
     def __init__(self, values: Array, weights: Array | None = None) -> None:
@@ -89,7 +89,7 @@ def kmeans(
     *,
     seed: int = 0,
     starts: int | None = None,
-    starter: Starter | None = None,
+    starter: CentreInitialiser | None = None,
     max_rounds: int = 300,
     tolerance: float = 0.0,
     budget: float = _BUDGET,
@@ -154,7 +154,7 @@ def _coreset_rows(totals: Array, unit: float, pair: tuple[tuple[Rows, Array], Ar
     return rows.take(chosen), times * weights[chosen] / chances[chosen] * unit
 
 
-def _search_runner(rows: AnyRows, k: int, random: np.random.Generator) -> SmallTable:
+def _search_runner(rows: AnyRows, k: int, random: np.random.Generator) -> KMeansRunner:
     """The whole table, or a weighted sample that favours far-off rows so that small clusters survive.
 
     The sample is a lightweight coreset (Bachem, Lucic and Krause, 2018).
@@ -162,7 +162,7 @@ def _search_runner(rows: AnyRows, k: int, random: np.random.Generator) -> SmallT
     size = max(min(SEARCH_ROWS, _SEARCH_CELLS // rows.n_columns), 20 * k)
     if len(rows) <= size:
         row_weights = rows.weights if isinstance(rows, Rows) and len(rows.weights) else None
-        return SmallTable(rows.take(slice(None)), row_weights)
+        return KMeansRunner(rows.take(slice(None)), row_weights)
     middle = rows.take(random.integers(len(rows), size=min(size, 1000))).mean(axis=0, dtype=np.float64)
     costed = rows.partitions.map(partial(_coreset_costs, middle))
     sums = np.array(costed.collect(lambda pair: (pair[0].each_weight().sum(), pair[1].sum())))
@@ -173,7 +173,7 @@ def _search_runner(rows: AnyRows, k: int, random: np.random.Generator) -> SmallT
     offsets = [part - edge for part, edge in zip(by_part, edges, strict=False)]
     drawn = costed.zip(costed.scatter(offsets)).collect(partial(_coreset_rows, totals, edges[-1] / size))
     values, weights = zip(*drawn, strict=True)
-    return SmallTable(read_only(np.concatenate(values)), np.concatenate(weights))
+    return KMeansRunner(read_only(np.concatenate(values)), np.concatenate(weights))
 
 
 def require_distinct_rows(rows: AnyRows, k: int) -> None:

@@ -1,4 +1,4 @@
-"""`Index`: the nearest rows of a table, by the method that suits its shape."""
+"""`NeighbourIndex`: the nearest rows of a table, by the method that suits its shape."""
 
 from collections.abc import Callable
 from typing import Any
@@ -52,7 +52,7 @@ class _BruteForceSearch:
         return neighbours
 
 
-class Index:
+class NeighbourIndex:
     """Finds the rows of `values` nearest to others. `values` is not copied, so it must not change.
 
     `metric` is "euclidean", "manhattan", "minkowski" with `p` of 1 or more, "cosine", or a `Metric`.

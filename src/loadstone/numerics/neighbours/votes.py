@@ -1,4 +1,4 @@
-"""`Voter`: predictions for every k and weighting, from one search and running sums."""
+"""`NeighbourPredictor`: predictions for every k and weighting, from one search and running sums."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,13 +9,13 @@ from loadstone.blocks.rows import Array, read_only
 from loadstone.numerics.distinct import DistinctRows
 from loadstone.numerics.jit.kernel import inlined, kernel
 from loadstone.numerics.jit.masks import NO_INDEX
-from loadstone.numerics.neighbours.index import TIED, Index
+from loadstone.numerics.neighbours.index import TIED, NeighbourIndex
 from loadstone.numerics.neighbours.shortlist import NeighbourLists
 
 WEIGHTINGS = ("uniform", "distance")
 
 
-class Votes(NamedTuple):
+class NeighbourPredictions(NamedTuple):
     """The neighbours' predictions for each weighting, k and query."""
 
     means: Array  # weighting x k x query x class: probabilities, or one column of predictions
@@ -35,7 +35,7 @@ class _PointTargets(NamedTuple):
     precedence: Array  # for each class. The lowest wins when nothing else tells them apart
 
 
-class Voter:
+class NeighbourPredictor:
     """Predictions from the targets of an index's nearest rows.
 
     `targets` are class codes from 0, or numbers if `n_classes` is None.
@@ -43,7 +43,7 @@ class Voter:
     row, then with more rows at that distance, then with more rows in all, and then with the lowest values.
     """
 
-    def __init__(self, index: Index, targets: Array, n_classes: int | None = None) -> None:
+    def __init__(self, index: NeighbourIndex, targets: Array, n_classes: int | None = None) -> None:
         self.index, self.n_classes = index, n_classes
         targets, distinct = np.asarray(targets), index.distinct
         if targets.shape != (len(index),) or (n_classes and not 0 <= targets.min() <= targets.max() < n_classes):
@@ -63,7 +63,9 @@ class Voter:
             precedence=read_only(_precedence(distinct, self._classes, n_classes or 1)),
         )
 
-    def votes(self, queries: Any, ks: Sequence[int] | Array, weightings: Sequence[str] = ("uniform",)) -> Votes:
+    def votes(
+        self, queries: Any, ks: Sequence[int] | Array, weightings: Sequence[str] = ("uniform",)
+    ) -> NeighbourPredictions:
         """The predictions for every k and weighting.
 
         `queries=None` is leave-one-out. Under "distance", rows at distance 0 take all the weight.
@@ -84,7 +86,7 @@ class Voter:
                 _count(neighbours, numbers, self._point_targets, withdrawn, rules, np.empty((4, n_classes)), result)
 
         self.index.search(queries, largest, collect)
-        return Votes(means, winners if self.n_classes else None)
+        return NeighbourPredictions(means, winners if self.n_classes else None)
 
 
 def _precedence(distinct: DistinctRows, classes: Array, n_classes: int) -> Array:

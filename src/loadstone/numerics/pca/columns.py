@@ -8,8 +8,8 @@ import numpy as np
 
 from loadstone.base.errors import DataError
 from loadstone.blocks.rows import Array, Rows, row_slices
+from loadstone.numerics.pca.blockwise import dense, map_blocks
 from loadstone.numerics.pca.moments import Moments
-from loadstone.numerics.pca.walk import dense, map_blocks
 
 STRIP_CELLS = 250_000
 FEWEST_STRIP_COLUMNS = 16
@@ -25,55 +25,51 @@ class ColumnStatistics:
 
     n_rows: float
     mean: Array
-    deviation: Array  # with divisor n - 1
+    sd: Array  # with divisor n - 1
     is_scaled: bool
     dtype: Any  # of the input, which says how finely it was recorded
 
     def __post_init__(self) -> None:
-        if not np.isfinite(self.deviation).all():
+        if not np.isfinite(self.sd).all():
             raise NotFiniteError("The table has values that are missing, infinite or too large to square.")
 
     @classmethod
     def from_moments(cls, moments: Moments, is_scaled: bool, dtype: Any) -> "ColumnStatistics":
         variances = np.maximum(moments.scatter.diagonal(), 0) / (moments.weight - 1)
-        return cls(
-            n_rows=moments.weight, mean=moments.mean, deviation=np.sqrt(variances), is_scaled=is_scaled, dtype=dtype
-        )
+        return cls(n_rows=moments.weight, mean=moments.mean, sd=np.sqrt(variances), is_scaled=is_scaled, dtype=dtype)
 
     @classmethod
     def of(cls, rows: Rows, is_scaled: bool) -> "ColumnStatistics":
         """The statistics of rows, found without cross-products, for tables too wide to hold them."""
         if rows.is_sparse:
             mean, deviation = _sparse_summary(rows.matrix)
-            return cls(n_rows=len(rows), mean=mean, deviation=deviation, is_scaled=is_scaled, dtype=rows.dtype)
+            return cls(n_rows=len(rows), mean=mean, sd=deviation, is_scaled=is_scaled, dtype=rows.dtype)
         strips = row_slices(rows.n_columns, max(STRIP_CELLS // len(rows), FEWEST_STRIP_COLUMNS))
         parts = map_blocks(lambda span: centred_strip(rows.matrix[:, span], is_scaled)[1], strips, 1)
         return cls.joined(list(parts))
 
     @classmethod
     def joined(cls, parts: list["ColumnStatistics"]) -> "ColumnStatistics":
-        mean, deviation = np.hstack([(part.mean, part.deviation) for part in parts])
-        return cls(
-            n_rows=parts[0].n_rows, mean=mean, deviation=deviation, is_scaled=parts[0].is_scaled, dtype=parts[0].dtype
-        )
+        mean, deviation = np.hstack([(part.mean, part.sd) for part in parts])
+        return cls(n_rows=parts[0].n_rows, mean=mean, sd=deviation, is_scaled=parts[0].is_scaled, dtype=parts[0].dtype)
 
     @cached_property
     def rounding(self) -> Array:
         """A bound on the deviation that storing the input can add, in its own units."""
-        return float(np.finfo(self.dtype).eps) / 2 * np.hypot(self.mean, self.deviation)
+        return float(np.finfo(self.dtype).eps) / 2 * np.hypot(self.mean, self.sd)
 
     @cached_property
     def varies(self) -> Array:
-        return self.deviation > 2 * self.rounding
+        return self.sd > 2 * self.rounding
 
     @cached_property
     def divisor(self) -> Array:
-        return np.where(self.varies, self.deviation, 1.0) if self.is_scaled else np.ones(len(self.mean))
+        return np.where(self.varies, self.sd, 1.0) if self.is_scaled else np.ones(len(self.mean))
 
     @cached_property
     def scaled_sd(self) -> Array:
         """Each column's standard deviation after any scaling."""
-        return self.deviation / self.divisor
+        return self.sd / self.divisor
 
     @property
     def total_variance(self) -> float:
@@ -101,7 +97,7 @@ def centred_strip(values: Any, is_scaled: bool) -> tuple[Array, ColumnStatistics
     centred -= shift
     deviation = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(values) - 1))
     columns = ColumnStatistics(
-        n_rows=len(values), mean=values[0] + shift, deviation=deviation, is_scaled=is_scaled, dtype=values.dtype
+        n_rows=len(values), mean=values[0] + shift, sd=deviation, is_scaled=is_scaled, dtype=values.dtype
     )
     if is_scaled:
         centred /= columns.divisor

@@ -7,7 +7,7 @@ import numpy as np
 from loadstone.blocks.rows import Array
 from loadstone.numerics.axes import column_signs, principal_axes
 from loadstone.numerics.pca.columns import ColumnStatistics
-from loadstone.numerics.pca.retention import Keep, count_kept
+from loadstone.numerics.pca.retention import ComponentCount, count_kept
 
 # An eigenvalue of a matrix of products that is this share of the largest still has about nine good digits.
 SMALLEST_SURE_SHARE = 1e-6
@@ -17,7 +17,7 @@ FEWEST_FOR_PARTIAL_SOLVE = 100
 
 
 @dataclass(frozen=True)
-class Components:
+class PrincipalComponents:
     """Principal components: `variances` from the largest down, 0 beyond the rank, and their `axes` as columns."""
 
     columns: ColumnStatistics
@@ -26,7 +26,9 @@ class Components:
     discarded_variance: float  # the variance of all the components that were not kept
 
     @classmethod
-    def leading(cls, columns: ColumnStatistics, variances: Array, axes: Array, keep: Keep) -> "Components":
+    def leading(
+        cls, columns: ColumnStatistics, variances: Array, axes: Array, keep: ComponentCount
+    ) -> "PrincipalComponents":
         """The components to keep of a solver's eigenpairs, which may be only the first few."""
         # Each axis is judged by the columns that it draws on, so small units are not taken for lost rank.
         noise = columns.rounding / columns.divisor + ARITHMETIC_NOISE * columns.scaled_sd
@@ -57,7 +59,7 @@ class Components:
         return self.discarded_variance / max(self.columns.most_components - len(self.variances), 1)
 
 
-def leading_eigenpairs(products: Array, keep: Keep, most_rank: int) -> tuple[Array, Array] | None:
+def leading_eigenpairs(products: Array, keep: ComponentCount, most_rank: int) -> tuple[Array, Array] | None:
     """At least the wanted eigenpairs, or None if rounding blurs them or the variance that they leave over."""
     size = len(products)
     if not callable(keep) and size >= max(FEWEST_FOR_PARTIAL_SOLVE, 8 * keep):

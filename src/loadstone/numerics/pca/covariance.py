@@ -5,14 +5,16 @@ import numpy as np
 from loadstone.blocks.rows import Rows
 from loadstone.numerics.axes import principal_axes
 from loadstone.numerics.pca.columns import ColumnStatistics
-from loadstone.numerics.pca.components import SMALLEST_SURE_SHARE, Components, leading_eigenpairs
+from loadstone.numerics.pca.components import SMALLEST_SURE_SHARE, PrincipalComponents, leading_eigenpairs
 from loadstone.numerics.pca.moments import Moments
-from loadstone.numerics.pca.retention import Keep
+from loadstone.numerics.pca.retention import ComponentCount
 from loadstone.numerics.pca.scores import reciprocal
 from loadstone.numerics.pca.svd import EPSILON, from_root, svd_pca
 
 
-def by_covariance(moments: Moments, columns: ColumnStatistics, keep: Keep, rows: Rows | None = None) -> Components:
+def covariance_pca(
+    moments: Moments, columns: ColumnStatistics, keep: ComponentCount, rows: Rows | None = None
+) -> PrincipalComponents:
     """The components from an eigendecomposition of the covariance.
 
     Given `rows`, it goes back to them when nearly dependent columns have cost the moments too many digits.
@@ -22,7 +24,7 @@ def by_covariance(moments: Moments, columns: ColumnStatistics, keep: Keep, rows:
         covariance /= np.outer(columns.divisor, columns.divisor)
     pairs = leading_eigenpairs(covariance, keep, min(len(covariance), int(columns.n_rows) - 1))
     if pairs is not None:
-        return Components.leading(columns, *pairs, keep)
+        return PrincipalComponents.leading(columns, *pairs, keep)
 
     # The correlations lose nothing to mere differences of units, and neither does a root made from them.
     inverse = reciprocal(columns.scaled_sd)

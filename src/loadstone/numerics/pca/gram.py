@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 
 from loadstone.blocks.rows import Array, Rows, row_slices
+from loadstone.numerics.pca.blockwise import map_blocks
 from loadstone.numerics.pca.columns import STRIP_CELLS, ColumnStatistics, centred_strip
-from loadstone.numerics.pca.components import Components, leading_eigenpairs
-from loadstone.numerics.pca.retention import Keep, count_kept
+from loadstone.numerics.pca.components import PrincipalComponents, leading_eigenpairs
+from loadstone.numerics.pca.retention import ComponentCount, count_kept
 from loadstone.numerics.pca.svd import svd_pca
-from loadstone.numerics.pca.walk import map_blocks
 
 FEWEST_PRODUCT_COLUMNS = 1024
 
 
-def gram_pca(rows: Rows, is_scaled: bool, keep: Keep) -> Components:
+def gram_pca(rows: Rows, is_scaled: bool, keep: ComponentCount) -> PrincipalComponents:
     """The components from an eigendecomposition of the Gram matrix."""
     given: Any = rows.matrix
     matrix, n_rows = given.tocsc() if rows.is_sparse else given, len(rows)
@@ -45,7 +45,7 @@ def gram_pca(rows: Rows, is_scaled: bool, keep: Keep) -> Components:
     list(map_blocks(fill, strips, 1))
     if rank < count:
         axes[rank] = _perpendicular(axes[:rank])
-    return Components.leading(columns, variances, axes.T, count)
+    return PrincipalComponents.leading(columns, variances, axes.T, count)
 
 
 def _perpendicular(axes: Array) -> Array:

@@ -3,15 +3,15 @@
 import numpy as np
 
 from loadstone.blocks.rows import Array, Rows
+from loadstone.numerics.pca.blockwise import centred_tiles, map_blocks
 from loadstone.numerics.pca.columns import ColumnStatistics
-from loadstone.numerics.pca.components import ARITHMETIC_NOISE, Components
+from loadstone.numerics.pca.components import ARITHMETIC_NOISE, PrincipalComponents
 from loadstone.numerics.pca.scores import project, row_blocks
-from loadstone.numerics.pca.walk import centred_tiles, map_blocks
 
 
 def randomized_svd(
     rows: Rows, columns: ColumnStatistics, count: int, *, extra: int, rounds: int | None, seed: int
-) -> Components:
+) -> PrincipalComponents:
     """The first `count` components, from a random sketch.
 
     Halko, Martinsson and Tropp (2011). Close when the variances fall away, and never too large.
@@ -25,7 +25,9 @@ def randomized_svd(
     return _best_within(basis, rows, columns, count)
 
 
-def lanczos_pca(rows: Rows, columns: ColumnStatistics, count: int, *, tolerance: float, seed: int) -> Components:
+def lanczos_pca(
+    rows: Rows, columns: ColumnStatistics, count: int, *, tolerance: float, seed: int
+) -> PrincipalComponents:
     """The first `count` components, by Lanczos's method.
 
     Exact when `tolerance` is 0. `count` is less than the number of columns.
@@ -43,10 +45,10 @@ def lanczos_pca(rows: Rows, columns: ColumnStatistics, count: int, *, tolerance:
     return _best_within(np.linalg.qr(eigsh(scatter, count, tol=tolerance**2, v0=start)[1])[0], rows, columns, count)
 
 
-def _best_within(basis: Array, rows: Rows, columns: ColumnStatistics, count: int) -> Components:
+def _best_within(basis: Array, rows: Rows, columns: ColumnStatistics, count: int) -> PrincipalComponents:
     _, lengths, rotation = np.linalg.svd(np.linalg.qr(_table_times(rows, columns, basis), mode="r"))
     lengths[lengths < ARITHMETIC_NOISE * lengths[0]] = 0
-    return Components.leading(columns, lengths**2 / (len(rows) - 1), basis @ rotation.T, count)
+    return PrincipalComponents.leading(columns, lengths**2 / (len(rows) - 1), basis @ rotation.T, count)
 
 
 def _table_times(rows: Rows, columns: ColumnStatistics, vectors: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from loadstone.blocks.rows import Array, Rows, row_slices
-from loadstone.numerics.pca.walk import LONG_TILE_ROWS, centred_tiles, dense, map_blocks, tile_rows
+from loadstone.numerics.pca.blockwise import LONG_TILE_ROWS, centred_tiles, dense, map_blocks, tile_rows
 
 BLOCK_CELLS = 1_500_000
 ORIGIN_ROWS = 64

@@ -8,12 +8,12 @@ import numpy as np
 from loadstone.blocks.rows import Array
 
 # A count, or a rule that finds one from all the variances, largest first.
-Keep = int | Callable[[Array], int]
+ComponentCount = int | Callable[[Array], int]
 
 SHARE_ROUNDING = 1e-12
 
 
-def count_kept(keep: Keep, variances: Array) -> int:
+def count_kept(keep: ComponentCount, variances: Array) -> int:
     return keep(variances) if callable(keep) else keep
 
 
@@ -24,7 +24,7 @@ def components_for_share(variances: Array, share: float) -> int:
     return min(int(np.searchsorted(running, (share - rounding) * running[-1])) + 1, len(running))
 
 
-def components_by_evidence(variances: Array, n_rows: int) -> int:
+def components_by_minka(variances: Array, n_rows: int) -> int:
     """Minka (2000): the count with the most evidence under probabilistic PCA, by Laplace's approximation."""
     rank = int(np.count_nonzero(variances))
     if rank < len(variances) or rank == 1:  # no noise is left at this count, so its evidence is unbounded
@@ -46,7 +46,7 @@ def components_by_evidence(variances: Array, n_rows: int) -> int:
     return int(np.argmax(evidence)) + 1
 
 
-def components_above_chance(variances: Array, n_rows: int, seed: int) -> int:
+def components_by_parallel_analysis(variances: Array, n_rows: int, seed: int) -> int:
     """Parallel analysis of a correlation matrix's eigenvalues. At least one is kept."""
     from loadstone.numerics.factors.retention import parallel_analysis
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from loadstone.blocks.rows import Array, Rows, row_slices
+from loadstone.numerics.pca.blockwise import centred_tiles, map_blocks
 from loadstone.numerics.pca.moments import BLOCK_CELLS
-from loadstone.numerics.pca.walk import centred_tiles, map_blocks
 
 
 def reciprocal(values: Array) -> Array:

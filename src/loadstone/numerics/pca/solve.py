@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from loadstone.blocks.rows import Rows
 from loadstone.numerics.pca.columns import ColumnStatistics
-from loadstone.numerics.pca.components import Components
-from loadstone.numerics.pca.covariance import by_covariance
+from loadstone.numerics.pca.components import PrincipalComponents
+from loadstone.numerics.pca.covariance import covariance_pca
 from loadstone.numerics.pca.gram import gram_pca
 from loadstone.numerics.pca.iterative import lanczos_pca, randomized_svd
 from loadstone.numerics.pca.moments import Moments
-from loadstone.numerics.pca.retention import Keep
+from loadstone.numerics.pca.retention import ComponentCount
 from loadstone.numerics.pca.svd import svd_pca
 
 ITERATIVE_SOLVERS = ("arpack", "randomized")
@@ -19,7 +19,7 @@ SMALL_CELLS = 400
 LARGEST_SPARSE_SIDE = 500
 
 
-class Iteration(NamedTuple):
+class IterativeSettings(NamedTuple):
     """Settings of the iterative solvers."""
 
     seed: int = 0
@@ -31,17 +31,21 @@ class Iteration(NamedTuple):
 class PCASolution(NamedTuple):
     """The components, and the moments if they were computed."""
 
-    components: Components
+    components: PrincipalComponents
     moments: Moments | None  # where the solver needed them
 
 
 def solve(
-    rows: Rows, keep: Keep, is_scaled: bool = False, solver: str = "auto", iteration: Iteration | None = None
+    rows: Rows,
+    keep: ComponentCount,
+    is_scaled: bool = False,
+    solver: str = "auto",
+    iteration: IterativeSettings | None = None,
 ) -> PCASolution:
     """The principal components of two or more unweighted rows. Only "randomized" is not exact."""
     name, is_tall = _solver_for(rows, keep, solver), len(rows) >= rows.n_columns
     if name in ITERATIVE_SOLVERS and not callable(keep):
-        columns, settings = ColumnStatistics.of(rows, is_scaled), iteration or Iteration()
+        columns, settings = ColumnStatistics.of(rows, is_scaled), iteration or IterativeSettings()
         if name == "arpack":
             return PCASolution(lanczos_pca(rows, columns, keep, tolerance=settings.tolerance, seed=settings.seed), None)
         components = randomized_svd(
@@ -56,10 +60,10 @@ def solve(
     columns = ColumnStatistics.from_moments(moments, is_scaled, rows.dtype)
     if name == "full":
         return PCASolution(svd_pca(rows, columns, keep), moments)
-    return PCASolution(by_covariance(moments, columns, keep, rows if solver == "auto" else None), moments)
+    return PCASolution(covariance_pca(moments, columns, keep, rows if solver == "auto" else None), moments)
 
 
-def _solver_for(rows: Rows, keep: Keep, asked: str) -> str:
+def _solver_for(rows: Rows, keep: ComponentCount, asked: str) -> str:
     side, is_tall = min(len(rows), rows.n_columns), len(rows) >= rows.n_columns
     count = side if callable(keep) else keep
     # Iteration finds some of the components, never all, and a tall table's Gram matrix is the larger one.

@@ -5,10 +5,10 @@ import functools
 import numpy as np
 
 from loadstone.blocks.rows import Array, Rows, row_slices
+from loadstone.numerics.pca.blockwise import map_blocks
 from loadstone.numerics.pca.columns import ColumnStatistics
-from loadstone.numerics.pca.components import Components
-from loadstone.numerics.pca.retention import Keep
-from loadstone.numerics.pca.walk import map_blocks
+from loadstone.numerics.pca.components import PrincipalComponents
+from loadstone.numerics.pca.retention import ComponentCount
 
 EPSILON = float(np.finfo(np.float64).eps)
 # Beyond this ratio between columns' SDs, only Jacobi's method is sure to keep the small ones' digits.
@@ -16,7 +16,7 @@ WIDEST_UNITS = 1e5
 QR_CELLS = 100_000
 
 
-def svd_pca(rows: Rows, columns: ColumnStatistics, keep: Keep) -> Components:
+def svd_pca(rows: Rows, columns: ColumnStatistics, keep: ComponentCount) -> PrincipalComponents:
     """The components from an SVD of the centred rows.
 
     A tall table is first reduced to a triangle block by block. A wide one is copied.
@@ -37,7 +37,7 @@ def svd_pca(rows: Rows, columns: ColumnStatistics, keep: Keep) -> Components:
     return from_root(root, columns, keep)
 
 
-def from_root(root: Array, columns: ColumnStatistics, keep: Keep) -> Components:
+def from_root(root: Array, columns: ColumnStatistics, keep: ComponentCount) -> PrincipalComponents:
     """The components from a square root of the scatter.
 
     `root.T @ root` is the scatter of the analysed columns. It has no more rows than columns.
@@ -49,7 +49,7 @@ def from_root(root: Array, columns: ColumnStatistics, keep: Keep) -> Components:
         axes, lengths, _ = np.linalg.svd(root.T, full_matrices=False)
         lengths[lengths < EPSILON * max(root.shape) * lengths[0]] = 0
     lengths[int(columns.n_rows) - 1 :] = 0
-    return Components.leading(columns, lengths**2 / (columns.n_rows - 1), axes, keep)
+    return PrincipalComponents.leading(columns, lengths**2 / (columns.n_rows - 1), axes, keep)
 
 
 def _triangle(values: Array) -> Array:

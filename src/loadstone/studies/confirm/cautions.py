@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from loadstone.base.checks import Check
 from loadstone.base.mentions import mention
-from loadstone.numerics.confirmatory.solution import Confirmed
-from loadstone.numerics.confirmatory.syntax import Structure
+from loadstone.numerics.confirmatory.solution import ConfirmatorySolution
+from loadstone.numerics.confirmatory.syntax import ModelSpecification
 from loadstone.studies.common.surveys import fingerprint
 from loadstone.studies.confirm.spec import ConfirmOptions
 from loadstone.tables.table import Table
@@ -15,7 +15,7 @@ _EXPLORED = re.compile(r"# Found in the answers (\w+)(?: \((first|second) half, 
 _SPLIT = f"On one file and with one {mention('seed')}, explore with {mention('half', 'first')} and confirm with {mention('half', 'second')}."
 
 
-def circularity(table: Table, structure: Structure, options: ConfirmOptions) -> Check:
+def circularity(table: Table, structure: ModelSpecification, options: ConfirmOptions) -> Check:
     explored, listed = _EXPLORED.search(str(options.model)), re.search(r"# Items: (.*)", str(options.model))
     found = [table.find(name) for name in listed[1].split(" | ")] if listed else list(structure.items)
     items = [name for name in found if name and table.columns[name].kind != "text"]
@@ -34,7 +34,7 @@ def circularity(table: Table, structure: Structure, options: ConfirmOptions) -> 
     )
 
 
-def direction_checks(found: Confirmed) -> Iterator[Check]:
+def direction_checks(found: ConfirmatorySolution) -> Iterator[Check]:
     structure = found.fitted.model.layout.structure
     for factor, name in enumerate(structure.factors):
         items = structure.items_of(factor)

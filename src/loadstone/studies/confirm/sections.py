@@ -7,7 +7,7 @@ from loadstone.base.formatting import fine_ratio, fixed, p_value, ratio
 from loadstone.base.words import listing
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import Block, Chart, ReportTable, Section, judged, named_rows, report_table
-from loadstone.numerics.confirmatory.solution import Confirmed, modification_indices
+from loadstone.numerics.confirmatory.solution import ConfirmatorySolution, modification_indices
 from loadstone.numerics.factors.reliability import composite_reliability, htmt, reliability
 from loadstone.studies.common.path_diagram import path_diagram
 from loadstone.studies.factors.reliability_section import triangle
@@ -35,7 +35,7 @@ def fit_sentence(indices: dict[str, float]) -> str:
     )
 
 
-def fit_section(found: Confirmed) -> Section:
+def fit_section(found: ConfirmatorySolution) -> Section:
     fit = found.indices
     lines = [
         (
@@ -86,7 +86,7 @@ def fit_section(found: Confirmed) -> Section:
     return Section("fit", "Fit", [table, *[suggestions] * bool(fit["df"])])
 
 
-def loadings_section(found: Confirmed, titles: list[str]) -> Section:
+def loadings_section(found: ConfirmatorySolution, titles: list[str]) -> Section:
     structure, pattern, errors = found.fitted.model.layout.structure, found.factors.pattern, found.standard_errors
     rows = (
         (
@@ -147,7 +147,7 @@ def loadings_section(found: Confirmed, titles: list[str]) -> Section:
     return Section("loadings", "Loadings", blocks)
 
 
-def scale_figures(found: Confirmed) -> tuple[Array, Array]:
+def scale_figures(found: ConfirmatorySolution) -> tuple[Array, Array]:
     """Factors x (alpha, composite reliability, AVE), and the HTMT matrix."""
     structure, sample, figures = found.fitted.model.layout.structure, found.fitted.model.samples[0], []
     scales = [np.array(structure.items_of(f)) for f in range(len(structure.factors))]
@@ -167,7 +167,7 @@ def scale_figures(found: Confirmed) -> tuple[Array, Array]:
     return np.array(figures), htmt(sample.correlations, scales)
 
 
-def validity_section(found: Confirmed, figures: Array, ratios: Array) -> Section:
+def validity_section(found: ConfirmatorySolution, figures: Array, ratios: Array) -> Section:
     factors = list(found.fitted.model.layout.structure.factors)
     headings = [("Factor", str), ("Alpha", ratio), ("Composite reliability", ratio), ("AVE", ratio)]
     note = (
@@ -208,7 +208,7 @@ def validity_section(found: Confirmed, figures: Array, ratios: Array) -> Section
     return Section("validity", "Reliability and validity", blocks)
 
 
-def model_checks(found: Confirmed, figures: Array, ratios: Array) -> list[Check]:
+def model_checks(found: ConfirmatorySolution, figures: Array, ratios: Array) -> list[Check]:
     structure, word = found.fitted.model.layout.structure, fit_word(found.indices)
     factors, items = structure.factors, structure.items
     negative = [

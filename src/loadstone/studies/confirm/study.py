@@ -1,4 +1,4 @@
-"""`confirm`, from a table and a model to its findings."""
+"""`fit_confirmatory`, from a table and a model to its findings."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +15,9 @@ from loadstone.base.words import count
 from loadstone.blocks.blas import one_blas_thread
 from loadstone.findings.model import CheckList, Findings, Section, Text
 from loadstone.numerics.confirmatory.invariance import invariance
-from loadstone.numerics.confirmatory.sample import Sample
-from loadstone.numerics.confirmatory.solution import Confirmed, confirm, standardised
-from loadstone.numerics.confirmatory.syntax import Structure, parse_model
+from loadstone.numerics.confirmatory.sample import GroupSample
+from loadstone.numerics.confirmatory.solution import ConfirmatorySolution, fit_confirmatory, standardised
+from loadstone.numerics.confirmatory.syntax import ModelSpecification, parse_model
 from loadstone.numerics.factors.groups import within_groups
 from loadstone.numerics.factors.scores import score_weights
 from loadstone.prepare.prepared import Prepared
@@ -54,7 +54,7 @@ def _model_text(given: Path | str | None) -> str:
 
 
 def _prepare(
-    table: Table, structure: Structure, options: ConfirmOptions
+    table: Table, structure: ModelSpecification, options: ConfirmOptions
 ) -> tuple[Prepared, Selection, dict[str, RatingScale]]:
     if options.columns and set(table.require(options.columns, "columns")) != set(structure.items):
         raise OptionError(
@@ -81,7 +81,7 @@ def _prepare(
     return replace(prepared, variables=[by_name[item] for item in structure.items]), selection, scales
 
 
-def _compare(prepared: Prepared, found: Confirmed, groups: RespondentGroups) -> Comparison:
+def _compare(prepared: Prepared, found: ConfirmatorySolution, groups: RespondentGroups) -> Comparison:
     layout, values = found.fitted.model.layout, prepared.whole.records.stacked(prepared.variables)
     # In units of the spread within groups, so that a difference between items reads as so many SDs.
     scaled = (values - np.nanmean(values, axis=0)) / standardised(within_groups(values, groups.codes, None))[2]
@@ -89,7 +89,7 @@ def _compare(prepared: Prepared, found: Confirmed, groups: RespondentGroups) -> 
     for code, name in enumerate(groups.names):
         rows = np.flatnonzero(groups.codes == code)
         own = prepared.whole.records.take(rows)
-        samples.append(Sample(scaled[rows], own.weights, own.effective_rows, layout.structure.items, name))
+        samples.append(GroupSample(scaled[rows], own.weights, own.effective_rows, layout.structure.items, name))
     return Comparison(groups, invariance(layout, samples))
 
 
@@ -101,7 +101,7 @@ def run(table: Table, options: ConfirmOptions) -> Outcome:
     records, values = prepared.whole.records, prepared.whole.records.stacked(prepared.variables)
     groups = groups_of(prepared, selection.group, options.reference, largest_first=True) if selection.group else None
     with one_blas_thread():
-        found, compared = confirm(values, records.weights, records.effective_rows, structure), None
+        found, compared = fit_confirmatory(values, records.weights, records.effective_rows, structure), None
         if groups:
             step("Testing invariance")
             compared = _compare(prepared, found, groups)
@@ -130,7 +130,9 @@ def run(table: Table, options: ConfirmOptions) -> Outcome:
     )
 
 
-def _methods(prepared: Prepared, found: Confirmed, compared: Comparison | None, options: ConfirmOptions) -> str:
+def _methods(
+    prepared: Prepared, found: ConfirmatorySolution, compared: Comparison | None, options: ConfirmOptions
+) -> str:
     structure, fit = found.fitted.model.layout.structure, found.indices
     gaps = (
         "full-information maximum likelihood"
@@ -155,7 +157,9 @@ def _methods(prepared: Prepared, found: Confirmed, compared: Comparison | None, 
     )
 
 
-def _findings(prepared: Prepared, found: Confirmed, compared: Comparison | None, options: ConfirmOptions) -> Findings:
+def _findings(
+    prepared: Prepared, found: ConfirmatorySolution, compared: Comparison | None, options: ConfirmOptions
+) -> Findings:
     structure, fit = found.fitted.model.layout.structure, found.indices
     figures, ratios = sections.scale_figures(found)
     checks = [

@@ -13,14 +13,14 @@ from loadstone.studies.factors.analysis import Analysis
 
 def differing_items(found: Analysis, groups: RespondentGroups, alike: GroupCongruence) -> list[str]:
     """Only in groups whose factors differ, so that there is one test and not two chances of a false alarm."""
-    flagged = alike.differing & alike.is_unlike.any(axis=1, keepdims=True)
+    flagged = alike.differing & alike.is_incongruent.any(axis=1, keepdims=True)
     return [f"{found.source.names[i]} in {groups.called(g + 1)}" for g, i in np.argwhere(flagged)]
 
 
 def congruence_check(found: Analysis, groups: RespondentGroups, alike: GroupCongruence) -> Check:
     unlike = [
         f"F{f + 1} in {groups.called(g + 1)} ({fine_ratio(alike.congruence[g, f])})"
-        for g, f in np.argwhere(alike.is_unlike)
+        for g, f in np.argwhere(alike.is_incongruent)
     ]
     text = (
         f"Beside {groups.called(0)}, the loadings differ beyond chance for {listing(unlike)}."
@@ -46,9 +46,9 @@ def groups_section(found: Analysis, groups: RespondentGroups, alike: GroupCongru
             groups.sizes[g + 1],
             codes[f],
             alike.congruence[g, f],
-            alike.usual[g, f],
-            alike.least[g, f],
-            "Differs" if alike.is_unlike[g, f] else "Alike",
+            alike.shuffled_median[g, f],
+            alike.lower_limit[g, f],
+            "Differs" if alike.is_incongruent[g, f] else "Alike",
         )
         for g, f in np.ndindex(alike.congruence.shape)
     )

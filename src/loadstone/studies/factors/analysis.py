@@ -11,10 +11,10 @@ from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array, row_slices
 from loadstone.numerics.correlations.validity import smoothed
 from loadstone.numerics.factors.adequacy import Adequacy, adequacy
-from loadstone.numerics.factors.extraction import most_factors
+from loadstone.numerics.factors.extraction import ledermann_bound
 from loadstone.numerics.factors.fit import fit_indices
 from loadstone.numerics.factors.scores import determinacy, score_weights
-from loadstone.numerics.factors.solution import Solution, refitted_patterns, solve
+from loadstone.numerics.factors.solution import FactorSolution, refitted_patterns, solve
 from loadstone.studies.common.labels import override_labels
 from loadstone.studies.factors.number import Number, choose_number
 from loadstone.studies.factors.scales import Scale, scales_of
@@ -37,11 +37,11 @@ class Analysis:
     source: Source
     adequacy: Adequacy
     number: Number
-    solution: Solution
+    solution: FactorSolution
     fit: dict[str, float]
     judged_fit: dict[str, float]  # the same, except that with polychoric correlations it is Pearson's
     fits_badly: bool
-    neighbours: list[Solution]  # one factor fewer and more, if it fits badly
+    neighbours: list[FactorSolution]  # one factor fewer and more, if it fits badly
     scales: list[Scale]
     notes: list[str]
     weights: Array
@@ -74,7 +74,7 @@ def _fits_badly(fit: dict[str, float], number: Number) -> bool:
     return bool(fit["p"] < 0.05 and (fit["rmsea"] > 0.08 or fit["tli"] < 0.9 or wants_more))
 
 
-def _intervals(source: Source, solution: Solution, resamples: int, options: FactorOptions) -> Intervals | None:
+def _intervals(source: Source, solution: FactorSolution, resamples: int, options: FactorOptions) -> Intervals | None:
     """Percentile intervals. Each batch has its own seed, so the thread count changes nothing."""
     resampler, pattern = Resampler(source), solution.factors.pattern
 
@@ -112,7 +112,7 @@ def resamples_wanted(source: Source, options: FactorOptions) -> int:
 def analyse(source: Source, options: FactorOptions) -> Analysis:
     settings, matrix = source.settings, source.matrix
 
-    def solved(k: int) -> Solution:
+    def solved(k: int) -> FactorSolution:
         return solve(matrix, k, settings.method, settings.rotation, options.seed)
 
     step("Counting the factors")
@@ -125,7 +125,7 @@ def analyse(source: Source, options: FactorOptions) -> Analysis:
     )
     fits_badly = _fits_badly(judged, number)
     nearby = [
-        k for k in (number.k - 1, number.k + 1, number.k + 2) if fits_badly and 1 <= k <= most_factors(len(matrix))
+        k for k in (number.k - 1, number.k + 1, number.k + 2) if fits_badly and 1 <= k <= ledermann_bound(len(matrix))
     ]
     scales = scales_of(solution.factors.pattern, source.covariance, source.labels, options.names)
     weights = score_weights(matrix, solution.factors, options.scores)

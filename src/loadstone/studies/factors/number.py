@@ -8,7 +8,7 @@ import numpy as np
 from loadstone.base.memo import reused
 from loadstone.blocks.rows import Array
 from loadstone.numerics.factors import retention
-from loadstone.numerics.factors.extraction import extract, most_factors, require_identified
+from loadstone.numerics.factors.extraction import extract, ledermann_bound, require_identified
 from loadstone.numerics.factors.fit import fit_indices
 from loadstone.numerics.factors.rotation import Rotation
 from loadstone.numerics.factors.solution import solve
@@ -44,7 +44,7 @@ class Number:
 
 def _fits(matrix: Array, n: float, around: int) -> dict[int, dict[str, float]]:
     """From well below `around`, until the BIC has stopped falling."""
-    most, fits = most_factors(len(matrix)), {}
+    most, fits = ledermann_bound(len(matrix)), {}
     first = 0 if len(matrix) <= 100 else max(0, min(around, most) - 2)
     for k in range(first, min(most, max(first + _MOST_FITS, around + 1)) + 1):
         fits[k] = fit_indices(matrix, extract(matrix, k, "ml", thorough=False), n)
@@ -79,7 +79,7 @@ def choose_number(source: Source, options: FactorOptions) -> Number:
     if isinstance(rule, int):
         return Number(rule, None, picks, parallel, fits)
     followed = rule if picks.get(rule) is not None else "parallel"
-    k = counted = min(picks[followed] or 0, most_factors(p))
+    k = counted = min(picks[followed] or 0, ledermann_bound(p))
     # In a large sample, parallel analysis also detects traces too faint to be the main loading of any item.
     while rule == "auto" and k > max(0, counted - _MOST_HOLLOW) and _has_hollow_factor(source.matrix, k, seed):
         k -= 1

@@ -16,11 +16,11 @@ from loadstone.numerics.correlations.estimate import (
     correlate,
     correlate_partitioned,
     require_no_dependency,
-    reweigher,
+    weighted_correlator,
 )
 from loadstone.numerics.correlations.validity import require_factorable, smoothed, to_correlations
 from loadstone.numerics.factors.groups import centre_respondents, within_groups
-from loadstone.numerics.factors.retention import noise_factors
+from loadstone.numerics.factors.retention import wishart_factors
 from loadstone.prepare.prepared import Prepared
 from loadstone.schema.correlation_matrix import looks_like_matrix, read_matrix
 from loadstone.schema.items import item_roles, scales_of_items
@@ -97,7 +97,7 @@ class Resampler:
         if self._answers:
             self._values = self._answers.analysed[:SAMPLE_ROWS]
             self._weights = self._answers.prepared.sample.records.head(SAMPLE_ROWS).weights
-            self._of_all = reweigher(self._values, source.settings.correlation, source.settings.missing)
+            self._of_all = weighted_correlator(self._values, source.settings.correlation, source.settings.missing)
             self._offset: Array | float = 0.0
             if self._answers.prepared.n_rows > SAMPLE_ROWS:  # the resamples must scatter about all the rows' figures
                 own = self._of_all(np.ones(SAMPLE_ROWS) if self._weights is None else self._weights)
@@ -106,7 +106,7 @@ class Resampler:
     def draw(self, random: np.random.Generator) -> Array:
         source = self._source
         if self._answers is None:  # without rows, normal theory stands in
-            spread = np.linalg.cholesky(source.matrix) @ noise_factors(source.n, len(source.names), 1, random)[0]
+            spread = np.linalg.cholesky(source.matrix) @ wishart_factors(source.n, len(source.names), 1, random)[0]
             return to_correlations(spread @ spread.T)
         values, size = self._values, round(source.n * source.resample_share)
         if self._weights is None:
@@ -115,7 +115,7 @@ class Resampler:
             rows = random.choice(len(values), size, p=self._weights / self._weights.sum())
         if len(values) > 2 * size:
             return (
-                reweigher(values[rows], source.settings.correlation, source.settings.missing)(np.ones(size))
+                weighted_correlator(values[rows], source.settings.correlation, source.settings.missing)(np.ones(size))
                 + self._offset
             )
         return self._of_all(np.bincount(rows, minlength=len(values)).astype(np.float64)) + self._offset

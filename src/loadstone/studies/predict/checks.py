@@ -9,8 +9,8 @@ from loadstone.base.words import count, listing
 from loadstone.findings.model import judged
 from loadstone.numerics.groups.stability import contingency_table
 from loadstone.numerics.medoids.metrics import Metric, distances
-from loadstone.numerics.neighbours.index import Index
-from loadstone.numerics.neighbours.votes import Voter
+from loadstone.numerics.neighbours.index import NeighbourIndex
+from loadstone.numerics.neighbours.votes import NeighbourPredictor
 from loadstone.numerics.scoring import LOWER_IS_BETTER, scorer
 from loadstone.schema.outcomes import repeated_ids
 from loadstone.studies.predict.evaluation import Evaluation, Predictor
@@ -66,9 +66,9 @@ def give_aways(problem: Problem, final: Predictor) -> list[str]:
     name = "auc" if target.is_binary else "balanced_accuracy" if target.classes else "r2"
     truth, found = learner.truth[:_SAMPLE_ROWS], []
     for column in learner.ranking[:_SUSPECTS]:
-        votes = Voter(Index(learner.matrix[:_SAMPLE_ROWS, places[column]]), truth, len(target.classes) or None).votes(
-            None, [5]
-        )
+        votes = NeighbourPredictor(
+            NeighbourIndex(learner.matrix[:_SAMPLE_ROWS, places[column]]), truth, len(target.classes) or None
+        ).votes(None, [5])
         called = None if votes.winners is None else votes.winners[0, 0]
         # Wild outcomes are capped in the column, and must not hide a copy of the target.
         capped = truth if target.classes else np.clip(truth, *np.quantile(truth, [0.02, 0.98]))

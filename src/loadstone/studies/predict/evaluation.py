@@ -9,7 +9,7 @@ import numpy as np
 from loadstone.base.errors import DataError
 from loadstone.base.progress import step
 from loadstone.blocks.rows import Array
-from loadstone.numerics.scoring import Scorer, resampled, scorer, signed_score
+from loadstone.numerics.scoring import Scorer, bootstrap_scores, scorer, signed_score
 from loadstone.prepare.fit import fit_recipe
 from loadstone.prepare.options import RecipeOptions
 from loadstone.prepare.records import Records
@@ -145,7 +145,7 @@ def _summed_up(problem: Problem, design: str, parts: list[Tested]) -> Evaluation
     answers = {field: Answers.joined(each(field)) for field in ("ours", "constant", "linear")}
     truth, units = np.concatenate(each("truth")), np.unique(np.concatenate(each("units")), return_inverse=True)[1]
     scorers = [found.scorer(problem, truth) for found in answers.values()]
-    draws = resampled(scorers, units, _RESAMPLES, problem.options.seed)
+    draws = bootstrap_scores(scorers, units, _RESAMPLES, problem.options.seed)
     draws = draws[np.isfinite(draws).all(axis=1)]
 
     def interval(values: Array) -> tuple[float, float]:

@@ -9,8 +9,8 @@ from loadstone.base.words import fold, listing, sentence_case
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import RAMP, bars, colour
 from loadstone.findings.model import Block, Chart, Section, Text, report_table
-from loadstone.numerics.neighbours.index import Index
-from loadstone.numerics.neighbours.votes import Voter
+from loadstone.numerics.neighbours.index import NeighbourIndex
+from loadstone.numerics.neighbours.votes import NeighbourPredictor
 from loadstone.numerics.scoring import LOWER_IS_BETTER, scorer
 from loadstone.prepare.recipe import NumberStep
 from loadstone.studies.predict import charts, example
@@ -184,7 +184,9 @@ def boundary_section(problem: Problem, final: Predictor) -> list[Section]:
         for low, high, n in zip(points.min(axis=0), points.max(axis=0), _GRID, strict=True)
     ]
     queries = np.stack(np.meshgrid(*((ends[1:] + ends[:-1]) / 2 for ends in edges)), axis=-1).reshape(-1, 2)
-    votes = Voter(Index(points), truth, len(target.classes) or None).votes(queries, ks, (final.trial.weighting,))
+    votes = NeighbourPredictor(NeighbourIndex(points), truth, len(target.classes) or None).votes(
+        queries, ks, (final.trial.weighting,)
+    )
     cells = final.trial.decision.call(
         votes.means[0], None if votes.winners is None else votes.winners[0], target.positive
     )

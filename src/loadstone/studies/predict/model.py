@@ -14,8 +14,8 @@ from loadstone.base.words import count
 from loadstone.blocks.dataset import Dataset
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import ReportTable, Section, report_table
-from loadstone.numerics.neighbours.index import Index
-from loadstone.numerics.neighbours.votes import Voter
+from loadstone.numerics.neighbours.index import NeighbourIndex
+from loadstone.numerics.neighbours.votes import NeighbourPredictor
 from loadstone.numerics.quantiles import quantile_of_each
 from loadstone.prepare.batch import Batch
 from loadstone.studies.common.drift import Baseline, require_baselines
@@ -59,8 +59,10 @@ class PredictModel(msgspec.Struct, frozen=True):
 
     def _votes(self, with_neighbours: bool, part: Batch) -> tuple[pl.DataFrame, Array, Array | None]:
         """The results, then the mean outcomes and the classes that are called."""
-        index, points = Index(self.points, self.space.metric), self.space.place(part.records)
-        votes = Voter(index, self.outcomes, len(self.target.classes) or None).votes(points, [self.k], (self.weighting,))
+        index, points = NeighbourIndex(self.points, self.space.metric), self.space.place(part.records)
+        votes = NeighbourPredictor(index, self.outcomes, len(self.target.classes) or None).votes(
+            points, [self.k], (self.weighting,)
+        )
         means = votes.means[0, 0]
         called = self.decision.call(means, None if votes.winners is None else votes.winners[0, 0], self.target.positive)
         results = self.target.results(means, called)

@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 
 from loadstone.blocks.rows import Array, Rows
-from loadstone.numerics.neighbours.index import Index
-from loadstone.numerics.neighbours.votes import Voter
+from loadstone.numerics.neighbours.index import NeighbourIndex
+from loadstone.numerics.neighbours.votes import NeighbourPredictor
 from loadstone.prepare.fit import Geometry, fit_recipe
 from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.records import Records
@@ -114,7 +114,9 @@ class Learner:
         metric = "manhattan" if self.problem.options.metric == "gower" else self.problem.options.metric
         return Space(self.recipe, tuple(kept), self.components.enough_for(view.share) if view.share else None, metric)
 
-    def voter(self, space: Space) -> Voter:
-        return Voter(
-            Index(space.project(self.matrix), space.metric), self.truth, len(self.problem.target.classes) or None
+    def voter(self, space: Space) -> NeighbourPredictor:
+        return NeighbourPredictor(
+            NeighbourIndex(space.project(self.matrix), space.metric),
+            self.truth,
+            len(self.problem.target.classes) or None,
         )

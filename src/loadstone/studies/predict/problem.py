@@ -9,7 +9,7 @@ from loadstone.base.errors import DataError, OptionError
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, fold
 from loadstone.blocks.rows import Array
-from loadstone.numerics.scoring import FOR_NUMBERS
+from loadstone.numerics.scoring import REGRESSION_SCORES
 from loadstone.prepare.choosing import variables_of
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.records import Records, select_records
@@ -47,7 +47,7 @@ class Problem:
 def _score_name(target: Target, options: PredictOptions) -> str:
     if options.score == "auto":
         return "auc" if target.is_binary else "balanced_accuracy" if target.classes else "rmse"
-    if (options.score in FOR_NUMBERS) == bool(target.classes):
+    if (options.score in REGRESSION_SCORES) == bool(target.classes):
         kind, fitting = (
             ("classes", "auc, balanced_accuracy, accuracy or f1") if target.classes else ("numbers", "rmse, mae or r2")
         )

@@ -8,7 +8,7 @@ from loadstone.blocks.rows import Array
 from loadstone.findings.charts import heat_map
 from loadstone.findings.model import Block, Chart, ReportTable, Section, named_rows, report_table
 from loadstone.numerics.groups.stability import contingency_table
-from loadstone.numerics.scoring import FOR_NUMBERS, class_scores
+from loadstone.numerics.scoring import REGRESSION_SCORES, class_scores
 from loadstone.studies.predict import charts
 from loadstone.studies.predict.evaluation import Evaluation
 from loadstone.studies.predict.problem import Problem
@@ -42,7 +42,9 @@ def model_names(problem: Problem) -> dict[str, str]:
 
 def comparison_table(problem: Problem, found: Evaluation) -> ReportTable:
     main, tested = problem.score_name, found.tested
-    others = [name for name in SCORE_NAMES if (name in FOR_NUMBERS) != bool(problem.target.classes) and name != main]
+    others = [
+        name for name in SCORE_NAMES if (name in REGRESSION_SCORES) != bool(problem.target.classes) and name != main
+    ]
     rows = (
         (
             title,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from loadstone.blocks.rows import Array
-from loadstone.numerics.neighbours.index import Index
+from loadstone.numerics.neighbours.index import NeighbourIndex
 from loadstone.numerics.summaries import group_means
 
 _BINS, _ROWS, _CLOSE_ROWS, _CLOSE_NEIGHBOURS = 6, 10_000, 1_000, 10
@@ -28,7 +28,7 @@ def _together(matrix: Array, places: list[slice], outcomes: Array) -> Array:
     This finds columns that matter only in combination.
     """
     matrix, outcomes = matrix[:_CLOSE_ROWS], outcomes[:_CLOSE_ROWS]
-    others = Index(matrix).query(None, min(_CLOSE_NEIGHBOURS, len(matrix) - 1))[1]
+    others = NeighbourIndex(matrix).query(None, min(_CLOSE_NEIGHBOURS, len(matrix) - 1))[1]
     changes = np.abs(outcomes[others] - outcomes[:, None]).sum(axis=2).ravel()
     apart = np.array(
         [np.abs(matrix[:, place][others] - matrix[:, None, place]).sum(axis=2).ravel() for place in places]

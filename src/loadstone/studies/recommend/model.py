@@ -11,7 +11,7 @@ from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array, row_slices
 from loadstone.findings.model import Section, judged, report_table
 from loadstone.numerics.completion.cells import ObservedCells
-from loadstone.numerics.completion.fit import LowRank
+from loadstone.numerics.completion.fit import LowRankModel
 from loadstone.numerics.summaries import Summary
 from loadstone.prepare.recipe import require_named
 from loadstone.studies.common.data_report import engine_notes
@@ -32,7 +32,7 @@ class RecommendModel(msgspec.Struct, frozen=True):
     item_column: str
     users: tuple[str, ...]
     items: tuple[str, ...]
-    fit: LowRank
+    fit: LowRankModel
     ends: tuple[float, float]  # of the rating scale
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ import polars as pl
 from loadstone.base.progress import step
 from loadstone.blocks.rows import Array
 from loadstone.numerics.completion.choose import choose_settings
-from loadstone.numerics.completion.fit import Hyperparameters, LowRank, fit_low_rank
+from loadstone.numerics.completion.fit import Hyperparameters, LowRankModel, fit_low_rank
 from loadstone.studies.extras import TableExtra
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.recommend.model import PLOT_HINTS, RecommendModel
@@ -27,7 +27,7 @@ def _held_out_errors(ratings: Ratings, options: RecommendOptions) -> tuple[Hyper
     rank, penalty = (None if isinstance(value, str) else value for value in (options.rank, options.penalty))
     settings = choose_settings(train, options.seed, rank=None if rank is None else int(rank), penalty=penalty).settings
 
-    def errors(fit: LowRank) -> Array:
+    def errors(fit: LowRankModel) -> Array:
         return np.clip(fit.predict(test.rows, test.columns), cells.values.min(), cells.values.max()) - test.values
 
     plain = choose_settings(train, options.seed, rank=0).settings

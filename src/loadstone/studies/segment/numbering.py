@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadstone.blocks.rows import Array
+from loadstone.numerics.cluster_labels import rank_by_size
 from loadstone.numerics.groups.stability import contingency_table, jaccard_matrix
 from loadstone.numerics.summaries import drop_missing, quantiles
 
@@ -26,7 +27,7 @@ def _ranks(*keys: Array) -> Array:
 def by_size(labels: Array, k: int, weights: Array | None, masses: Array | None = None) -> Array:
     """Each cluster's number. Equal sizes go by their first record, whose place depends only on its values."""
     firsts = np.array([(labels == cluster).argmax() for cluster in range(k)])
-    return _ranks(-(np.bincount(labels, weights, k) if masses is None else masses).round(6), firsts)
+    return rank_by_size(np.bincount(labels, weights, k) if masses is None else masses, firsts)
 
 
 def by_column(labels: Array, k: int, weights: Array | None, values: Array) -> Array:

@@ -11,8 +11,8 @@ from loadstone.base.progress import step
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array, Rows
 from loadstone.numerics.cluster_indices import calinski_harabasz, elbow
+from loadstone.numerics.distinct import count_distinct_rows
 from loadstone.numerics.groups.stability import STABLE, bootstrap_stability
-from loadstone.numerics.kmeans.search import count_distinct_rows
 from loadstone.studies.segment.methods.base import Method
 from loadstone.studies.segment.scatter import Scatter
 from loadstone.studies.segment.spec import MOST_SEGMENTS

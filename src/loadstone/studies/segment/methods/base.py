@@ -11,7 +11,8 @@ from loadstone.base.checks import Check
 from loadstone.blocks.dataset import Dataset
 from loadstone.blocks.rows import Array, Rows
 from loadstone.findings.model import Section
-from loadstone.numerics.kmeans.search import SEARCH_ROWS, count_distinct_rows
+from loadstone.numerics.distinct import count_distinct_rows
+from loadstone.numerics.kmeans.search import SEARCH_ROWS
 from loadstone.numerics.silhouette import silhouettes
 from loadstone.numerics.summaries import group_means
 from loadstone.prepare.fit import Geometry

@@ -9,9 +9,10 @@ from loadstone.base.progress import step
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array, Rows
 from loadstone.findings.model import Chart, Section
+from loadstone.numerics.distinct import count_distinct_rows
 from loadstone.numerics.hierarchy.build import linkage_matrix
 from loadstone.numerics.hierarchy.cut import cut_at_height, cut_tree, has_tied_cut
-from loadstone.numerics.kmeans.search import SEARCH_ROWS, count_distinct_rows, kmeans
+from loadstone.numerics.kmeans.search import SEARCH_ROWS, kmeans
 from loadstone.studies.segment.check_types import TIED_HEIGHTS, TREE_RULE
 from loadstone.studies.segment.methods.base import ClusteringTask, Evidence, Method, Partitioning
 from loadstone.studies.segment.methods.dendrogram import dendrogram, top_of_tree

@@ -9,7 +9,7 @@ from loadstone.base.words import count
 from loadstone.blocks.rows import Array, stack_rows
 from loadstone.findings.model import Chart, Section
 from loadstone.numerics.kmeans.lloyd import Clustering, lloyd, nearest_centres
-from loadstone.numerics.kmeans.search import SmallTable, kmeans
+from loadstone.numerics.kmeans.search import KMeansRunner, kmeans
 from loadstone.numerics.summaries import group_means
 from loadstone.studies.common.check_types import NOT_CONVERGED
 from loadstone.studies.segment.methods.base import (
@@ -66,7 +66,7 @@ class KMeansMethod(Method):
 
     def resample_labels(self, ks: list[int], rows: Array, counts: Array, seed: int) -> list[Array]:
         (drawn, most), random = self._resample(rows, counts), np.random.default_rng(seed)
-        table, labellings = SmallTable(drawn.matrix, drawn.weights), []
+        table, labellings = KMeansRunner(drawn.matrix, drawn.weights), []
         for k in ks:
             if k in self._natural_centres and k <= most:
                 starts = [self._natural_centres[k]]

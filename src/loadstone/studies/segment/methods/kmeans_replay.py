@@ -10,7 +10,7 @@ from loadstone.blocks.rows import Array, Rows
 from loadstone.findings.charts import MUTED, Spec, category, chart, data, number
 from loadstone.numerics.distances import squared_distances
 from loadstone.numerics.kmeans.lloyd import inertia_of, lloyd, nearest_centres
-from loadstone.numerics.kmeans.search import SmallTable
+from loadstone.numerics.kmeans.search import KMeansRunner
 from loadstone.numerics.matching import greedy_pairs
 from loadstone.studies.segment.report.charts import centre_badges, map_axes, segment_colours
 
@@ -28,7 +28,7 @@ class Frame:
 def replay(sample: Rows, final: Array, seed: int) -> list[Frame]:
     """Of several runs from random rows, the one that ends best; then the delivered centres."""
     k, random = len(final), np.random.default_rng(seed)
-    table = SmallTable(sample.matrix, sample.each_weight())
+    table = KMeansRunner(sample.matrix, sample.each_weight())
     starts = [sample.take(random.choice(len(sample), k, replace=False)) for _ in range(_STARTS)]
     trail: list[Array] = []
     ended = lloyd(sample, min(starts, key=lambda start: round(table.single_run(start).inertia, 6)), 300, 0.0, trail)
