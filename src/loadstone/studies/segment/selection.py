@@ -71,7 +71,8 @@ def ks_to_try(sample: Rows, wanted: int | None, groups: int) -> list[int]:
             else f"a report shows at most {MOST_SEGMENTS}"
         )
         raise OptionError(
-            f"{mention('k', wanted)} is too many: {cause}. Give {mention('k', min(distinct, MOST_SEGMENTS))} or fewer, or leave it out.",
+            f"{mention('k', wanted)} is too many: {cause}. "
+            f"Give {mention('k', min(distinct, MOST_SEGMENTS))} or fewer, or leave it out.",
             "k",
         )
     usual = range(2, min(LARGEST_TRIED, distinct, len(sample) // 2) + 1)

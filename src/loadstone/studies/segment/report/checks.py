@@ -26,7 +26,8 @@ def verdict_checks(verdict: Verdict) -> Iterator[Check]:
     if weak := [f"{i + 1} ({ratio(jaccard)})" for i, jaccard in enumerate(verdict.stability) if jaccard < STABLE]:
         text = f"Resampling does not reliably give back {plural(len(weak), 'segment')} {listing(weak)}."
     else:
-        text = f"Every segment comes back when the rows are resampled (stability {ratio(verdict.stability.min())} or more)."
+        least = ratio(verdict.stability.min())
+        text = f"Every segment comes back when the rows are resampled (stability {least} or more)."
     yield check_types.UNSTABLE_SEGMENTS.judge(not weak, text)
     if verdict.agreement < _LEAST_AGREEMENT:
         text = f"The segments follow the distinct groups for only {percent(verdict.agreement)} of the rows."

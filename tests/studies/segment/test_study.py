@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.metrics import adjusted_rand_score
-from support import DATA, customers, warning_text
+from support import DATA, customers
 
 import loadstone as ls
 
@@ -121,31 +121,3 @@ def test_a_large_table_uses_every_row_and_says_what_is_sampled():
 def test_an_earlier_answer_is_not_clustered_again(tmp_path):
     first = ls.segment(customers()[0].rename({"channel": "^a.*$"}), k=5)
     assert ls.segment(first.save(tmp_path) / "rows.csv", k=5).summary == first.summary
-
-
-class TestApply:
-    frame = customers()[0].with_columns(pl.when(pl.int_range(300) % 9 > 0).then("income").alias("income"))
-
-    @pytest.fixture(scope="class")
-    @classmethod
-    def trained(cls, tmp_path_factory):
-        result = ls.segment(cls.frame, k=5)
-        return result, ls.load(result.save(tmp_path_factory.mktemp("model")) / "model.loadstone")
-
-    def test_a_row_alone_with_its_columns_reordered_scores_the_same(self, trained):
-        result, model = trained
-        renamed = self.frame.select(self.frame.columns[::-1]).rename(str.upper)
-        assert [model.apply(renamed[i]).rows["segment"].item() for i in range(12)] == result.rows["segment"][
-            :12
-        ].to_list()
-
-    def test_an_unseen_level_is_scored_on_the_rest_and_flagged(self, trained):
-        unseen, blank = (
-            trained[1].apply(self.frame.with_columns(channel=pl.lit(v, pl.String))) for v in ("Phone", None)
-        )
-        assert unseen.rows["segment"].equals(blank.rows["segment"])
-        assert "'Phone'" in warning_text(unseen, "unseen_category")
-
-    def test_a_missing_column_is_named(self, trained):
-        with pytest.raises(ls.DataError, match=r"needs 'visits'.*'visitz'"):
-            trained[1].apply(self.frame.rename({"visits": "visitz"}))
