@@ -36,9 +36,13 @@ def linkage(X: Any, method: str = "ward", metric: Any = "euclidean") -> Array:
     X = check_array(X, dtype=np.float64, ensure_2d=False, input_name="X")
     if X.ndim == 1:
         return tree_of_distances(X, method)
+    _require_two_rows(X)
+    return _tree_of_rows(X, method, _checked_metric(metric, method))
+
+
+def _require_two_rows(X: Array) -> None:
     if len(X) < 2:
         raise DataError("X has 1 sample, and a tree needs at least 2.")
-    return _tree_of_rows(X, method, _checked_metric(metric, method))
 
 
 def _tree_of_rows(X: Array, method: str, metric: Any) -> Array:
@@ -113,12 +117,10 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
 
     def fit(self, X: Any, y: Any = None) -> Self:
         metric = self._check_parameters()
+        X = float_matrix(self, X, reset=True, sparse=False)
         # The rows are kept for `predict`, so they are copied. Distances are not kept.
-        X = np.array(
-            float_matrix(self, X, reset=True, sparse=False), np.float64, order="C", copy=metric != "precomputed" or None
-        )
-        if len(X) < 2:
-            raise DataError("X has 1 sample, and a tree needs at least 2.")
+        X = np.array(X, np.float64, order="C", copy=None if metric == "precomputed" else True)
+        _require_two_rows(X)
         if (self.n_clusters or 0) > len(X):
             raise OptionError(
                 f"Cannot make {self.n_clusters} clusters from {len(X):,} samples. Ask for fewer.", "n_clusters"
@@ -127,7 +129,10 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
         self.linkage_matrix_ = tree
         self.children_, self.distances_ = tree[:, :2].astype(np.intp), tree[:, 2].copy()
         self.n_leaves_ = len(X)
-        self.n_clusters_ = int(self.n_clusters or 1 + np.count_nonzero(self.distances_ >= self.distance_threshold))
+        if self.n_clusters is None:
+            self.n_clusters_ = 1 + int(np.count_nonzero(self.distances_ >= self.distance_threshold))
+        else:
+            self.n_clusters_ = int(self.n_clusters)
         self.labels_ = cut_tree(tree, self.n_clusters_)
         self._rows = None if metric == "precomputed" else X
         if self.n_clusters and has_tied_cut(tree, self.n_clusters_):

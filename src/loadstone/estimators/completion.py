@@ -54,7 +54,7 @@ class MatrixCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        rank, penalty = _given("rank", self.rank, whole=True), _given("penalty", self.penalty)
+        rank, penalty = _number_or_auto("rank", self.rank, whole=True), _number_or_auto("penalty", self.penalty)
         cells, seed = self._cells(X, reset=True), seed_from(self.random_state)
         self._settings = choose_settings(cells, seed, rank, penalty, self.row_offsets).settings
         self._model = model = fit_low_rank(cells, self._settings, seed)
@@ -75,7 +75,8 @@ class MatrixCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  
         """The model's value at positions in the fitted matrix. -1 is a row or column that it has not seen."""
         check_is_fitted(self)
         return self._model.predict(
-            _positions("rows", rows, len(self.row_offsets_)), _positions("columns", columns, self.n_features_in_)
+            _checked_positions("rows", rows, len(self.row_offsets_)),
+            _checked_positions("columns", columns, self.n_features_in_),
         )
 
     def _cells(self, X: Any, reset: bool) -> ObservedCells:
@@ -88,7 +89,8 @@ class MatrixCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  
         return tags
 
 
-def _given(name: str, value: Any, whole: bool = False) -> Any:
+def _number_or_auto(name: str, value: Any, whole: bool = False) -> Any:
+    """A checked number, or None for "auto"."""
     if isinstance(value, str) and value == "auto":
         return None
     require_number(name, value, 0, whole)
@@ -97,7 +99,7 @@ def _given(name: str, value: Any, whole: bool = False) -> Any:
     return int(value) if whole else float(value)
 
 
-def _positions(name: str, given: Any, size: int) -> Array:
+def _checked_positions(name: str, given: Any, size: int) -> Array:
     positions = np.asarray(given)
     if positions.size and (positions.dtype.kind not in "iu" or positions.min() < -1 or positions.max() >= size):
         raise DataError(f"{name} must be whole numbers from 0 to {size - 1:,}, or -1 for one that was not seen.")

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from loadstone.base.errors import DataError
 from loadstone.base.words import quoted
 from loadstone.blocks.rows import Array
-from loadstone.estimators.items import column_names, given_correlations, item_values
+from loadstone.estimators.items import column_names, correlation_matrix, item_values
 from loadstone.estimators.validation import require_choice, require_number, row_weights
 from loadstone.numerics.confirmatory.solution import fit_confirmatory, modification_indices
 from loadstone.numerics.confirmatory.syntax import ModelSpecification, parse_model
@@ -47,69 +47,68 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
         self.missing = missing
         self.scores = scores
 
-    def _select(self, X: Any, reset: bool) -> tuple[Array, ModelSpecification]:
+    def _model_columns(self, X: Any, reset: bool) -> tuple[Array, ModelSpecification]:
+        """The values of the model's items, in its order, and the parsed model."""
         X = X if hasattr(X, "columns") else item_values(X)[0]
         validate_data(self, X, reset=reset, skip_check_array=True)
         names = column_names(X, X.shape[1])
-        structure = parse_model(self.model, names)
-        places = [names.index(item) for item in structure.items]
-        return item_values(X.iloc[:, places] if hasattr(X, "iloc") else X[:, places])[0], structure
+        specification = parse_model(self.model, names)
+        positions = [names.index(item) for item in specification.items]
+        return item_values(X.iloc[:, positions] if hasattr(X, "iloc") else X[:, positions])[0], specification
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         require_choice("missing", self.missing, ("listwise", "fiml"))
-        values, structure = self._select(X, reset=True)
+        values, specification = self._model_columns(X, reset=True)
         weights = row_weights(sample_weight, len(values))
-        kept = usable_rows(values, self.missing) & (True if weights is None else weights > 0)
+        kept = usable_rows(values, self.missing)
+        if weights is not None:
+            kept = kept & (weights > 0)
         if kept.sum() < 2:
             raise DataError(f"There is {kept.sum()} sample to fit to. Add rows, or try missing='fiml'.")
         weights = None if weights is None else weights[kept]
-        return self._fit(
-            values[kept], weights, int(kept.sum()) if weights is None else effective_size(weights), structure
-        )
+        n = int(kept.sum()) if weights is None else effective_size(weights)
+        return self._fit(values[kept], weights, n, specification)
 
     def fit_correlation(self, R: Any, n: float) -> Self:
         """Fit to a correlation matrix from `n` rows. `transform` then takes standardised rows."""
         require_number("n", n, 2)
-        matrix, names = given_correlations(R)
+        matrix, names = correlation_matrix(R)
         validate_data(self, R, skip_check_array=True)
-        structure = parse_model(self.model, names)
-        places = [names.index(item) for item in structure.items]
-        matrix = matrix[np.ix_(places, places)]
-        require_factorable(matrix, n, structure.items)
+        specification = parse_model(self.model, names)
+        positions = [names.index(item) for item in specification.items]
+        matrix = matrix[np.ix_(positions, positions)]
+        require_factorable(matrix, n, specification.items)
         if smoothed(matrix)[1]:
             raise DataError(
                 "This is not a valid correlation matrix (it is not positive definite). Check it for typing errors."
             )
         root = np.linalg.cholesky(matrix).T * np.sqrt(len(matrix))
-        self._fit(np.vstack([root, -root]), None, n, structure)  # rows with exactly these correlations
+        self._fit(np.vstack([root, -root]), None, n, specification)  # rows with exactly these correlations
         self.fit_indices_["satorra_bentler"] = np.nan
         return self
 
-    def _fit(self, values: Array, weights: Array | None, n: float, structure: ModelSpecification) -> Self:
+    def _fit(self, values: Array, weights: Array | None, n: float, specification: ModelSpecification) -> Self:
         require_choice("scores", self.scores, SCORES)
-        found = fit_confirmatory(values, weights, n, structure)
-        self.items_, self.factors_, self.n_factors_ = (
-            list(structure.items),
-            list(structure.factors),
-            len(structure.factors),
-        )
-        self.loadings_, self.structure_, self.factor_correlation_ = (
-            found.factors.pattern,
-            found.factors.structure,
-            found.factors.phi,
-        )
-        self.standard_errors_, self.fit_indices_, self.n_samples_ = found.standard_errors, found.indices, n
-        self.uniquenesses_, self.communalities_, self.heywood_ = (
-            found.uniquenesses,
-            1 - found.uniquenesses,
-            found.heywood,
-        )
-        self.mean_, self.scale_, self.correlation_ = found.means, found.sds, found.implied
-        self.modification_indices_ = modification_indices(found.fitted)
-        self.score_weights_ = score_weights(found.implied, found.factors, self.scores)
-        self.determinacy_ = determinacy(found.implied, found.factors, self.score_weights_)
-        if found.heywood.any():
-            items = quoted(np.array(self.items_)[found.heywood])
+        solution = fit_confirmatory(values, weights, n, specification)
+        self.items_ = list(specification.items)
+        self.factors_ = list(specification.factors)
+        self.n_factors_ = len(specification.factors)
+        self.n_samples_ = n
+        self.loadings_ = solution.factors.pattern
+        self.structure_ = solution.factors.structure
+        self.factor_correlation_ = solution.factors.phi
+        self.standard_errors_ = solution.standard_errors
+        self.fit_indices_ = solution.indices
+        self.uniquenesses_ = solution.uniquenesses
+        self.communalities_ = 1 - solution.uniquenesses
+        self.heywood_ = solution.heywood
+        self.mean_, self.scale_ = solution.means, solution.sds
+        self.correlation_ = solution.implied
+        self.modification_indices_ = modification_indices(solution.fitted)
+        self.score_weights_ = score_weights(solution.implied, solution.factors, self.scores)
+        self.determinacy_ = determinacy(solution.implied, solution.factors, self.score_weights_)
+        if solution.heywood.any():
+            items = quoted(np.array(self.items_)[solution.heywood])
             warnings.warn(
                 f"Heywood case: {items} has a negative residual variance. Check its factor's items.",
                 UserWarning,
@@ -119,9 +118,8 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
 
     def transform(self, X: Any) -> Array:
         check_is_fitted(self)
-        return factor_scores(
-            (self._select(X, reset=False)[0] - self.mean_) / self.scale_, self.correlation_, self.score_weights_
-        )
+        values, _ = self._model_columns(X, reset=False)
+        return factor_scores((values - self.mean_) / self.scale_, self.correlation_, self.score_weights_)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)

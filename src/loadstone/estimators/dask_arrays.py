@@ -16,7 +16,7 @@ def is_dask(X: Any) -> bool:
     return hasattr(X, "__dask_graph__")
 
 
-def _named(block: Array, columns: Any) -> Any:
+def _with_names(block: Array, columns: Any) -> Any:
     if columns is None:
         return block
     import pandas as pd
@@ -24,39 +24,43 @@ def _named(block: Array, columns: Any) -> Any:
     return pd.DataFrame(block, columns=columns, copy=False)
 
 
-def as_fitted(estimator: Any, block: Array) -> Any:
+def with_fitted_names(estimator: Any, block: Array) -> Any:
     """A block under the names that `estimator` knows, once the whole array has been checked against them."""
-    return _named(block, getattr(estimator, "feature_names_in_", None))
+    return _with_names(block, getattr(estimator, "feature_names_in_", None))
 
 
-def _in_row_blocks(estimator: Any, X: Any, reset: bool) -> Any:
+def _validated(estimator: Any, X: Any, reset: bool) -> Any:
+    """A Dask array or frame as a Dask array of floats, in blocks of whole rows."""
     columns = X.columns if hasattr(X, "to_dask_array") else None
     X = X if columns is None else X.astype(np.float64).to_dask_array()
     if X.ndim != 2 or X.dtype.kind not in "fiub":
         raise DataError(f"Expected a 2D array of numbers, and this Dask array is {X.ndim}D, of {X.dtype}. Reshape it.")
     if estimator is not None:
-        validate_data(estimator, _named(np.empty((1, X.shape[1])), columns), reset=reset, skip_check_array=True)
+        validate_data(estimator, _with_names(np.empty((1, X.shape[1])), columns), reset=reset, skip_check_array=True)
     X = X.rechunk({1: -1}) if X.numblocks[1] > 1 else X
     return X.astype(np.float32 if X.dtype == np.float32 else np.float64)
 
 
-def blocks_of(estimator: Any, X: Any, *, reset: bool) -> Partitions[Array]:
+def row_blocks(estimator: Any, X: Any, *, reset: bool) -> Partitions[Array]:
+    """The blocks of a Dask array or frame, with its columns recorded or checked."""
     from loadstone.blocks.on_dask import DaskPartitions
 
-    return DaskPartitions.of_array(_in_row_blocks(estimator, X, reset))
+    return DaskPartitions.of_array(_validated(estimator, X, reset))
 
 
-def _of_block(method: Callable[[Array], Array], columns: Any, like: Array, block: Array) -> Array:
-    return method(_named(block, columns)) if len(block) else like
+def _apply_to_block(method: Callable[[Array], Array], columns: Any, empty_result: Array, block: Array) -> Array:
+    return method(_with_names(block, columns)) if len(block) else empty_result
 
 
-def block_by_block(estimator: Any, method: Callable[[Array], Array], X: Any) -> Any:
+def map_row_blocks(estimator: Any, method: Callable[[Array], Array], X: Any) -> Any:
     """`method` of each block of rows, as a Dask array that is not yet computed.
 
     The columns are checked against those that `estimator`, if any, was fitted on.
     """
-    X = _in_row_blocks(estimator, X, reset=False)
+    X = _validated(estimator, X, reset=False)
     columns = getattr(estimator, "feature_names_in_", None)
-    like = method(_named(np.zeros((1, X.shape[1]), X.dtype), columns))[:0]
-    shape: dict[str, Any] = {"drop_axis": 1} if like.ndim == 1 else {"chunks": (X.chunks[0], like.shape[1:])}
-    return X.map_blocks(partial(_of_block, method, columns, like), meta=like, **shape)
+    empty_result = method(_with_names(np.zeros((1, X.shape[1]), X.dtype), columns))[:0]
+    shape: dict[str, Any] = (
+        {"drop_axis": 1} if empty_result.ndim == 1 else {"chunks": (X.chunks[0], empty_result.shape[1:])}
+    )
+    return X.map_blocks(partial(_apply_to_block, method, columns, empty_result), meta=empty_result, **shape)

@@ -10,14 +10,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from loadstone.base.errors import OptionError
 from loadstone.base.words import quoted
-from loadstone.blocks.rows import Array, PartitionedRows, Rows
-from loadstone.estimators.dask_arrays import block_by_block, blocks_of, is_dask
-from loadstone.estimators.items import column_names, factorable, given_correlations, item_values
+from loadstone.blocks.rows import Array, Rows, stack_rows
+from loadstone.estimators.dask_arrays import is_dask, map_row_blocks, row_blocks
+from loadstone.estimators.items import column_names, correlation_matrix, factorable, item_values
 from loadstone.estimators.validation import FLOATS, numbered_names, require_choice, require_number, seed_from
 from loadstone.numerics.correlations.estimate import (
     CORRELATIONS,
     DEPENDENCY_ROWS,
     MISSING,
+    Correlations,
     correlate,
     correlate_partitioned,
     require_no_dependency,
@@ -88,38 +89,40 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None) -> Self:
         require_choice("correlation", self.correlation, CORRELATIONS)
         require_choice("missing", self.missing, MISSING)
-        if is_dask(X):
-            return self._fit_spread(X)
+        correlations, names = self._correlate_dask(X) if is_dask(X) else self._correlate(X)
+        self.mean_, self.scale_ = correlations.means, correlations.sds
+        return self._fit_matrix(correlations.matrix, correlations.n_rows, names, correlations.noise)
+
+    def _correlate(self, X: Any) -> tuple[Correlations, list[str]]:
         values = validate_data(
             self,
             X,
             dtype=np.float64,
             ensure_all_finite="allow-nan",
             ensure_min_samples=2,
-            ensure_min_features=1 + bool(self.n_factors),
+            ensure_min_features=2 if self.n_factors else 1,
         )
         names = column_names(X, values.shape[1])
-        found = correlate(values, None, self.correlation, self.missing, names)
+        correlations = correlate(values, None, self.correlation, self.missing, names)
         require_no_dependency(values, names)
-        self.mean_, self.scale_ = found.means, found.sds
-        return self._fit_matrix(found.matrix, found.n_rows, names, found.noise)
+        return correlations, names
 
-    def _fit_spread(self, X: Any) -> Self:
-        blocks = blocks_of(self, X, reset=True).persist()
+    def _correlate_dask(self, X: Any) -> tuple[Correlations, list[str]]:
+        blocks = row_blocks(self, X, reset=True).persist()
+        values = blocks.map(lambda block: item_values(block)[0] if len(block) else block)
         names = column_names(X, self.n_features_in_)
-        parts = blocks.map(lambda block: (item_values(block)[0] if len(block) else block, None))
-        found = correlate_partitioned(parts, self.correlation, self.missing, names)  # type: ignore[arg-type]
-        rows = PartitionedRows(parts.map(lambda part: Rows(part[0])))
-        require_no_dependency(rows.take(slice(DEPENDENCY_ROWS)), names)
-        self.mean_, self.scale_ = found.means, found.sds
-        return self._fit_matrix(found.matrix, found.n_rows, names, found.noise)
+        correlations = correlate_partitioned(
+            values.map(lambda block: (block, None)), self.correlation, self.missing, names
+        )
+        require_no_dependency(stack_rows(values.map(Rows)).take(slice(DEPENDENCY_ROWS)), names)
+        return correlations, names
 
     def fit_correlation(self, R: Any, n: float | None = None) -> Self:
         """Fit to a correlation matrix from `n` rows. One triangle may be NaN.
 
         `transform` then takes standardised rows.
         """
-        matrix, names = given_correlations(R)
+        matrix, names = correlation_matrix(R)
         validate_data(self, R, skip_check_array=True)
         if n is None and self.n_factors is None:
             raise OptionError("Parallel analysis needs the number of rows. Give n, or n_factors.", "n")
@@ -140,13 +143,19 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             require_number("n_factors", self.n_factors, 0, whole=True)
             self.n_factors_ = int(self.n_factors)
         solution = solve(matrix, self.n_factors_, self.method, rotation, seed)
-        found, factors = solution.extraction, solution.factors
-        self.correlation_, self.n_samples_ = matrix, n_rows
-        self.loadings_, self.structure_, self.unrotated_loadings_ = factors.pattern, factors.structure, found.loadings
-        self.factor_correlation_, self.factor_variance_ = factors.phi, factors.variance
-        self.communalities_, self.uniquenesses_, self.heywood_ = found.communalities, found.uniquenesses, found.heywood
-        self.converged_ = found.converged and factors.converged
-        self.fit_indices_ = fit_indices(matrix, found, n_rows)
+        extraction, factors = solution.extraction, solution.factors
+        self.correlation_ = matrix
+        self.n_samples_ = n_rows
+        self.loadings_ = factors.pattern
+        self.structure_ = factors.structure
+        self.factor_correlation_ = factors.phi
+        self.factor_variance_ = factors.variance
+        self.unrotated_loadings_ = extraction.loadings
+        self.communalities_ = extraction.communalities
+        self.uniquenesses_ = extraction.uniquenesses
+        self.heywood_ = extraction.heywood
+        self.converged_ = extraction.converged and factors.converged
+        self.fit_indices_ = fit_indices(matrix, extraction, n_rows)
         self.score_weights_ = score_weights(matrix, factors, self.scores)
         self.determinacy_ = determinacy(matrix, factors, self.score_weights_)
         self._warn(names)
@@ -163,7 +172,7 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Array:
         """Factor scores. A row with a few gaps is scored, and one that is mostly gaps gets NaN."""
         check_is_fitted(self)
-        return block_by_block(self, self._scores, X) if is_dask(X) else self._scores(X)
+        return map_row_blocks(self, self._scores, X) if is_dask(X) else self._scores(X)
 
     def _scores(self, X: Any) -> Array:
         X = validate_data(self, X, reset=False, dtype=FLOATS, ensure_all_finite="allow-nan")

@@ -10,12 +10,14 @@ from sklearn.utils import check_array
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.words import suggestion
 from loadstone.blocks.rows import Array
-from loadstone.estimators.items import factorable, given_correlations, item_values
+from loadstone.estimators.items import correlation_matrix, factorable, item_values
 from loadstone.estimators.validation import require_choice, require_number, seed_from
 from loadstone.numerics.correlations.estimate import CORRELATIONS, MISSING, Correlations, correlate
-from loadstone.numerics.factors import adequacy as suitability
-from loadstone.numerics.factors import reliability as scales
 from loadstone.numerics.factors import retention, rotation
+from loadstone.numerics.factors.adequacy import Adequacy
+from loadstone.numerics.factors.adequacy import adequacy as compute_adequacy
+from loadstone.numerics.factors.reliability import Reliability, keying
+from loadstone.numerics.factors.reliability import reliability as compute_reliability
 
 
 def _correlate(X: Any, method: str, missing: str) -> tuple[Correlations, list[str]]:
@@ -50,32 +52,46 @@ def parallel_analysis(
     """`.n_factors`: how many leading `.eigenvalues` exceed their `.thresholds`, the 95th percentiles in noise."""
     if n_draws is not None:
         require_number("n_draws", n_draws, 1, whole=True)
-    found = _correlate(X, method, missing)[0]
-    eigenvalues = np.linalg.eigvalsh(found.matrix)[::-1]
-    return retention.parallel_analysis(eigenvalues, found.n_rows, None, n_draws, seed_from(random_state), found.noise)
+    correlations = _correlate(X, method, missing)[0]
+    eigenvalues = np.linalg.eigvalsh(correlations.matrix)[::-1]
+    return retention.parallel_analysis(
+        eigenvalues, correlations.n_rows, n_draws=n_draws, seed=seed_from(random_state), noise=correlations.noise
+    )
 
 
-def adequacy(R: Any, n: float) -> suitability.Adequacy:
+def adequacy(R: Any, n: float) -> Adequacy:
     """`.kmo`, `.kmo_items`, `.bartlett_chi_square`, `.bartlett_df`, `.bartlett_p`, `.smc` and `.determinant`."""
     require_number("n", n, 2)
-    matrix, names = given_correlations(R)
-    return suitability.adequacy(factorable(matrix, n, names)[0], n)
+    matrix, names = correlation_matrix(R)
+    return compute_adequacy(factorable(matrix, n, names)[0], n)
 
 
-def reliability(items: Any, reverse: bool | Sequence[Any] = True, *, missing: str = "pairwise") -> scales.Reliability:
+def reliability(items: Any, reverse: bool | Sequence[Any] = True, *, missing: str = "pairwise") -> Reliability:
     """`.alpha`, `.omega`, `.composite_reliability`, `.ave`, `.alpha_if_dropped` and more, for one scale.
 
     Items that run against the majority are reversed first, and listed in `.reversed`. Give `reverse` their
     names or positions to choose them yourself, or False for none.
     """
-    found, names = _correlate(items, "pearson", missing)
+    correlations, names = _correlate(items, "pearson", missing)
     if len(names) < 2:
         raise DataError("Reliability needs at least 2 items.")
     labels = list(getattr(items, "columns", range(len(names))))
-    signs = scales.keying(found.covariance) if reverse is True else np.ones(len(names))
-    for item in [] if isinstance(reverse, bool) else [reverse] if isinstance(reverse, str) else reverse:
-        if item not in labels and item not in range(len(names)):
-            raise OptionError(f"reverse names {item!r}, which is no item. {suggestion(str(item), names)}", "reverse")
-        signs[labels.index(item) if item in labels else int(item)] = -1
-    result = scales.reliability(found.covariance, signs)
+    signs = keying(correlations.covariance) if reverse is True else _chosen_signs(reverse, labels, names)
+    result = compute_reliability(correlations.covariance, signs)
     return replace(result, reversed=[labels[position] for position in result.reversed])
+
+
+def _chosen_signs(reverse: bool | Sequence[Any], labels: list[Any], names: list[str]) -> Array:
+    """-1 for each item that `reverse` gives by label or position, and 1 for the rest."""
+    signs = np.ones(len(names))
+    if isinstance(reverse, bool):
+        return signs
+    chosen = [reverse] if isinstance(reverse, str) else reverse
+    for item in chosen:
+        if item in labels:
+            signs[labels.index(item)] = -1
+        elif item in range(len(names)):
+            signs[int(item)] = -1
+        else:
+            raise OptionError(f"reverse names {item!r}, which is no item. {suggestion(str(item), names)}", "reverse")
+    return signs

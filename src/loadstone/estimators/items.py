@@ -16,12 +16,14 @@ def column_names(X: Any, n_columns: int) -> list[str]:
 
 
 def item_values(X: Any) -> tuple[Array, list[str]]:
+    """`X` as float64 with NaN for gaps, and its column names."""
     is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64 and not np.isinf(X).any()
     values = X if is_ready else check_array(X, dtype=np.float64, ensure_all_finite="allow-nan")
     return values, column_names(X, values.shape[1])
 
 
-def given_correlations(R: Any) -> tuple[Array, list[str]]:
+def correlation_matrix(R: Any) -> tuple[Array, list[str]]:
+    """`R` as a checked correlation matrix, and its column names."""
     values, names = item_values(R)
     if values.shape[0] != values.shape[1]:
         raise DataError(

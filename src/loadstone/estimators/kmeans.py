@@ -9,11 +9,12 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.blocks.rows import AnyRows, Array, PartitionedRows, Rows
-from loadstone.estimators.dask_arrays import as_fitted, block_by_block, blocks_of, is_dask
+from loadstone.blocks.rows import AnyRows, Array, Rows, stack_rows
+from loadstone.estimators.dask_arrays import is_dask, map_row_blocks, row_blocks, with_fitted_names
 from loadstone.estimators.validation import (
     float_matrix,
-    refuse_not_finite,
+    number_of_starts,
+    raise_not_finite,
     require_choice,
     require_number,
     row_weights,
@@ -77,60 +78,60 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         self._check_parameters()
         if is_dask(X):
-            return self._fit_spread(X, sample_weight)
+            return self._fit_dask(X, sample_weight)
         X = float_matrix(self, X, reset=True, finite=False)
         weights = row_weights(sample_weight, X.shape[0])
         rows = Rows(X, weights)
         variance = mean_variance(rows)
         if not np.isfinite(variance):
-            refuse_not_finite(self, X)
-        counted = rows if weights is None or weights.all() else Rows(X[weights > 0], weights[weights > 0])
-        found = self._cluster(counted, self.tol * variance)
-        self.cluster_centers_ = found.centres
-        self.labels_: Any = found.labels if counted is rows else nearest_centres(rows, found.centres)
-        self.inertia_ = found.inertia
-        self.n_iter_ = found.rounds
+            raise_not_finite(self, X)
+        weighted_rows = rows if weights is None or weights.all() else Rows(X[weights > 0], weights[weights > 0])
+        clustering = self._cluster(weighted_rows, self.tol * variance)
+        self.cluster_centers_ = clustering.centres
+        self.labels_: Any = clustering.labels if weighted_rows is rows else nearest_centres(rows, clustering.centres)
+        self.inertia_ = clustering.inertia
+        self.n_iter_ = clustering.rounds
         return self
 
-    def _fit_spread(self, X: Any, sample_weight: Any) -> Self:
+    def _fit_dask(self, X: Any, sample_weight: Any) -> Self:
         if sample_weight is not None or callable(self.init):
             raise OptionError("With a Dask array, leave out sample_weight, and give init as a word or as centres.")
-        rows = PartitionedRows(blocks_of(self, X, reset=True).map(Rows).persist())
+        rows = stack_rows(row_blocks(self, X, reset=True).map(Rows).persist())
         if not len(rows) or not np.isfinite(variance := mean_variance(rows)):
             raise DataError("X has no rows, or contains NaN, infinity or values too large to square. Clean it first.")
-        found = self._cluster(rows, self.tol * variance)
-        self.cluster_centers_, self.inertia_, self.n_iter_ = found.centres, found.inertia, found.rounds
+        clustering = self._cluster(rows, self.tol * variance)
+        self.cluster_centers_, self.inertia_, self.n_iter_ = clustering.centres, clustering.inertia, clustering.rounds
         self.labels_ = self.predict(X)
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        """Labels that Dask has yet to compute hold on to the data, or to a cluster."""
+        """The state without lazy Dask labels, which hold on to the data or to a cluster."""
         return {name: value for name, value in super().__getstate__().items() if not is_dask(value)}
 
     def _without_labels(self) -> Self:
-        """What is sent to the workers."""
+        """A copy that is small enough to send to the workers."""
         check_is_fitted(self)
-        light = copy.copy(self)
-        light.labels_ = None
-        return light
+        model = copy.copy(self)
+        model.labels_ = None
+        return model
 
     def predict(self, X: Any) -> Array:
         if is_dask(X):
-            return block_by_block(self, self._without_labels().predict, X)
+            return map_row_blocks(self, self._without_labels().predict, X)
         return nearest_centres(self._new_rows(X), self.cluster_centers_)
 
     def transform(self, X: Any) -> Array:
         """Each row's distance to each centre."""
         if is_dask(X):
-            return block_by_block(self, self._without_labels()._distances, X)
+            return map_row_blocks(self, self._without_labels()._distances, X)
         return self._distances(X)
 
     def _distances(self, X: Any) -> Array:
         rows = self._new_rows(X)
         distances = np.empty((len(rows), len(self.cluster_centers_)), rows.dtype)
 
-        def fill(values: Array, part: Array) -> None:
-            np.sqrt(squared_distances(values, self.cluster_centers_, part), out=part)
+        def fill(values: Array, out: Array) -> None:
+            np.sqrt(squared_distances(values, self.cluster_centers_, out), out=out)
 
         rows.map(lambda block: fill(block.values, distances[block.span]), len(self.cluster_centers_))
         return distances
@@ -138,9 +139,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The inertia of X, negated so that higher is better."""
         if is_dask(X) and sample_weight is None:
-            light = self._without_labels()
-            return blocks_of(self, X, reset=False).reduce(
-                lambda block: light.score(as_fitted(light, block)) if len(block) else 0.0
+            model = self._without_labels()
+            return row_blocks(self, X, reset=False).reduce(
+                lambda block: model.score(with_fitted_names(model, block)) if len(block) else 0.0
             )
         return -inertia_of(self._new_rows(X, sample_weight), self.cluster_centers_)
 
@@ -158,8 +159,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         require_number("max_iter", self.max_iter, 1, whole=True)
         require_number("tol", self.tol, 0)
         require_choice("algorithm", self.algorithm, ("lloyd", "elkan"))
-        if self.n_init != "auto":
-            require_number("n_init", self.n_init, 1, whole=True)
+        number_of_starts(self.n_init)
         if isinstance(self.init, str):
             require_choice("init", self.init, ("k-means++", "random"))
 
@@ -172,21 +172,21 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             rows,
             k,
             seed=seed_from(self.random_state),
-            starts=None if self.n_init == "auto" else int(self.n_init),
-            starter=self._starter(rows),
+            starts=number_of_starts(self.n_init),
+            starter=self._initialiser(rows),
             max_rounds=max_rounds,
             tolerance=tolerance,
         )
 
-    def _starter(self, rows: AnyRows) -> CentreInitialiser | None:
+    def _initialiser(self, rows: AnyRows) -> CentreInitialiser | None:
         if callable(self.init) and isinstance(rows, Rows):
             return lambda random: self._checked_centres(
                 self.init(rows.matrix, self.n_clusters, random_state=np.random.RandomState(seed_from(random))),
                 rows,
             )
         if self.init == "random":
-            chances = rows.weights / rows.weights.sum() if isinstance(rows, Rows) and len(rows.weights) else None
-            return lambda random: rows.take(random.choice(len(rows), self.n_clusters, False, chances))
+            probabilities = rows.weights / rows.weights.sum() if isinstance(rows, Rows) and len(rows.weights) else None
+            return lambda random: rows.take(random.choice(len(rows), self.n_clusters, replace=False, p=probabilities))
         return None
 
     def _checked_centres(self, centres: Any, rows: AnyRows) -> Array:

@@ -10,7 +10,15 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from loadstone.base.errors import DataError
 from loadstone.blocks.rows import Array, block_slices
-from loadstone.estimators.validation import float_matrix, require_choice, require_number, row_weights, seed_from
+from loadstone.estimators.validation import (
+    float_matrix,
+    mixed_array,
+    number_of_starts,
+    require_choice,
+    require_number,
+    row_weights,
+    seed_from,
+)
 from loadstone.numerics.medoids.long_tables import map_distances
 from loadstone.numerics.medoids.metrics import METRICS, Metric, distances
 from loadstone.numerics.medoids.search import EXACT_ROWS, kmedoids, medoids_of
@@ -73,42 +81,39 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         require_number("n_clusters", self.n_clusters, 1, whole=True)
         require_choice("metric", self.metric, (*METRICS, "precomputed"))
-        if self.n_init != "auto":
-            require_number("n_init", self.n_init, 1, whole=True)
-        k, seed = int(self.n_clusters), seed_from(self.random_state)
-        starts = None if self.n_init == "auto" else int(self.n_init)
-        values = self._checked(X, reset=True)
+        k, starts, seed = int(self.n_clusters), number_of_starts(self.n_init), seed_from(self.random_state)
+        values = self._validated(X, reset=True)
         weights = row_weights(sample_weight, len(values))
         if self.metric == "precomputed":
-            found = medoids_of(_square(values), k, weights, seed, starts)
+            clustering = medoids_of(_checked_distances(values), k, weights, seed, starts)
             self.cluster_centers_ = None
         else:
             if self.metric == "gower":
                 self._encoding = GowerEncoding.fit(values, None if weights is None else weights > 0)
                 values = self._encoding.encode(values)
-            found = kmedoids(values, k, self._metric(), weights, seed, starts)
-            self._medoids = values[found.indices]
-            self.cluster_centers_ = _rows_of(X, found.indices) if self.metric == "gower" else self._medoids
-        self.medoid_indices_, self.labels_ = found.indices, found.labels
-        self.inertia_, self.sample_size_ = found.cost, found.sample_size
-        if found.sample_size:
+            clustering = kmedoids(values, k, self._metric(), weights, seed, starts)
+            self._medoids = values[clustering.indices]
+            self.cluster_centers_ = _take_rows(X, clustering.indices) if self.metric == "gower" else self._medoids
+        self.medoid_indices_, self.labels_ = clustering.indices, clustering.labels
+        self.inertia_, self.sample_size_ = clustering.cost, clustering.sample_size
+        if clustering.sample_size:
             message = (
                 f"X has more than {EXACT_ROWS:,} distinct rows, so the medoids were sought in samples of "
-                f"{found.sample_size:,} and refined on all the rows. Slightly better ones may exist."
+                f"{clustering.sample_size:,} and refined on all the rows. Slightly better ones may exist."
             )
             warnings.warn(message, UserWarning, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> Array:
-        return self._to_medoids(X).argmin(axis=1)
+        return self._medoid_distances(X).argmin(axis=1)
 
     def transform(self, X: Any) -> Array:
         """Each row's distance to each medoid."""
-        return self._to_medoids(X)
+        return self._medoid_distances(X)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The inertia of X, negated so that higher is better."""
-        nearest = self._to_medoids(X).min(axis=1)
+        nearest = self._medoid_distances(X).min(axis=1)
         weights = row_weights(sample_weight, len(nearest))
         return -float(nearest.sum() if weights is None else nearest @ weights)
 
@@ -119,7 +124,7 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
     def _metric(self) -> Metric:
         return self._encoding.metric if self.metric == "gower" else Metric(METRICS[METRICS.index(self.metric)])
 
-    def _checked(self, X: Any, reset: bool) -> Any:
+    def _validated(self, X: Any, reset: bool) -> Any:
         """A float matrix, or typed columns for Gower's distance."""
         if self.metric != "gower":
             X = float_matrix(self, X, reset=reset, sparse=False)
@@ -128,12 +133,11 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
             return X
         if hasattr(X, "columns"):
             return TypedColumns.of(validate_data(self, X, reset=reset, skip_check_array=True))
-        cells = np.array(X, object) if isinstance(X, list | tuple) else X
-        return TypedColumns.of(validate_data(self, cells, reset=reset, dtype=None, ensure_all_finite=False))
+        return TypedColumns.of(mixed_array(self, X, reset=reset))
 
-    def _to_medoids(self, X: Any) -> Array:
+    def _medoid_distances(self, X: Any) -> Array:
         check_is_fitted(self)
-        values = self._checked(X, reset=False)
+        values = self._validated(X, reset=False)
         if self.metric == "precomputed":
             return values[:, self.medoid_indices_].astype(np.float64)
         values = self._encoding.encode(values) if self.metric == "gower" else values
@@ -146,21 +150,22 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
         return tags
 
 
-def _rows_of(X: Any, indices: Array) -> Any:
+def _take_rows(X: Any, indices: Array) -> Any:
     if hasattr(X, "columns"):
         return getattr(X, "iloc", X)[indices]
     return np.asarray(X, object if isinstance(X, list | tuple) else None)[indices]
 
 
-def _square(matrix: Array) -> Array:
+def _checked_distances(matrix: Array) -> Array:
     """Precomputed distances, checked, and with rounding errors evened out."""
     if matrix.shape[0] != matrix.shape[1]:
         raise DataError(f"Precomputed distances must be a square matrix, but X has shape {matrix.shape}.")
     allowed, noise = _ROUNDING * matrix.max(), matrix.diagonal().max()
     if noise > allowed:
         raise DataError("Precomputed distances must be 0 on the diagonal. If X holds similarities, convert them.")
-    skew = max(np.abs(matrix[span] - matrix[:, span].T).max() for span in block_slices(len(matrix), 30 * len(matrix)))
-    if skew > allowed:
+    spans = block_slices(len(matrix), 30 * len(matrix))
+    asymmetry = max(np.abs(matrix[span] - matrix[:, span].T).max() for span in spans)
+    if asymmetry > allowed:
         raise DataError("Precomputed distances must be symmetric. Average X with its transpose.")
-    matrix = np.maximum(matrix, matrix.T) if skew else matrix
+    matrix = np.maximum(matrix, matrix.T) if asymmetry else matrix
     return np.where(matrix > noise, matrix, 0) if noise else matrix

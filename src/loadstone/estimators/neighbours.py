@@ -5,11 +5,11 @@ from typing import Any, Self
 from sklearn.utils.validation import check_is_fitted
 
 from loadstone.base.errors import OptionError
-from loadstone.estimators.neighbours_base import NeighboursBase
-from loadstone.estimators.neighbours_voting import Classifying, Regressing
+from loadstone.estimators.neighbours_base import KNeighborsBase
+from loadstone.estimators.neighbours_voting import KNeighborsClassifierBase, KNeighborsRegressorBase
 
 
-class NearestNeighbors(NeighboursBase):
+class NearestNeighbors(KNeighborsBase):
     """Finds the nearest rows, exactly and at any offset. Equally distant rows are listed by their values.
 
     Parameters
@@ -44,9 +44,15 @@ class NearestNeighbors(NeighboursBase):
         n_jobs: int | None = None,
         recall: float | None = None,
     ) -> None:
-        self.n_neighbors, self.radius, self.recall = n_neighbors, radius, recall
-        self.metric, self.p, self.metric_params = metric, p, metric_params
-        self.algorithm, self.leaf_size, self.n_jobs = algorithm, leaf_size, n_jobs
+        self.n_neighbors = n_neighbors
+        self.radius = radius
+        self.recall = recall
+        self.metric = metric
+        self.p = p
+        self.metric_params = metric_params
+        self.algorithm = algorithm
+        self.leaf_size = leaf_size
+        self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._fit_rows(X)
@@ -56,15 +62,15 @@ class NearestNeighbors(NeighboursBase):
         self, X: Any = None, radius: float | None = None, return_distance: bool = True, sort_results: bool = False
     ) -> Any:
         """The fitted rows within `radius` of each row."""
-        return self._within("radius_neighbors", X, radius, return_distance, sort_results)
+        return self._radius_query("radius_neighbors", X, radius, return_distance, sort_results)
 
     def radius_neighbors_graph(
         self, X: Any = None, radius: float | None = None, mode: str = "connectivity", sort_results: bool = False
     ) -> Any:
         """The same, as a sparse matrix of queries x fitted rows."""
-        return self._within("radius_neighbors_graph", X, radius, mode, sort_results)
+        return self._radius_query("radius_neighbors_graph", X, radius, mode, sort_results)
 
-    def _within(self, method: str, X: Any, radius: float | None, *options: Any) -> Any:
+    def _radius_query(self, method: str, X: Any, radius: float | None, *options: Any) -> Any:
         check_is_fitted(self)
         if self.metric == "gower":
             raise OptionError("Radius queries do not take metric='gower'. Use kneighbors, or gower().", "metric")
@@ -72,7 +78,7 @@ class NearestNeighbors(NeighboursBase):
         return getattr(self._delegate, method)(self._queries(X, 0), self.radius if radius is None else radius, *options)
 
 
-class KNeighborsClassifier(Classifying):
+class KNeighborsClassifier(KNeighborsClassifierBase):
     """Classifies a row by the votes of its nearest rows.
 
     Rows tied at the k-th distance share the remaining votes, and a tied vote goes to the nearer class, so neither
@@ -82,7 +88,7 @@ class KNeighborsClassifier(Classifying):
     """
 
 
-class KNeighborsRegressor(Regressing):
+class KNeighborsRegressor(KNeighborsRegressorBase):
     """Predicts the mean target of a row's nearest rows.
 
     Rows tied at the k-th distance share the remaining weight. A callable `weights` is given exactly k distances.

@@ -15,13 +15,16 @@ from loadstone.numerics.neighbours.index import NeighbourIndex
 from loadstone.prepare.gower import GowerEncoding, TypedColumns
 
 _ALIASES = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan", "p": "minkowski"}
-_OWN_METRICS = ("euclidean", "manhattan", "minkowski", "cosine", "chebyshev")
+_MINKOWSKI_NAMES = {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}
+_INDEXED_METRICS = ("euclidean", "manhattan", "minkowski", "cosine", "chebyshev")
 _FORMATS_WITH_STORED_ZEROS = ("csr", "csc", "coo", "lil")
 # A sparse table with more cells than this stays sparse, and scikit-learn searches it.
 _MOST_DENSE_CELLS = 30_000_000
 
 
-class NeighboursBase(BaseEstimator):  # type: ignore[misc]
+class KNeighborsBase(BaseEstimator):  # type: ignore[misc]
+    """The search parameters, the fitted index and the k-nearest queries of every neighbour estimator."""
+
     n_neighbors: Any
     algorithm: str
     leaf_size: int
@@ -59,24 +62,34 @@ class NeighboursBase(BaseEstimator):  # type: ignore[misc]
 
     def _fit_rows(self, X: Any) -> None:
         self._check_parameters()
-        values, settings = self._checked(X, reset=True), dict(self.metric_params or {})
-        name, p = _ALIASES.get(self.metric, self.metric), settings.pop("p", self.p)
-        self.effective_metric_, self.effective_metric_params_ = self.metric, settings
-        if name == "minkowski":
-            require_number("p", p, np.finfo(float).tiny)
-            named = None if settings else {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}.get(p)
-            name = self.effective_metric_ = named or name
-            self.effective_metric_params_ = settings if named else {**settings, "p": p}
+        values = self._validated(X, reset=True)
+        name, p, settings = self._resolve_metric()
         self._index: NeighbourIndex | None = None
         if name == "gower":
             self._encoding = GowerEncoding.fit(values)
             values = self._encoding.encode(values)
             self._index = NeighbourIndex(values, self._encoding.metric)
-        elif name in _OWN_METRICS and not settings and not (name == "minkowski" and p < 1) and _can_be_dense(values):
+        elif (
+            name in _INDEXED_METRICS and not settings and not (name == "minkowski" and p < 1) and _can_be_dense(values)
+        ):
             name, p = ("minkowski", np.inf) if name == "chebyshev" else (name, p)
             self._index = NeighbourIndex(values.toarray() if sparse.issparse(values) else values, name, p, self.recall)
         self._rows, self.n_samples_fit_ = values, values.shape[0]
         self._delegate: Any = None if self._index else self._scikit_learn_search()
+
+    def _resolve_metric(self) -> tuple[Any, Any, dict[str, Any]]:
+        """Set the `effective_metric_` attributes. Return the metric's usual name, p and its other parameters."""
+        settings = dict(self.metric_params or {})
+        name, p = _ALIASES.get(self.metric, self.metric), settings.pop("p", self.p)
+        self.effective_metric_, self.effective_metric_params_ = self.metric, settings
+        if name == "minkowski":
+            require_number("p", p, np.finfo(float).tiny)
+            if not settings and p in _MINKOWSKI_NAMES:
+                name = _MINKOWSKI_NAMES[p]
+            else:
+                self.effective_metric_params_ = {**settings, "p": p}
+            self.effective_metric_ = name
+        return name, p, settings
 
     def _check_parameters(self) -> None:
         require_number("n_neighbors", self._k, 1, whole=True)
@@ -91,7 +104,7 @@ class NeighboursBase(BaseEstimator):  # type: ignore[misc]
         shared = {name: getattr(self, name) for name in ("leaf_size", "metric", "p", "metric_params", "n_jobs")}
         return neighbors.NearestNeighbors(algorithm=self.algorithm, **shared).fit(self._rows)
 
-    def _checked(self, X: Any, reset: bool) -> Any:
+    def _validated(self, X: Any, reset: bool) -> Any:
         if self.metric == "nan_euclidean":  # scikit-learn's search refuses infinity
             return float_matrix(self, X, reset=reset, finite=False, sparse=False)
         if self.metric == "precomputed" and sparse.issparse(X) and X.format not in _FORMATS_WITH_STORED_ZEROS:
@@ -104,8 +117,9 @@ class NeighboursBase(BaseEstimator):  # type: ignore[misc]
 
     def _queries(self, X: Any, k: int) -> Any:
         """`X` as the search reads it."""
-        queries = None if X is None else self._checked(X, reset=False)
-        if k > (available := self.n_samples_fit_ - (X is None)):
+        queries = None if X is None else self._validated(X, reset=False)
+        available = self.n_samples_fit_ - 1 if X is None else self.n_samples_fit_
+        if k > available:
             raise DataError(f"Expected n_neighbors <= n_samples_fit, but n_neighbors = {k}, n_samples = {available}.")
         return self._encoding.encode(queries) if isinstance(queries, TypedColumns) else queries
 

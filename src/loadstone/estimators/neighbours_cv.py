@@ -4,7 +4,7 @@ import copy
 import numbers
 import time
 import warnings
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import is_classifier
@@ -15,7 +15,11 @@ from sklearn.utils import _safe_indexing, indexable  # public, despite the under
 from loadstone.base.errors import DataError, OptionError
 from loadstone.blocks.rows import Array
 from loadstone.estimators.neighbours import KNeighborsClassifier, KNeighborsRegressor
-from loadstone.estimators.neighbours_voting import Classifying, Regressing, Voting
+from loadstone.estimators.neighbours_voting import (
+    KNeighborsClassifierBase,
+    KNeighborsPredictorBase,
+    KNeighborsRegressorBase,
+)
 from loadstone.estimators.validation import require_number
 from loadstone.numerics.neighbours.votes import NeighbourPredictions
 
@@ -27,8 +31,18 @@ _ROW_SCORES = {
 }
 
 
-class _Choosing(Voting):
-    _plain: ClassVar[Any]
+class _FoldResult(NamedTuple):
+    """The scores and timings of one fold."""
+
+    scores: Array  # candidate x split
+    fit_seconds: float
+    score_seconds: float
+
+
+class _KNeighborsCVBase(KNeighborsPredictorBase):
+    """The choice of `n_neighbors` by cross-validation, for the classifier and the regressor."""
+
+    _estimator_class: ClassVar[Any]
 
     def __init__(
         self,
@@ -45,9 +59,19 @@ class _Choosing(Voting):
         n_jobs: int | None = None,
         recall: float | None = None,
     ) -> None:
-        search: dict[str, Any] = {"algorithm": algorithm, "leaf_size": leaf_size, "n_jobs": n_jobs, "recall": recall}
-        super().__init__(n_neighbors, weights=weights, p=p, metric=metric, metric_params=metric_params, **search)
-        self.cv, self.scoring = cv, scoring
+        super().__init__(
+            n_neighbors,
+            weights=weights,
+            algorithm=algorithm,
+            leaf_size=leaf_size,
+            p=p,
+            metric=metric,
+            metric_params=metric_params,
+            n_jobs=n_jobs,
+            recall=recall,
+        )
+        self.cv = cv
+        self.scoring = scoring
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` goes to the splitter. If `cv` is a number or None, each group is kept within one fold."""
@@ -56,13 +80,16 @@ class _Choosing(Voting):
             raise OptionError("scoring must be one name or one callable, since it chooses k.", "scoring")
         self.n_neighbors_ = min(ks)
         super().fit(X, y)
-        X, y = X if self.metric == "gower" else self._rows, self._checked_targets(y)
+        if self.metric != "gower":
+            X = self._rows
+        y = self._checked_targets(y)
         y = y.ravel() if y.shape[1:] == (1,) else y
         if isinstance(self.cv, LeaveOneOut):
-            folds = [self._fold(X, y, None, None, ks)]
+            folds = [self._leave_one_out(X, y, ks)]
         else:
-            folds = [self._fold(X, y, train, test, ks) for train, test in self._splitter(y, groups).split(X, y, groups)]
-        self.cv_results_ = _results(ks, folds)
+            splits = self._splitter(y, groups).split(X, y, groups)
+            folds = [self._score_fold(X, y, split, ks) for split in splits]
+        self.cv_results_ = _cv_results(ks, folds)
         means = self.cv_results_["mean_test_score"]
         if np.isnan(means).all():
             raise DataError(f"No n_neighbors in {ks} could be scored in every fold, with n_samples={len(y)}.")
@@ -80,56 +107,73 @@ class _Choosing(Voting):
 
     def _candidates(self) -> list[int]:
         ks = list(self.n_neighbors) if np.iterable(self.n_neighbors) else [self.n_neighbors]
-        for k in ks or [ks]:
+        if not ks:
+            raise OptionError("n_neighbors cannot be []. Give a whole number of 1 or more.", "n_neighbors")
+        for k in ks:
             require_number("n_neighbors", k, 1, whole=True)
         return [int(k) for k in ks]
 
     def _splitter(self, y: Array, groups: Any) -> Any:
         if groups is not None and isinstance(self.cv, numbers.Integral | None):
-            return (StratifiedGroupKFold if is_classifier(self) and y.ndim == 1 else GroupKFold)(self.cv or 5)
+            splitter = StratifiedGroupKFold if is_classifier(self) and y.ndim == 1 else GroupKFold
+            return splitter(self.cv or 5)
         return check_cv(self.cv, y, classifier=is_classifier(self))
 
-    def _fold(self, X: Any, y: Array, train: Any, test: Any, ks: list[int]) -> tuple[Array, float, float]:
-        """Scores as k x split, and the seconds taken to fit and to score. Without `test`, it leaves one out."""
-        started = time.perf_counter()
-        model = self._plain(**{name: getattr(self, name) for name in self._plain().get_params()})
-        model.n_neighbors = 1
-        fitted, held = (X, X) if test is None else (_safe_indexing(*indexable(X), rows) for rows in (train, test))
-        if test is not None and self.metric == "precomputed":
-            fitted, held = fitted[:, train], held[:, train]
-        model.fit(fitted, y if test is None else y[train])
-        ready = time.perf_counter()
-        fits = np.array(ks) <= model.n_samples_fit_ - (test is None)
-        usable, found = np.array(ks)[fits].tolist(), np.empty((0, 1))
-        if usable:
-            votes = model._votes(None if test is None else held, usable)
-            found = self._scores(model, votes, usable, held, y if test is None else y[test])
-        found = found if test is None else found.mean(axis=1, keepdims=True)
-        scores = np.full((len(ks), found.shape[1]), np.nan)
-        scores[fits] = found
-        return scores, ready - started, time.perf_counter() - ready
+    def _fold_model(self) -> Any:
+        """An unfitted estimator with the same search parameters and no cross-validation."""
+        shared = {name: getattr(self, name) for name in self._estimator_class().get_params()}
+        return self._estimator_class(**shared | {"n_neighbors": 1})
 
-    def _scores(self, model: Any, votes: list[NeighbourPredictions], ks: list[int], held: Any, y: Array) -> Array:
-        """k x row for a score that each row has, and otherwise k x 1."""
+    def _score_fold(self, X: Any, y: Array, split: tuple[Array, Array], ks: list[int]) -> _FoldResult:
+        """One score for each candidate, or NaN where it exceeds the training rows."""
+        started = time.perf_counter()
+        train, test = split
+        X_train, X_test = (_safe_indexing(*indexable(X), rows) for rows in split)
+        if self.metric == "precomputed":
+            X_train, X_test = X_train[:, train], X_test[:, train]
+        model = self._fold_model().fit(X_train, y[train])
+        fitted = time.perf_counter()
+        scores = np.full((len(ks), 1), np.nan)
+        if usable := [k for k in ks if k <= model.n_samples_fit_]:
+            votes = model._votes(X_test, usable)
+            scores[np.isin(ks, usable), 0] = self._scores(model, votes, usable, X_test, y[test]).mean(axis=1)
+        return _FoldResult(scores, fitted - started, time.perf_counter() - fitted)
+
+    def _leave_one_out(self, X: Any, y: Array, ks: list[int]) -> _FoldResult:
+        """The scores of every leave-one-out split, from a single search."""
+        started = time.perf_counter()
+        model = self._fold_model().fit(X, y)
+        fitted = time.perf_counter()
+        usable = [k for k in ks if k < model.n_samples_fit_]
+        usable_scores = self._scores(model, model._votes(None, usable), usable, X, y) if usable else np.empty((0, 1))
+        scores = np.full((len(ks), usable_scores.shape[1]), np.nan)
+        scores[np.isin(ks, usable)] = usable_scores
+        return _FoldResult(scores, fitted - started, time.perf_counter() - fitted)
+
+    def _scores(self, model: Any, votes: list[NeighbourPredictions], ks: list[int], X_test: Any, y: Array) -> Array:
+        """The scores as k x row for a score that each row has, and otherwise k x 1."""
         scoring = self.scoring or ("accuracy" if is_classifier(self) else "r2")
         if scoring in _ROW_SCORES:
             return _ROW_SCORES[scoring](model._predictions(votes).reshape(len(ks), len(y), -1), y.reshape(len(y), -1))
         scorer, scores = check_scoring(model, scoring), np.empty((len(ks), 1))
         for i, k in enumerate(ks):
             at_k = copy.copy(model)
-            counted = [
+            votes_at_k = [
                 NeighbourPredictions(means[:, [i]], None if winners is None else winners[:, [i]])
                 for means, winners in votes
             ]
-            at_k.n_neighbors, at_k._counted = k, (held, counted)
-            scores[i] = scorer(at_k, held, y)
+            at_k.n_neighbors, at_k._cached_votes = k, (X_test, votes_at_k)
+            scores[i] = scorer(at_k, X_test, y)
         return scores
 
 
-def _results(ks: list[int], folds: list[tuple[Array, float, float]]) -> dict[str, Any]:
-    """As GridSearchCV's. A fold's time is shared equally among the candidates."""
-    scores, results = np.hstack([fold[0] for fold in folds]), dict[str, Any]()
-    for name, seconds in zip(("fit", "score"), np.array([fold[1:] for fold in folds]).T / len(ks), strict=True):
+def _cv_results(ks: list[int], folds: list[_FoldResult]) -> dict[str, Any]:
+    """A dict like GridSearchCV's `cv_results_`. A fold's time is shared equally among the candidates."""
+    scores = np.hstack([fold.scores for fold in folds])
+    timings = {"fit": [fold.fit_seconds for fold in folds], "score": [fold.score_seconds for fold in folds]}
+    results: dict[str, Any] = {}
+    for name, fold_seconds in timings.items():
+        seconds = np.array(fold_seconds) / len(ks)
         results[f"mean_{name}_time"] = np.full(len(ks), seconds.mean())
         results[f"std_{name}_time"] = np.full(len(ks), seconds.std())
     means = scores.mean(axis=1)
@@ -144,7 +188,7 @@ def _results(ks: list[int], folds: list[tuple[Array, float, float]]) -> dict[str
     }
 
 
-class KNeighborsClassifierCV(_Choosing, Classifying):
+class KNeighborsClassifierCV(_KNeighborsCVBase, KNeighborsClassifierBase):
     """A `KNeighborsClassifier` that chooses `n_neighbors` by cross-validation, then fits all the rows.
 
     Parameters
@@ -163,10 +207,10 @@ class KNeighborsClassifierCV(_Choosing, Classifying):
     cv_results_, best_score_, best_index_, best_params_ : as in GridSearchCV
     """
 
-    _plain = KNeighborsClassifier
+    _estimator_class = KNeighborsClassifier
 
 
-class KNeighborsRegressorCV(_Choosing, Regressing):
+class KNeighborsRegressorCV(_KNeighborsCVBase, KNeighborsRegressorBase):
     """A `KNeighborsRegressor` that chooses `n_neighbors` as `KNeighborsClassifierCV` does, by R² unless told."""
 
-    _plain = KNeighborsRegressor
+    _estimator_class = KNeighborsRegressor

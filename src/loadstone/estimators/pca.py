@@ -14,12 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.memory import require_memory
 from loadstone.blocks.rows import Array
-from loadstone.estimators.dask_arrays import block_by_block, blocks_of, is_dask
+from loadstone.estimators.dask_arrays import is_dask, map_row_blocks, row_blocks
 from loadstone.estimators.validation import (
     FLOATS,
     float_matrix,
     numbered_names,
-    refuse_not_finite,
+    raise_not_finite,
     require_choice,
     require_number,
     seed_from,
@@ -107,7 +107,10 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.copy = copy
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._fit_spread(X) if is_dask(X) else self._fit(X)
+        if is_dask(X):
+            self._fit_dask(X)
+        else:
+            self._fit(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
@@ -122,24 +125,24 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise DataError("fit kept no covariances of so wide a table. Give every batch to partial_fit instead.")
         rows = StridedRows(float_matrix(self, X, reset=is_first))
         if isinstance(self.n_components, numbers.Integral):
-            self._require_room(rows.n_columns, f"n_features={rows.n_columns}")
+            self._require_at_most(rows.n_columns, f"n_features={rows.n_columns}")
         moments = Moments.of(rows)
         if not is_first and self._moments is not None:
             moments = self._moments + moments
         if moments.weight >= self._fewest_rows(rows.n_columns):
-            self._store_from(moments, rows.dtype)
+            self._fit_moments(moments, rows.dtype)
         self._moments: Moments | None = moments
         return self
 
-    def _store_from(self, moments: Moments, dtype: Any) -> None:
+    def _fit_moments(self, moments: Moments, dtype: Any) -> None:
         def components(keep: ComponentCount, is_scaled: bool) -> PrincipalComponents:
             return covariance_pca(moments, ColumnStatistics.from_moments(moments, is_scaled, dtype), keep)
 
-        self._store(self._kept(components, int(moments.weight), len(moments.mean)))
+        self._store(self._solve(components, int(moments.weight), len(moments.mean)))
 
-    def _fit_spread(self, X: Any) -> None:
+    def _fit_dask(self, X: Any) -> None:
         self._check_parameters()
-        blocks = blocks_of(self, X, reset=True)
+        blocks = row_blocks(self, X, reset=True)
         require_memory(48 * self.n_features_in_**2, "With a Dask array the covariances must fit. Use fewer columns.")
         self._moments = moments = blocks.reduce(lambda block: Moments.of(StridedRows(block)))
         if moments.weight < 2 or not np.isfinite(np.diag(moments.scatter)).all():
@@ -147,40 +150,40 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 "X has under 2 rows, or contains NaN, infinity or values too large to square. Clean it first."
             )
         n_rows, n_columns = int(moments.weight), len(moments.mean)
-        self._require_room(min(n_rows, n_columns), f"n_samples={n_rows} and n_features={n_columns}")
-        self._store_from(moments, np.dtype(np.float32 if getattr(X, "dtype", None) == np.float32 else np.float64))
+        self._require_at_most(min(n_rows, n_columns), f"n_samples={n_rows} and n_features={n_columns}")
+        self._fit_moments(moments, np.dtype(np.float32 if getattr(X, "dtype", None) == np.float32 else np.float64))
 
     def transform(self, X: Any) -> Array:
         check_is_fitted(self)
-        return block_by_block(self, self._checked_scores, X) if is_dask(X) else self._checked_scores(X)
+        return map_row_blocks(self, self._checked_scores, X) if is_dask(X) else self._checked_scores(X)
 
     def _checked_scores(self, X: Any) -> Array:
         rows = StridedRows(float_matrix(self, X, reset=False, finite=False))
         scores = self._scores(rows)
         # Every cell reaches the first score, which is far less to check than X.
         if not np.isfinite(scores[:, 0]).all():
-            refuse_not_finite(self, rows.matrix)
+            raise_not_finite(self, rows.matrix)
         return scores
 
     def inverse_transform(self, X: Any) -> Array:
         """The rows that these scores stand for, in the original units."""
         check_is_fitted(self)
-        return block_by_block(None, self._rebuilt, X) if is_dask(X) else self._rebuilt(X)
+        return map_row_blocks(None, self._reconstruct, X) if is_dask(X) else self._reconstruct(X)
 
-    def _rebuilt(self, X: Any) -> Array:
+    def _reconstruct(self, X: Any) -> Array:
         scores = check_array(X, dtype=FLOATS, input_name="X")
         if scores.shape[1] != self.n_components_:
             raise DataError(f"X has {scores.shape[1]} columns. Give one for each of {self.n_components_} components.")
         axes = self.loadings_.T if self._has_unit_scores else self.components_
-        rebuilt = scores @ (axes if self.scale_ is None else axes * self.scale_).astype(scores.dtype)
-        rebuilt += self.mean_
-        return rebuilt
+        reconstructed = scores @ (axes if self.scale_ is None else axes * self.scale_).astype(scores.dtype)
+        reconstructed += self.mean_
+        return reconstructed
 
     def score_samples(self, X: Any) -> Array:
         """Each row's log density under probabilistic PCA."""
         check_is_fitted(self)
         rows = StridedRows(float_matrix(self, X, reset=False))
-        return log_densities(self._found, rows).astype(rows.dtype, copy=False)
+        return log_densities(self._solution, rows).astype(rows.dtype, copy=False)
 
     def score(self, X: Any, y: Any = None) -> float:
         return float(self.score_samples(X).mean(dtype=np.float64))
@@ -188,11 +191,11 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def get_covariance(self) -> Array:
         """The covariance under probabilistic PCA, in the original units."""
         check_is_fitted(self)
-        return model_covariance(self._found).astype(self.mean_.dtype, copy=False)
+        return model_covariance(self._solution).astype(self.mean_.dtype, copy=False)
 
     def get_precision(self) -> Array:
         check_is_fitted(self)
-        return model_precision(self._found).astype(self.mean_.dtype, copy=False)
+        return model_precision(self._solution).astype(self.mean_.dtype, copy=False)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)
@@ -203,56 +206,56 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         rows = StridedRows(float_matrix(self, X, reset=True, finite=False))
         if len(rows) < 2:
             raise DataError("X has 1 sample, and a variance needs at least 2 rows.")
-        self._require_room(min(rows.matrix.shape), f"n_samples={len(rows)} and n_features={rows.n_columns}")
+        self._require_at_most(min(rows.matrix.shape), f"n_samples={len(rows)} and n_features={rows.n_columns}")
         if self.n_components == "mle" and len(rows) < rows.n_columns:
             raise OptionError('"mle" needs as many rows as columns. Give a count or a share.', "n_components")
         rounds = None if self.iterated_power == "auto" else int(self.iterated_power)
         iteration = IterativeSettings(seed_from(self.random_state), self.tol, self.n_oversamples, rounds)
 
         def components(keep: ComponentCount, is_scaled: bool) -> PrincipalComponents:
-            found, self._moments = solve(rows, keep, is_scaled, self.svd_solver, iteration)
-            return found
+            solution, self._moments = solve(rows, keep, is_scaled, self.svd_solver, iteration)
+            return solution
 
         try:
-            self._store(self._kept(components, len(rows), rows.n_columns))
+            self._store(self._solve(components, len(rows), rows.n_columns))
         except NotFiniteError:
-            refuse_not_finite(self, rows.matrix)
+            raise_not_finite(self, rows.matrix)
         return rows
 
-    def _kept(
+    def _solve(
         self, components: Callable[[ComponentCount, bool], PrincipalComponents], n_rows: int, n_columns: int
     ) -> PrincipalComponents:
         """Turn `n_components` into a count or a rule, and solve."""
-        wanted = self.n_components
+        requested = self.n_components
         keep: ComponentCount
-        if wanted == "parallel":
+        if requested == "parallel":
             keep = partial(components_by_parallel_analysis, n_rows=n_rows, seed=seed_from(self.random_state))
             if not self.scale:
                 keep = len(components(keep, True).variances)
-        elif wanted == "mle":
+        elif requested == "mle":
             keep = partial(components_by_minka, n_rows=n_rows)
-        elif wanted is None or isinstance(wanted, numbers.Integral):
-            keep = int(wanted or min(n_rows, n_columns))
+        elif requested is None or isinstance(requested, numbers.Integral):
+            keep = int(requested or min(n_rows, n_columns))
         else:
-            keep = partial(components_for_share, share=float(wanted))
+            keep = partial(components_for_share, share=float(requested))
         return components(keep, self.scale)
 
-    def _store(self, found: PrincipalComponents) -> None:
-        columns, loadings = found.columns, found.loadings
-        stored = partial(np.array, dtype=columns.dtype, order="C")
-        turn = None if self.rotation is None else rotation_matrix(loadings, self.rotation)
-        self._found = found
+    def _store(self, solution: PrincipalComponents) -> None:
+        columns, loadings = solution.columns, solution.loadings
+        as_output = partial(np.array, dtype=columns.dtype, order="C")
+        rotation = None if self.rotation is None else rotation_matrix(loadings, self.rotation)
+        self._solution = solution
         self._is_near_zero = bool((np.abs(columns.mean) <= 4 * columns.sd).all())
-        self.n_samples_, self.n_components_ = int(columns.n_rows), len(found.variances)
-        self.mean_ = stored(columns.mean)
-        self.scale_ = stored(columns.divisor) if self.scale else None
-        self.components_ = stored(found.axes.T)
-        self.rotation_matrix_ = turn
-        self.loadings_ = stored(loadings if turn is None else loadings @ turn)
-        self.explained_variance_ = stored(found.variances)
-        self.explained_variance_ratio_ = stored(found.shares)
-        self.singular_values_ = stored(np.sqrt(found.variances * (columns.n_rows - 1)))
-        self.noise_variance_ = found.noise_variance
+        self.n_samples_, self.n_components_ = int(columns.n_rows), len(solution.variances)
+        self.mean_ = as_output(columns.mean)
+        self.scale_ = as_output(columns.divisor) if self.scale else None
+        self.components_ = as_output(solution.axes.T)
+        self.rotation_matrix_ = rotation
+        self.loadings_ = as_output(loadings if rotation is None else loadings @ rotation)
+        self.explained_variance_ = as_output(solution.variances)
+        self.explained_variance_ratio_ = as_output(solution.shares)
+        self.singular_values_ = as_output(np.sqrt(solution.variances * (columns.n_rows - 1)))
+        self.noise_variance_ = solution.noise_variance
 
     @property
     def _has_unit_scores(self) -> bool:
@@ -273,21 +276,22 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             return max(2, int(self.n_components))
         return max(2, n_columns) if self.n_components == "mle" else 2
 
-    def _require_room(self, most: int, shape: str) -> None:
+    def _require_at_most(self, most: int, shape: str) -> None:
         if isinstance(self.n_components, numbers.Integral) and int(self.n_components) > most:
             raise OptionError(
                 f"n_components={self.n_components} is too many for {shape}. Give {most} or fewer.", "n_components"
             )
 
     def _check_parameters(self) -> None:
-        wanted: Any = self.n_components
-        if isinstance(wanted, numbers.Integral):
-            require_number("n_components", wanted, 1, whole=True)
-        elif not isinstance(wanted, numbers.Real):
-            require_choice("n_components", wanted, (None, "mle", "parallel"))
-        elif not 0 < float(wanted) < 1:
+        requested: Any = self.n_components
+        if isinstance(requested, numbers.Integral):
+            require_number("n_components", requested, 1, whole=True)
+        elif not isinstance(requested, numbers.Real):
+            require_choice("n_components", requested, (None, "mle", "parallel"))
+        elif not 0 < float(requested) < 1:
             raise OptionError(
-                f"n_components cannot be {wanted!r}. Give a whole number, or a share between 0 and 1.", "n_components"
+                f"n_components cannot be {requested!r}. Give a whole number, or a share between 0 and 1.",
+                "n_components",
             )
         for name in ("scale", "whiten"):
             if not isinstance(getattr(self, name), bool | np.bool_):

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.mentions import as_keyword, spell
 from loadstone.blocks.rows import Array
-from loadstone.estimators.validation import row_weights, seed_from
+from loadstone.estimators.validation import mixed_array, row_weights, seed_from
 from loadstone.prepare.choosing import variables_of
 from loadstone.prepare.fit import fit_recipe
 from loadstone.prepare.gower import TypedColumns
@@ -29,8 +29,8 @@ from loadstone.tables.table import Column, Table
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Options(ReadOptions, ColumnOptions, RecipeOptions):
-    pass
+class _PreparerOptions(ReadOptions, ColumnOptions, RecipeOptions):
+    """The studies' options for reading, choosing and preparing columns."""
 
 
 class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -81,11 +81,22 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         date_order: str | None = None,
         random_state: Any = None,
     ) -> None:
-        self.columns, self.exclude, self.id, self.keep_codes = columns, exclude, id, keep_codes
-        self.scale, self.clip, self.log, self.fill = scale, clip, log, fill
-        self.category_weight, self.as_of = category_weight, as_of
-        self.numeric, self.categorical, self.missing_values = numeric, categorical, missing_values
-        self.rating_scale, self.decimal, self.date_order = rating_scale, decimal, date_order
+        self.columns = columns
+        self.exclude = exclude
+        self.id = id
+        self.keep_codes = keep_codes
+        self.scale = scale
+        self.clip = clip
+        self.log = log
+        self.fill = fill
+        self.category_weight = category_weight
+        self.as_of = as_of
+        self.numeric = numeric
+        self.categorical = categorical
+        self.missing_values = missing_values
+        self.rating_scale = rating_scale
+        self.decimal = decimal
+        self.date_order = date_order
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -93,8 +104,8 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         options, frame = self._parsed_options(), self._frame(X, reset=True)
         weights = row_weights(sample_weight, len(frame))
         if weights is not None:  # a row of no weight must not bring a level or a latest date
-            counted = np.flatnonzero(weights)
-            frame, weights = getattr(frame, "iloc", frame)[counted], weights[counted]
+            has_weight = np.flatnonzero(weights)
+            frame, weights = getattr(frame, "iloc", frame)[has_weight], weights[has_weight]
         if len(frame) < 2:
             raise DataError(f"X has {len(frame)} sample to learn from, and a scale needs at least 2 rows.")
         table = read_table(frame, options)
@@ -103,8 +114,9 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         weighted, weight = _with_weights(table, weights)
         records = select_records(weighted, variables, weight=weight, seed=seed_from(self.random_state))
         self._recipe, self._options = fit_recipe(variables, records, options), options
-        self.roles_, self.left_out_ = roles.used, {name: spell(why, as_keyword) for name, why in roles.left_out.items()}
-        self._pass_on_warnings(table)
+        self.roles_ = roles.used
+        self.left_out_ = {name: spell(why, as_keyword) for name, why in roles.left_out.items()}
+        self._warn_of_notes(table)
         return self
 
     def transform(self, X: Any) -> Array:
@@ -112,10 +124,12 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         recipe, frame = self._recipe, self._frame(X, reset=False)
         table = read_table(frame, self._options, {variable.name: variable.column for variable in recipe.variables})
         require_named(table, list(recipe.order))
-        self._pass_on_warnings(table)
+        self._warn_of_notes(table)
         # Not `select_records`, which shuffles the rows and leaves out the blank ones.
-        values, rows = {variable.name: variable.encode(table) for variable in recipe.variables}, np.arange(len(table))
-        matrix = recipe.matrix(Records(values, None, rows, pl.Series(dtype=pl.String), rows))
+        values = {variable.name: variable.encode(table) for variable in recipe.variables}
+        rows = np.arange(len(table))
+        records = Records(values=values, weights=None, positions=rows, left_out=pl.Series(dtype=pl.String), hashes=rows)
+        matrix = recipe.matrix(records)
         places = recipe.places()
         return matrix.take(np.r_[tuple(places[name] for name in recipe.order)], axis=1)
 
@@ -131,11 +145,11 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             names += [f"{name}={level}" for level in variable.levels] or [name]
         return np.array(names, dtype=object)
 
-    def _parsed_options(self) -> _Options:
+    def _parsed_options(self) -> _PreparerOptions:
         given = {name: value for name, value in self.get_params().items() if name != "random_state"}
         if isinstance(self.as_of, datetime.date):
             given["as_of"] = f"{self.as_of:%Y-%m-%d}"
-        options = _Options.parse(given)
+        options = _PreparerOptions.parse(given)
         if options.fill == "drop":
             raise OptionError("fill cannot be 'drop', since every row is returned. Drop the rows first.", "fill")
         return options
@@ -153,8 +167,7 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         elif hasattr(X, "iloc") and X.ndim == 2:
             validate_data(self, X, reset=reset, skip_check_array=True)
         else:
-            cells = np.array(X, object) if isinstance(X, list | tuple) else X
-            X = validate_data(self, cells, reset=reset, dtype=None, ensure_all_finite=False)
+            X = mixed_array(self, X, reset=reset)
         if reset:
             self._names = list(getattr(self, "feature_names_in_", (f"x{j}" for j in range(X.shape[1]))))
         if hasattr(X, "iloc"):
@@ -162,7 +175,7 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         columns = X.get_columns() if isinstance(X, pl.DataFrame) else TypedColumns.of(X).series
         return pl.DataFrame(dict(zip(self._names, columns, strict=True)))
 
-    def _pass_on_warnings(self, table: Table) -> None:
+    def _warn_of_notes(self, table: Table) -> None:
         for note in table.notes:
             if note.warning and note.column in self.roles_:
                 warnings.warn(spell(f"{note.text} {note.advice}".strip(), as_keyword), UserWarning, stacklevel=3)

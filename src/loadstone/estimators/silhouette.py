@@ -37,5 +37,7 @@ def silhouette_score(
     if sample_size is not None:
         X, labels = check_X_y(X, labels, accept_sparse="csr")
         chosen = check_random_state(random_state or 0).permutation(len(labels))[:sample_size]
-        X, labels = X[chosen][:, chosen] if metric == "precomputed" else X[chosen], labels[chosen]
+        X, labels = X[chosen], labels[chosen]
+        if metric == "precomputed":
+            X = X[:, chosen]
     return float(silhouette_samples(X, labels, metric=metric, **kwds).mean(dtype=np.float64))

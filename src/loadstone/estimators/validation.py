@@ -17,17 +17,22 @@ FLOATS = (np.float64, np.float32)
 
 def float_matrix(estimator: Any, X: Any, *, reset: bool, finite: bool = True, sparse: bool = True) -> Any:
     """`X` as a dense or CSR matrix of floats, with its columns recorded or checked."""
-    values = _plain_floats(X)
+    values = _unwrap_float_frame(X)
     is_ready = type(values) is np.ndarray and values.ndim == 2 and values.size and values.dtype in FLOATS
-    if is_ready and (not finite or _surely_finite(values)):
+    if is_ready and (not finite or _has_finite_sum(values)):
         validate_data(estimator, X, reset=reset, skip_check_array=True)
         return values
-    return validate_data(
-        estimator, X, reset=reset, dtype=FLOATS, accept_sparse=sparse and "csr", ensure_all_finite=finite
-    )
+    formats = "csr" if sparse else False
+    return validate_data(estimator, X, reset=reset, dtype=FLOATS, accept_sparse=formats, ensure_all_finite=finite)
 
 
-def _plain_floats(X: Any) -> Any:
+def mixed_array(estimator: Any, X: Any, *, reset: bool) -> Array:
+    """`X`, which is not a frame, as an array whose cells keep their types, with its columns recorded or checked."""
+    cells = np.array(X, object) if isinstance(X, list | tuple) else X
+    return validate_data(estimator, cells, reset=reset, dtype=None, ensure_all_finite=False)
+
+
+def _unwrap_float_frame(X: Any) -> Any:
     """The array of a pandas frame whose columns all have one NumPy float type. Anything else as it is."""
     if type(X).__name__ != "DataFrame" or not hasattr(X, "iloc"):
         return X
@@ -35,18 +40,19 @@ def _plain_floats(X: Any) -> Any:
     return X.to_numpy() if len(kinds) == 1 and isinstance(kind := kinds.pop(), np.dtype) and kind in FLOATS else X
 
 
-def _surely_finite(X: Array) -> bool:
+def _has_finite_sum(X: Array) -> bool:
     with np.errstate(all="ignore"):
         return bool(np.isfinite(X.sum()))
 
 
-def refuse_not_finite(estimator: Any, X: Any) -> None:
-    """For when a pass over `X` gave a sum that is not finite."""
+def raise_not_finite(estimator: Any, X: Any) -> None:
+    """Raise the error that explains why a pass over `X` gave a sum that is not finite."""
     check_array(X, accept_sparse=True, estimator=estimator, input_name="X")
     raise DataError(f"X has values too large to square in {X.dtype}. Rescale its columns first.")
 
 
 def row_weights(sample_weight: Any, n_rows: int) -> Array | None:
+    """`sample_weight` as one checked weight per row, or None."""
     if sample_weight is None:
         return None
     if isinstance(sample_weight, numbers.Real):
@@ -62,7 +68,7 @@ def row_weights(sample_weight: Any, n_rows: int) -> Array | None:
 
 
 def seed_from(random_state: Any) -> int:
-    """None means 0, so that results repeat. A RandomState or Generator gives a new seed each time."""
+    """An integer seed. None means 0, so that results repeat. A RandomState or Generator gives a new seed each time."""
     if random_state is None or isinstance(random_state, numbers.Integral):
         require_number("random_state", random_state or 0, 0, whole=True)
         return int(random_state or 0)
@@ -72,8 +78,17 @@ def seed_from(random_state: Any) -> int:
 
 
 def numbered_names(estimator: Any, prefix: str, n: int, input_features: Any) -> Array:
+    """Output names such as PC1, PC2, ..."""
     OneToOneFeatureMixin.get_feature_names_out(estimator, input_features)  # checks them against the fitted names
     return np.array([f"{prefix}{number + 1}" for number in range(n)], dtype=object)
+
+
+def number_of_starts(n_init: Any) -> int | None:
+    """`n_init` as a count, or None for "auto"."""
+    if n_init == "auto":
+        return None
+    require_number("n_init", n_init, 1, whole=True)
+    return int(n_init)
 
 
 def require_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
