@@ -27,10 +27,32 @@ _SCIPY_NAMES = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock"}
 
 
 def linkage(X: Any, method: str = "ward", metric: Any = "euclidean") -> Array:
-    """SciPy's linkage matrix: for each merge, its two nodes, its height and its number of rows.
+    """Return the tree of a hierarchical clustering as SciPy's linkage matrix.
 
-    `X` is a table, or condensed distances from `pdist`. `method` is "ward", "average", "complete" or "single".
-    `metric` is any that `pdist` takes, but only Euclidean for Ward. Ties are settled by values, not row order.
+    Ties are broken by the rows' values, not by their order.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features) or (n_samples * (n_samples - 1) / 2,)
+        The rows, or their condensed distances from `pdist`.
+    method : {"ward", "average", "complete", "single"}, default="ward"
+        How the distance between two clusters is measured.
+    metric : str or callable, default="euclidean"
+        Any that `pdist` takes, or "l1", "l2" or "manhattan". Ward is only Euclidean. Ignored for condensed distances.
+
+    Returns
+    -------
+    ndarray of shape (n_samples - 1, 4)
+        For each merge: its two nodes, its height and its number of rows. Merge i makes node n_samples + i.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> X = np.array([[0.0], [1.0], [3.0], [10.0], [14.0]])
+    >>> tree = ls.linkage(X, "single")
+    >>> tree[:, 2].round(2).tolist()
+    [1.0, 2.0, 4.0, 7.0]
     """
     require_choice("method", method, METHODS)
     X = check_array(X, dtype=np.float64, ensure_2d=False, input_name="X")
@@ -70,28 +92,61 @@ def _condensed(square: Array) -> Array:
 
 
 class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """Hierarchical clustering. Clusters are numbered by size, and ties are settled by values, not row order.
+    """Hierarchical clustering, with scikit-learn's parameters.
+
+    Clusters are numbered by size, largest first. Ties are broken by the rows' values, not by their order.
 
     Parameters
     ----------
-    n_clusters : int or None
+    n_clusters : int or None, default=2
         Exactly this many are made, with a warning if the cut falls between merges of equal height.
-    metric : str or callable
-        A metric of SciPy's `pdist`, "l1", "l2", "manhattan" or "precomputed" (the upper triangle is read).
-        A function takes the table and returns its square matrix of distances. Ward is only Euclidean.
-    linkage : "ward", "average", "complete" or "single"
-    distance_threshold : float or None
+    metric : str or callable, default="euclidean"
+        A metric of SciPy's `pdist`, "l1", "l2", "manhattan" or "precomputed" (the upper triangle is read). A function
+        takes the table and returns its square matrix of distances. Ward is only Euclidean.
+    memory : str, joblib.Memory or None, default=None
+        scikit-learn's cache of the tree, used only with `connectivity`.
+    connectivity : array-like, sparse matrix, callable or None, default=None
+        Which rows are neighbours. If given, scikit-learn builds the tree, and breaks ties in its own way.
+    compute_full_tree : "auto" or bool, default="auto"
+        Accepted for compatibility. The whole tree is always built.
+    linkage : {"ward", "average", "complete", "single"}, default="ward"
+        How the distance between two clusters is measured.
+    distance_threshold : float or None, default=None
         Merges at or above this height are not made. Give this or `n_clusters`, and None for the other.
-    connectivity : array, sparse matrix, callable or None
-        Which rows are neighbours. If given, scikit-learn builds the tree, and settles ties in its own way.
-    memory, compute_full_tree, compute_distances
-        Accepted for compatibility. The whole tree and its heights are always computed, and `memory` is
-        used only with `connectivity`.
+    compute_distances : bool, default=False
+        Accepted for compatibility. The heights are always computed.
 
     Attributes
     ----------
-    linkage_matrix_ : the tree, as `linkage` gives it
-    labels_, n_clusters_, children_, distances_, n_leaves_, n_connected_components_, n_features_in_, feature_names_in_
+    labels_ : ndarray of shape (n_samples,)
+        Each row's cluster, from 0.
+    n_clusters_ : int
+        The number of clusters made.
+    linkage_matrix_ : ndarray of shape (n_samples - 1, 4)
+        The tree, as `linkage` returns it.
+    children_ : ndarray of shape (n_samples - 1, 2)
+        The two nodes of each merge.
+    distances_ : ndarray of shape (n_samples - 1,)
+        The height of each merge.
+    n_leaves_ : int
+        The number of rows.
+    n_connected_components_ : int
+        The number of connected components of `connectivity`, or 1 without it.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Set only if X was a frame with string names.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> X = np.array([[0.0], [1.0], [3.0], [10.0], [14.0]])
+    >>> model = ls.AgglomerativeClustering(2).fit(X)
+    >>> model.labels_.tolist()
+    [0, 0, 0, 1, 1]
+    >>> model.predict([[11.0]]).tolist()
+    [1]
     """
 
     def __init__(
@@ -116,6 +171,20 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
         self.compute_distances = compute_distances
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Build the tree and cut it.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, or with "precomputed" their square matrix of distances. Rows are copied and kept for `predict`.
+        y : None, default=None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         metric = self._check_parameters()
         X = float_matrix(self, X, reset=True, sparse=False)
         # The rows are kept for `predict`, so they are copied. Distances are not kept.
@@ -144,12 +213,22 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
         return self
 
     def predict(self, X: Any) -> Array:
-        """The cluster that the linkage would merge each row with, the clusters staying as they are.
+        """Return the cluster that the linkage would merge each row with, the clusters staying as they are.
 
         That is the least rise in the sum of squares for Ward, and otherwise the least mean (average), greatest
-        (complete) or least (single) distance to the cluster's rows. Ties go to the larger cluster, and
-        `connectivity` plays no part. A training row near a border may not get its own label back.
-        With "precomputed", X holds distances to the training rows. A metric function is called as f(X, rows).
+        (complete) or least (single) distance to the cluster's rows. Ties go to the larger cluster, and `connectivity`
+        plays no part. A training row near a border may not get its own label back. A metric function is called as
+        `metric(X, rows)`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, or with "precomputed" their distances to all the fitted rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The cluster numbers.
         """
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)

@@ -17,27 +17,51 @@ from loadstone.numerics.completion.fit import fit_low_rank
 class MatrixCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Fills gaps with a mean, row and column offsets, and a regularised product of factors.
 
-    NaN is a gap. In a sparse matrix so is every cell that is not stored, and a stored zero is observed.
-    The columns should share a unit: scale them first if they do not.
+    NaN is a gap. In a sparse matrix so is every cell that is not stored, and a stored zero is observed. The columns
+    should share a unit: scale them first if they do not.
 
     Parameters
     ----------
-    rank : "auto" or int
+    rank : "auto" or int, default="auto"
         The number of dimensions. 0 fits only the offsets. "auto" chooses on held-out cells.
-    penalty : "auto" or float
-        The ridge penalty on each row's and each column's factors, in the unit of X. The offsets have
-        penalties of their own, which are always chosen on held-out cells.
-    row_offsets : bool
+    penalty : "auto" or float, default="auto"
+        The ridge penalty on each row's and each column's factors, in the unit of X. "auto" chooses on held-out cells.
+        The offsets have penalties of their own, which are always chosen that way.
+    row_offsets : bool, default=True
         Whether each row has a level of its own, as a generous or a harsh rater does.
-    random_state : int, RandomState, Generator or None
-        None is the same as 0.
+    random_state : int, RandomState, Generator or None, default=None
+        Picks the held-out cells and the start. None is the same as 0.
 
     Attributes
     ----------
-    components_ : array of shape (rank_, n_features_in_)
+    rank_ : int
+        The rank that was given or chosen.
+    penalty_ : float
+        The penalty that was given or chosen.
+    mean_ : float
+        The mean of the observed cells.
+    row_offsets_ : ndarray of shape (n_samples,)
+        Each fitted row's level, relative to the mean.
+    column_offsets_ : ndarray of shape (n_features,)
+        Each column's level, relative to the mean.
+    row_factors_ : ndarray of shape (n_samples, rank_)
+        The fitted rows' factors.
+    components_ : ndarray of shape (rank_, n_features)
         The columns' factors: orthogonal, strongest first.
-    row_factors_ : array of shape (n_samples, rank_)
-    rank_, penalty_, mean_, row_offsets_, column_offsets_, n_features_in_, feature_names_in_
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Set only if X was a frame with string names.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> X = np.outer(np.arange(1.0, 21.0), np.arange(1.0, 7.0))
+    >>> X[9, 2] = np.nan  # was 30
+    >>> filled = ls.MatrixCompletion(rank=1, penalty=0.01).fit_transform(X)
+    >>> filled[9].round().tolist()
+    [10.0, 20.0, 30.0, 40.0, 50.0, 60.0]
     """
 
     def __init__(
@@ -54,6 +78,20 @@ class MatrixCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the model to the observed cells.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The table, with gaps.
+        y : None, default=None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         rank, penalty = _number_or_auto("rank", self.rank, whole=True), _number_or_auto("penalty", self.penalty)
         cells, seed = self._cells(X, reset=True), seed_from(self.random_state)
         self._settings = choose_settings(cells, seed, rank, penalty, self.row_offsets).settings
@@ -64,7 +102,18 @@ class MatrixCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  
         return self
 
     def transform(self, X: Any) -> Array:
-        """X, dense, with each row's gaps filled from its own observed cells."""
+        """Return X with each row's gaps filled from its own observed cells.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Fitted or new rows, with gaps.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+            A dense copy, in which the observed cells are unchanged.
+        """
         check_is_fitted(self)
         cells = self._cells(X, reset=False)
         filled = self._model.fold_in(cells, self._settings).predict(*np.indices(cells.shape, sparse=True))
@@ -72,7 +121,20 @@ class MatrixCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  
         return filled
 
     def predict_cells(self, rows: Any, columns: Any) -> Array:
-        """The model's value at positions in the fitted matrix. -1 is a row or column that it has not seen."""
+        """Return the model's value at positions in the fitted matrix.
+
+        Parameters
+        ----------
+        rows : array-like of int of shape (n_cells,)
+            Each cell's row. -1 is a row that the model has not seen.
+        columns : array-like of int of shape (n_cells,)
+            Each cell's column. -1 is a column that the model has not seen.
+
+        Returns
+        -------
+        ndarray of shape (n_cells,)
+            The model's values, also for cells that were observed.
+        """
         check_is_fitted(self)
         return self._model.predict(
             _checked_positions("rows", rows, len(self.row_offsets_)),

@@ -25,21 +25,65 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
 
     Parameters
     ----------
-    model : str
-        In lavaan's syntax: `f =~ a + b + c` and `a ~~ b`. An array's columns are x0, x1, ...
-        Columns that the model does not name are ignored.
-    missing : "listwise" or "fiml"
-    scores : "regression", "bartlett" or "ten_berge"
+    model : str, default=""
+        The model in lavaan's syntax: `f =~ a + b + c` and `a ~~ b`. It must be given before `fit`. An array's columns
+        are x0, x1, ... Columns that the model does not name are ignored.
+    missing : {"listwise", "fiml"}, default="listwise"
+        Use only rows with no gap in the model's items, or full-information maximum likelihood.
+    scores : {"regression", "bartlett", "ten_berge"}, default="regression"
+        How `transform` scores rows. Regression scores come closest to the factors, Bartlett's are unbiased, and ten
+        Berge's correlate with each other exactly as the factors do.
 
     Attributes
     ----------
-    items_, factors_ : the names, in the model's order, which every array below follows
-    loadings_, standard_errors_ : standardised, items x factors. A factor's sign follows its first item.
-    fit_indices_ : dict
-        chi_square, df, p, cfi, tli, rmsea, rmsea_low, rmsea_high, srmr, bic, satorra_bentler.
-    modification_indices_ : list of (line to add, expected fall in chi-square), the largest first
-    factor_correlation_, structure_, communalities_, uniquenesses_, heywood_, score_weights_, determinacy_,
-    mean_, scale_, n_samples_, n_factors_ : as in `FactorAnalysis`
+    items_, factors_ : list of str
+        The names, in the model's order, which the arrays below follow.
+    n_factors_ : int
+        The number of factors.
+    loadings_ : ndarray of shape (n_items, n_factors_)
+        The standardised loadings. A factor's sign follows its first item.
+    standard_errors_ : ndarray of shape (n_items, n_factors_)
+        The standard errors of the standardised loadings.
+    structure_ : ndarray of shape (n_items, n_factors_)
+        The correlations of the items with the factors.
+    factor_correlation_ : ndarray of shape (n_factors_, n_factors_)
+        The correlations of the factors.
+    communalities_, uniquenesses_ : ndarray of shape (n_items,)
+        The share of each item's variance that the factors explain, and the rest.
+    heywood_ : ndarray of bool of shape (n_items,)
+        The items that have no unique variance left. `fit` warns of them.
+    score_weights_ : ndarray of shape (n_items, n_factors_)
+        What standardised rows are multiplied by to give scores.
+    determinacy_ : ndarray of shape (n_factors_,)
+        The correlation of each score with its factor.
+    fit_indices_ : dict of str to float
+        Has chi_square, df, p, cfi, tli, rmsea, rmsea_low, rmsea_high, srmr, bic and satorra_bentler. The last is the
+        scaled chi-square, which is NaN with gaps, with no degrees of freedom, or after `fit_correlation`.
+    modification_indices_ : list of (str, float)
+        Each line that could be added to the model and the expected fall in chi-square, largest first. Residual
+        covariances are listed for models of up to 60 items.
+    correlation_ : ndarray of shape (n_items, n_items)
+        The correlations that the model implies.
+    mean_, scale_ : ndarray of shape (n_items,)
+        The model's means and standard deviations, by which `transform` standardises rows.
+    n_samples_ : float
+        The sample size for tests: the rows used, or with weights their effective number.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Set only if X was a frame with string names.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> random = np.random.default_rng(0)
+    >>> X = random.normal(size=(500, 2)).repeat(3, axis=1) + random.normal(size=(500, 6))
+    >>> model = ls.ConfirmatoryFactorAnalysis("trust =~ x0 + x1 + x2; value =~ x3 + x4 + x5").fit(X)
+    >>> model.factors_
+    ['trust', 'value']
+    >>> int(model.fit_indices_["df"]), bool(model.fit_indices_["cfi"] > 0.95)
+    (8, True)
     """
 
     def __init__(self, model: str = "", *, missing: str = "listwise", scores: str = "regression") -> None:
@@ -57,6 +101,22 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
         return item_values(X.iloc[:, positions] if hasattr(X, "iloc") else X[:, positions])[0], specification
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Estimate the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            A table that holds the model's items. NaN is a gap.
+        y : None, default=None
+            Ignored.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            Each row's weight, 0 or more. None weighs them equally.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         require_choice("missing", self.missing, ("listwise", "fiml"))
         values, specification = self._model_columns(X, reset=True)
         weights = row_weights(sample_weight, len(values))
@@ -70,7 +130,20 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
         return self._fit(values[kept], weights, n, specification)
 
     def fit_correlation(self, R: Any, n: float) -> Self:
-        """Fit to a correlation matrix from `n` rows. `transform` then takes standardised rows."""
+        """Fit to a correlation matrix. `transform` then takes standardised rows.
+
+        Parameters
+        ----------
+        R : array-like of shape (n_features, n_features)
+            The correlations. One triangle may be NaN. The model's items must have a positive definite matrix.
+        n : float
+            The number of rows behind them.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         require_number("n", n, 2)
         matrix, names = correlation_matrix(R)
         validate_data(self, R, skip_check_array=True)
@@ -117,11 +190,38 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
         return self
 
     def transform(self, X: Any) -> Array:
+        """Return the factor scores.
+
+        A gap counts as the value expected from the rest of its row. A row in which more than half of the items are gaps
+        gets NaN.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows to score, with the columns seen in `fit`. NaN is a gap.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_factors_)
+            The scores.
+        """
         check_is_fitted(self)
         values, _ = self._model_columns(X, reset=False)
         return factor_scores((values - self.mean_) / self.scale_, self.correlation_, self.score_weights_)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Return the names of the score columns.
+
+        Parameters
+        ----------
+        input_features : array-like of str or None, default=None
+            The input's names, which are only checked against those seen in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_factors_,)
+            The factors' names in the model.
+        """
         check_is_fitted(self)
         OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # checks them against the fitted names
         return np.array(self.factors_, dtype=object)

@@ -36,31 +36,79 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    n_factors : int or None
-        None asks parallel analysis, whose answer may be 0.
-    method : "minres", "ml" or "paf"
-    rotation : None, "varimax", "quartimax", "equamax", "oblimin", "geomin" or "promax"
-    kaiser : bool or None
+    n_factors : int or None, default=None
+        The number of factors. None asks parallel analysis, whose answer may be 0.
+    method : {"minres", "ml", "paf"}, default="minres"
+        Extract by minimum residuals, maximum likelihood or principal axes.
+    rotation : {"varimax", "quartimax", "equamax", "oblimin", "geomin", "promax"} or None, default="oblimin"
+        The first three keep the factors uncorrelated. None does not rotate.
+    kaiser : bool or None, default=None
         Kaiser's normalisation. None means yes, except for oblimin and geomin.
-    correlation : "pearson", "spearman" or "polychoric"
-    missing : "pairwise", "listwise" or "fiml"
-    scores : "regression", "bartlett" or "ten_berge"
-    promax : "r", "spss" or "psych"
+    correlation : {"pearson", "spearman", "polychoric"}, default="pearson"
+        The kind of correlation. Polychoric ones are for rating items.
+    missing : {"pairwise", "listwise", "fiml"}, default="pairwise"
+        Use each pair's complete rows, only rows with no gap, or full-information maximum likelihood, which is for
+        Pearson correlations only.
+    scores : {"regression", "bartlett", "ten_berge"}, default="regression"
+        How `transform` scores rows. Regression scores come closest to the factors, Bartlett's are unbiased, and ten
+        Berge's correlate with each other exactly as the factors do.
+    promax : {"r", "spss", "psych"}, default="r"
         Whose definition of promax to follow.
-    random_state : int, RandomState, Generator or None
-        For further starts and parallel analysis. None is the same as 0.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds further starts and parallel analysis. None is the same as 0.
 
     Attributes
     ----------
-    loadings_, structure_, unrotated_loadings_, score_weights_ : variables x factors
-        `loadings_` is the pattern.
-    factor_correlation_, factor_variance_, determinacy_, n_factors_
-    communalities_, uniquenesses_, heywood_ : one per variable
-    fit_indices_ : dict
-        chi_square, df, p, rmsea, rmsea_low, rmsea_high, tli, cfi, bic, rmsr; NaN where undefined.
-    correlation_, smoothing_
-        The matrix that was factored, and the largest change needed to make it valid.
-    mean_, scale_, n_samples_, converged_
+    n_factors_ : int
+        The number of factors that was given or chosen.
+    loadings_ : ndarray of shape (n_features, n_factors_)
+        The rotated pattern. Factors are in order of the variance that they explain.
+    unrotated_loadings_ : ndarray of shape (n_features, n_factors_)
+        The loadings as extracted.
+    structure_ : ndarray of shape (n_features, n_factors_)
+        The correlations of the items with the factors.
+    factor_correlation_ : ndarray of shape (n_factors_, n_factors_)
+        The correlations of the factors.
+    communalities_, uniquenesses_ : ndarray of shape (n_features,)
+        The share of each item's variance that the factors explain, and the rest.
+    heywood_ : ndarray of bool of shape (n_features,)
+        The items that have no unique variance left. `fit` warns of them.
+    score_weights_ : ndarray of shape (n_features, n_factors_)
+        What standardised rows are multiplied by to give scores.
+    determinacy_ : ndarray of shape (n_factors_,)
+        The correlation of each score with its factor.
+    factor_variance_ : ndarray of shape (n_factors_,)
+        The variance that each factor explains. It adds up to the sum of the communalities.
+    fit_indices_ : dict of str to float
+        Has chi_square, df, p, rmsea, rmsea_low, rmsea_high, tli, cfi, bic and rmsr, NaN where undefined.
+    correlation_ : ndarray of shape (n_features, n_features)
+        The matrix that was factored.
+    smoothing_ : float
+        The largest change to a correlation that was needed to make the matrix valid, or 0.
+    mean_, scale_ : ndarray of shape (n_features,)
+        The means and standard deviations by which `transform` standardises rows.
+    n_samples_ : float
+        The number of rows behind the correlations. NaN if `fit_correlation` was not told.
+    converged_ : bool
+        Whether both the extraction and the rotation converged.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Set only if X was a frame with string names.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> random = np.random.default_rng(0)
+    >>> X = random.normal(size=(500, 2)).repeat(3, axis=1) + random.normal(size=(500, 6))
+    >>> model = ls.FactorAnalysis().fit(X)
+    >>> model.n_factors_
+    2
+    >>> (model.loadings_ > 0.5).sum(axis=0).tolist()
+    [3, 3]
+    >>> model.transform(X).shape
+    (500, 2)
     """
 
     def __init__(
@@ -87,6 +135,20 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Correlate the columns, then extract and rotate the factors.
+
+        Parameters
+        ----------
+        X : array-like or Dask array of shape (n_samples, n_features)
+            The items. NaN is a gap.
+        y : None, default=None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         require_choice("correlation", self.correlation, CORRELATIONS)
         require_choice("missing", self.missing, MISSING)
         correlations, names = self._correlate_dask(X) if is_dask(X) else self._correlate(X)
@@ -118,9 +180,19 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return correlations, names
 
     def fit_correlation(self, R: Any, n: float | None = None) -> Self:
-        """Fit to a correlation matrix from `n` rows. One triangle may be NaN.
+        """Fit to a correlation matrix. `transform` then takes standardised rows.
 
-        `transform` then takes standardised rows.
+        Parameters
+        ----------
+        R : array-like of shape (n_features, n_features)
+            The correlations. One triangle may be NaN.
+        n : float or None, default=None
+            The number of rows behind them. Parallel analysis and most fit indices need it.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
         """
         matrix, names = correlation_matrix(R)
         validate_data(self, R, skip_check_array=True)
@@ -170,7 +242,21 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             warnings.warn("The solution did not converge. Try fewer factors.", ConvergenceWarning, stacklevel=4)
 
     def transform(self, X: Any) -> Array:
-        """Factor scores. A row with a few gaps is scored, and one that is mostly gaps gets NaN."""
+        """Return the factor scores.
+
+        A gap counts as the value expected from the rest of its row. A row in which more than half of the items are gaps
+        gets NaN.
+
+        Parameters
+        ----------
+        X : array-like or Dask array of shape (n_samples, n_features)
+            The rows to score. NaN is a gap.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_factors_)
+            The scores. A lazy Dask array if X is on Dask.
+        """
         check_is_fitted(self)
         return map_row_blocks(self, self._scores, X) if is_dask(X) else self._scores(X)
 
@@ -179,6 +265,18 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return factor_scores((X - self.mean_) / self.scale_, self.correlation_, self.score_weights_).astype(X.dtype)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Return the names of the score columns.
+
+        Parameters
+        ----------
+        input_features : array-like of str or None, default=None
+            The input's names, which are only checked against those seen in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_factors_,)
+            "F1", "F2", ...
+        """
         check_is_fitted(self)
         return numbered_names(self, "F", self.n_factors_, input_features)
 

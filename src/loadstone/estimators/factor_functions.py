@@ -32,16 +32,65 @@ def _correlate(X: Any, method: str, missing: str) -> tuple[Correlations, list[st
 
 
 def correlation(X: Any, method: str = "pearson", missing: str = "pairwise") -> Array:
-    """The p x p matrix: "pearson", "spearman" or "polychoric", with gaps "pairwise", "listwise" or "fiml"."""
+    """Return the correlation matrix of a table that may have gaps.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The items. NaN is a gap.
+    method : {"pearson", "spearman", "polychoric"}, default="pearson"
+        The kind of correlation. Polychoric ones are for rating items.
+    missing : {"pairwise", "listwise", "fiml"}, default="pairwise"
+        Use each pair's complete rows, only rows with no gap, or full-information maximum likelihood, which is for
+        Pearson correlations only.
+
+    Returns
+    -------
+    ndarray of shape (n_features, n_features)
+        The correlations. They are not smoothed, so the matrix may not be positive definite.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> X = np.array([[1, 2], [2, 1], [3, 4], [4, 3], [5, np.nan]])
+    >>> ls.correlation(X).round(2).tolist()
+    [[1.0, 0.6], [0.6, 1.0]]
+    """
     return _correlate(X, method, missing)[0].matrix
 
 
 def rotate(
     loadings: Any, method: str | None = "varimax", kaiser: bool | None = None, *, promax: str = "r"
 ) -> rotation.RotatedLoadings:
-    """The best of many starts, with `.pattern`, `.phi`, `.structure` and `.variance`.
+    """Rotate factor loadings towards simple structure, taking the best of many starts.
 
-    `kaiser=None` normalises, except for oblimin and geomin. `promax` is "r", "spss" or "psych".
+    Parameters
+    ----------
+    loadings : array-like of shape (n_items, n_factors)
+        The loadings of uncorrelated factors.
+    method : {"varimax", "quartimax", "equamax", "oblimin", "geomin", "promax"} or None, default="varimax"
+        The first three keep the factors uncorrelated. None does not rotate.
+    kaiser : bool or None, default=None
+        Kaiser's normalisation. None means yes, except for oblimin and geomin.
+    promax : {"r", "spss", "psych"}, default="r"
+        Whose definition of promax to follow.
+
+    Returns
+    -------
+    RotatedLoadings
+        A record with `pattern` and `structure`, of shape (n_items, n_factors); `phi`, the factors' correlations, and
+        `matrix`, such that `pattern = loadings @ matrix`, of shape (n_factors, n_factors); `variance`, which each
+        factor explains, of shape (n_factors,); and the bool `converged`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> loadings = np.array([[0.6, 0.6], [0.6, 0.6], [0.5, -0.5], [0.5, -0.5]])
+    >>> rotated = ls.rotate(loadings, "varimax")
+    >>> np.abs(rotated.pattern).round(2).tolist()
+    [[0.85, 0.0], [0.85, 0.0], [0.0, 0.71], [0.0, 0.71]]
     """
     return rotation.rotate(check_array(loadings, dtype=np.float64), method, kaiser, promax)
 
@@ -49,7 +98,38 @@ def rotate(
 def parallel_analysis(
     X: Any, n_draws: int | None = None, *, method: str = "pearson", missing: str = "pairwise", random_state: Any = None
 ) -> retention.ParallelAnalysis:
-    """`.n_factors`: how many leading `.eigenvalues` exceed their `.thresholds`, the 95th percentiles in noise."""
+    """Count the factors by Horn's rule: the leading eigenvalues that exceed those of 95% of tables of noise.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The items. NaN is a gap.
+    n_draws : int or None, default=None
+        The number of tables of noise. None is 300, or as few as 20 for a wide table.
+    method : {"pearson", "spearman", "polychoric"}, default="pearson"
+        The kind of correlation. Polychoric ones are for rating items.
+    missing : {"pairwise", "listwise", "fiml"}, default="pairwise"
+        Use each pair's complete rows, only rows with no gap, or full-information maximum likelihood, which is for
+        Pearson correlations only.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the noise. None is the same as 0.
+
+    Returns
+    -------
+    ParallelAnalysis
+        A record with the ints `n_factors` and `n_draws`, and three arrays of shape (n_features,): `eigenvalues`, those
+        of the correlations, largest first; `thresholds`, their 95th percentiles in noise; and `means`, their means in
+        noise.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> random = np.random.default_rng(0)
+    >>> X = random.normal(size=(500, 2)).repeat(3, axis=1) + random.normal(size=(500, 6))
+    >>> ls.parallel_analysis(X).n_factors
+    2
+    """
     if n_draws is not None:
         require_number("n_draws", n_draws, 1, whole=True)
     correlations = _correlate(X, method, missing)[0]
@@ -60,17 +140,64 @@ def parallel_analysis(
 
 
 def adequacy(R: Any, n: float) -> Adequacy:
-    """`.kmo`, `.kmo_items`, `.bartlett_chi_square`, `.bartlett_df`, `.bartlett_p`, `.smc` and `.determinant`."""
+    """Measure whether a correlation matrix is worth factoring, by KMO and Bartlett's test of sphericity.
+
+    Parameters
+    ----------
+    R : array-like of shape (n_features, n_features)
+        The correlations. One triangle may be NaN. A matrix that is not positive definite is smoothed, with a warning.
+    n : float
+        The number of rows behind them.
+
+    Returns
+    -------
+    Adequacy
+        A record with `kmo`, the Kaiser-Meyer-Olkin measure; `bartlett_chi_square`, `bartlett_df` and `bartlett_p`; the
+        matrix's `determinant`; and two arrays of shape (n_features,): `kmo_items`, each item's KMO, and `smc`, its
+        squared multiple correlation with the others.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> R = np.array([[1.0, 0.5, 0.5], [0.5, 1.0, 0.5], [0.5, 0.5, 1.0]])
+    >>> result = ls.adequacy(R, 100)
+    >>> round(result.kmo, 2), result.bartlett_df
+    (0.69, 3)
+    """
     require_number("n", n, 2)
     matrix, names = correlation_matrix(R)
     return compute_adequacy(factorable(matrix, n, names)[0], n)
 
 
 def reliability(items: Any, reverse: bool | Sequence[Any] = True, *, missing: str = "pairwise") -> Reliability:
-    """`.alpha`, `.omega`, `.composite_reliability`, `.ave`, `.alpha_if_dropped` and more, for one scale.
+    """Measure the internal consistency of one scale, by Cronbach's alpha, McDonald's omega and more.
 
-    Items that run against the majority are reversed first, and listed in `.reversed`. Give `reverse` their
-    names or positions to choose them yourself, or False for none.
+    Parameters
+    ----------
+    items : array-like of shape (n_samples, n_items)
+        The scale's items, at least 2. NaN is a gap.
+    reverse : bool, str or sequence of str or int, default=True
+        The items to reverse first, by name or position. True takes those that run against the majority, and False none.
+    missing : {"pairwise", "listwise", "fiml"}, default="pairwise"
+        Use each pair's complete rows, only rows with no gap, or full-information maximum likelihood.
+
+    Returns
+    -------
+    Reliability
+        A record with `reversed`, the names (or for an array the positions) of the reversed items; the floats `alpha`,
+        `alpha_standardised`, `omega`, `composite_reliability` and `ave` (the average variance extracted); and three
+        arrays of shape (n_items,): `alpha_if_dropped`, `item_rest_correlation` and `loadings`. The loadings, omega,
+        composite reliability and AVE rest on a one-factor model.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import loadstone as ls
+    >>> items = pl.DataFrame({"a": [1, 2, 3, 4, 5], "b": [2, 1, 3, 5, 4], "c": [5, 3, 4, 2, 1]})
+    >>> result = ls.reliability(items)
+    >>> result.reversed, round(result.alpha, 2)
+    (['c'], 0.91)
     """
     correlations, names = _correlate(items, "pearson", missing)
     if len(names) < 2:

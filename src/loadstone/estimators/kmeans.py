@@ -27,29 +27,59 @@ from loadstone.numerics.variance import mean_variance
 
 
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """k-means clustering.
+    """k-means clustering, with scikit-learn's parameters and a more thorough default search.
 
     Parameters
     ----------
-    n_clusters : int
-        No more than the number of distinct rows. No cluster is ever empty.
-    init : "k-means++", "random", an array of centres, or a function of (X, n_clusters, random_state)
-        With an array there is one run, and clusters keep its order. Otherwise they are numbered by size.
-    n_init : "auto" or int
-        A number gives that many plain runs. "auto" searches as hard as the table's size affords, with
-        several starts, swaps of one centre at a time, and Hartigan's transfers of single rows.
-    max_iter : int
+    n_clusters : int, default=8
+        The number of clusters, at most the number of distinct rows. No cluster is ever empty.
+    init : {"k-means++", "random"}, array-like or callable, default="k-means++"
+        How the first centres are chosen. An array of shape (n_clusters, n_features) gives one run, and clusters keep
+        its order. Otherwise they are numbered by size, largest first. A function is called as `init(X, n_clusters,
+        random_state=...)` and returns such an array.
+    n_init : "auto" or int, default="auto"
+        A number gives that many plain runs. "auto" searches as hard as the table's size affords, with several starts,
+        swaps of one centre at a time, and Hartigan's transfers of single rows.
+    max_iter : int, default=300
         The most rounds in one run.
-    tol : float
+    tol : float, default=1e-4
         A run stops when the centres' squared moves add up to this share of the columns' mean variance.
-    random_state : int, RandomState, Generator or None
-        None is the same as 0.
-    verbose, copy_x, algorithm
-        Accepted for compatibility. Nothing is printed, X is never changed, and both algorithms are Lloyd's.
+    verbose : int, default=0
+        Accepted for compatibility. Nothing is printed.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the starts. None is the same as 0.
+    copy_x : bool, default=True
+        Accepted for compatibility. X is never changed.
+    algorithm : {"lloyd", "elkan"}, default="lloyd"
+        Accepted for compatibility. Both run Lloyd's algorithm.
 
     Attributes
     ----------
-    cluster_centers_, labels_, inertia_, n_iter_, n_features_in_, feature_names_in_
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        The centres.
+    labels_ : ndarray of shape (n_samples,)
+        Each row's cluster, from 0. After a fit on Dask it is a lazy Dask array, which is not pickled.
+    inertia_ : float
+        The weighted sum of the rows' squared distances to their centres.
+    n_iter_ : int
+        The number of rounds in the run that gave the result.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Set only if X was a frame with string names.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> X = np.array([[0.0, 0.0], [0.0, 1.0], [0.0, 2.0], [9.0, 0.0], [9.0, 2.0]])
+    >>> model = ls.KMeans(2).fit(X)
+    >>> model.labels_.tolist()
+    [0, 0, 0, 1, 1]
+    >>> round(float(model.inertia_), 2)
+    4.0
+    >>> model.predict([[8.0, 1.0]]).tolist()
+    [1]
     """
 
     def __init__(
@@ -76,6 +106,22 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         self.algorithm = algorithm
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the clusters.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or Dask array of shape (n_samples, n_features)
+            The rows, with no gaps.
+        y : None, default=None
+            Ignored.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            Each row's weight, 0 or more. None weighs them equally. Not for a Dask array.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         self._check_parameters()
         if is_dask(X):
             return self._fit_dask(X, sample_weight)
@@ -116,12 +162,35 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return model
 
     def predict(self, X: Any) -> Array:
+        """Return each row's nearest centre.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or Dask array of shape (n_samples, n_features)
+            The rows to assign.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The cluster numbers. A lazy Dask array if X is on Dask.
+        """
         if is_dask(X):
             return map_row_blocks(self, self._without_labels().predict, X)
         return nearest_centres(self._new_rows(X), self.cluster_centers_)
 
     def transform(self, X: Any) -> Array:
-        """Each row's distance to each centre."""
+        """Return each row's distance to each centre.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or Dask array of shape (n_samples, n_features)
+            The rows to measure.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_clusters)
+            Euclidean distances. A lazy Dask array if X is on Dask.
+        """
         if is_dask(X):
             return map_row_blocks(self, self._without_labels()._distances, X)
         return self._distances(X)
@@ -137,7 +206,22 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return distances
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The inertia of X, negated so that higher is better."""
+        """Return the inertia of X, negated so that higher is better.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or Dask array of shape (n_samples, n_features)
+            The rows to score.
+        y : None, default=None
+            Ignored.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            Each row's weight, 0 or more. None weighs them equally.
+
+        Returns
+        -------
+        float
+            Minus the weighted sum of squared distances to the nearest centres.
+        """
         if is_dask(X) and sample_weight is None:
             model = self._without_labels()
             return row_blocks(self, X, reset=False).reduce(

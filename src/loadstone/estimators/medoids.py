@@ -29,13 +29,31 @@ _ROUNDING = 1e-5
 
 
 def gower(frame: Any, other: Any = None) -> Array:
-    """Gower's distances between the rows of a pandas or Polars frame or an array, as in R's `cluster::daisy`.
+    """Return Gower's distances between the rows of a table of mixed types, as R's `cluster::daisy` does.
 
-    Numbers and dates differ by their share of the column's range. Text, categorical and boolean columns differ
-    by 0 or 1. A gap drops out of the pair's average, and rows with no column in common are NaN apart.
+    Numbers and dates differ by their share of the column's range. Text, categorical and boolean columns differ by 0 or
+    1. A gap drops out of the pair's average.
 
-    With `other`, the result is `len(frame)` x `len(other)`. Ranges come from `frame` alone, so a row of `other`
-    that lies outside them can be more than 1 away.
+    Parameters
+    ----------
+    frame : pandas frame, Polars frame or array-like of shape (n_samples, n_features)
+        The rows. The columns' ranges come from these alone.
+    other : frame or array-like of shape (n_other, n_features), default=None
+        The rows to compare them with. None is `frame` itself. A row that lies outside the ranges can be more than 1
+        away.
+
+    Returns
+    -------
+    ndarray of shape (n_samples, n_samples) or (n_samples, n_other)
+        The distances. Rows with no column in common are NaN apart.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import loadstone as ls
+    >>> people = pl.DataFrame({"age": [20, 30, 60], "region": ["North", "North", "South"]})
+    >>> ls.gower(people).round(3).tolist()
+    [[0.0, 0.125, 1.0], [0.125, 0.0, 0.875], [1.0, 0.875, 0.0]]
     """
     columns = TypedColumns.of(frame)
     encoding = GowerEncoding.fit(columns)
@@ -47,27 +65,49 @@ def gower(frame: Any, other: Any = None) -> Array:
 class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """k-medoids clustering: each cluster is represented by one of its own rows.
 
-    Up to 5,000 distinct rows, no swap of one medoid for another row improves the result. Beyond that the
-    search runs on samples, is refined on all the rows, and warns.
+    Up to 5,000 distinct rows, no swap of one medoid for another row improves the result. Beyond that the search runs on
+    samples, is refined on all the rows, and warns.
 
     Parameters
     ----------
-    n_clusters : int
-        No more than the number of distinct rows. Clusters are numbered by size, and none is ever empty.
-    metric : "euclidean", "manhattan", "cosine", "gower" or "precomputed"
-        "gower" takes frames of mixed types with gaps, and puts rows with no column in common 1 apart.
-        "precomputed" fits a square matrix, and then takes distances from new rows to the fitted ones.
-    n_init : "auto" or int
+    n_clusters : int, default=8
+        The number of clusters, at most the number of distinct rows. They are numbered by size, largest first, and none
+        is ever empty.
+    metric : {"euclidean", "manhattan", "cosine", "gower", "precomputed"}, default="euclidean"
+        "gower" takes frames of mixed types with gaps, and puts rows with no column in common 1 apart. "precomputed"
+        fits a square matrix, and then takes distances from new rows to the fitted ones.
+    n_init : "auto" or int, default="auto"
         The number of starts. "auto" makes as many as the table's size affords.
-    random_state : int, RandomState, Generator or None
-        None is the same as 0.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the starts and the samples. None is the same as 0.
 
     Attributes
     ----------
-    medoid_indices_, labels_, n_features_in_, feature_names_in_
-    cluster_centers_ : the medoids' rows. A frame if "gower" was given one, and None for "precomputed"
-    inertia_ : the weighted sum of each row's distance to its medoid, not squared
-    sample_size_ : the rows in each sample, or None if the search used them all
+    medoid_indices_ : ndarray of shape (n_clusters,)
+        The medoids' positions in X.
+    cluster_centers_ : ndarray or frame of shape (n_clusters, n_features), or None
+        The medoids' rows. A frame if "gower" was given one, and None for "precomputed".
+    labels_ : ndarray of shape (n_samples,)
+        Each row's cluster, from 0.
+    inertia_ : float
+        The weighted sum of each row's distance to its medoid, not squared.
+    sample_size_ : int or None
+        The number of rows in each sample, or None if the search used them all.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Set only if X was a frame with string names.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> X = np.array([[0.0], [1.0], [2.0], [3.0], [4.0], [20.0], [21.0], [25.0]])
+    >>> model = ls.KMedoids(2).fit(X)
+    >>> model.medoid_indices_.tolist()
+    [2, 6]
+    >>> model.predict([[5.0], [18.0]]).tolist()
+    [0, 1]
     """
 
     def __init__(
@@ -79,6 +119,22 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the medoids.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, or with "precomputed" their square matrix of distances.
+        y : None, default=None
+            Ignored.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            Each row's weight, 0 or more. None weighs them equally.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         require_number("n_clusters", self.n_clusters, 1, whole=True)
         require_choice("metric", self.metric, (*METRICS, "precomputed"))
         k, starts, seed = int(self.n_clusters), number_of_starts(self.n_init), seed_from(self.random_state)
@@ -105,14 +161,52 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
         return self
 
     def predict(self, X: Any) -> Array:
+        """Return each row's nearest medoid.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, or with "precomputed" their distances to all the fitted rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The cluster numbers.
+        """
         return self._medoid_distances(X).argmin(axis=1)
 
     def transform(self, X: Any) -> Array:
-        """Each row's distance to each medoid."""
+        """Return each row's distance to each medoid.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, or with "precomputed" their distances to all the fitted rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_clusters)
+            Distances under `metric`.
+        """
         return self._medoid_distances(X)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The inertia of X, negated so that higher is better."""
+        """Return the inertia of X, negated so that higher is better.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, or with "precomputed" their distances to all the fitted rows.
+        y : None, default=None
+            Ignored.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            Each row's weight, 0 or more. None weighs them equally.
+
+        Returns
+        -------
+        float
+            Minus the weighted sum of distances to the nearest medoids.
+        """
         nearest = self._medoid_distances(X).min(axis=1)
         weights = row_weights(sample_weight, len(nearest))
         return -float(nearest.sum() if weights is None else nearest @ weights)

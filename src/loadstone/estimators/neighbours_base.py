@@ -35,7 +35,24 @@ class KNeighborsBase(BaseEstimator):  # type: ignore[misc]
     recall: float | None
 
     def kneighbors(self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
-        """Distances and row numbers, nearest first. Without `X`, each fitted row's neighbours other than itself."""
+        """Return each query's nearest fitted rows, nearest first.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_queries, n_features), or None, default=None
+            The query rows. None takes each fitted row, and leaves it out of its own neighbours.
+        n_neighbors : int or None, default=None
+            The number of neighbours. None is the estimator's own.
+        return_distance : bool, default=True
+            Whether to return the distances too.
+
+        Returns
+        -------
+        distances : ndarray of shape (n_queries, n_neighbors)
+            The distances. Only with `return_distance`.
+        indices : ndarray of shape (n_queries, n_neighbors)
+            The neighbours' positions among the fitted rows.
+        """
         check_is_fitted(self)
         k = self._k if n_neighbors is None else n_neighbors
         require_number("n_neighbors", k, 1, whole=True)
@@ -44,7 +61,22 @@ class KNeighborsBase(BaseEstimator):  # type: ignore[misc]
         return (distances.astype(self._float_type(queries), copy=False), rows) if return_distance else rows
 
     def kneighbors_graph(self, X: Any = None, n_neighbors: int | None = None, mode: str = "connectivity") -> Any:
-        """A sparse matrix of queries x fitted rows, holding ones or distances."""
+        """Return the graph of each query's nearest fitted rows.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_queries, n_features), or None, default=None
+            The query rows. None takes each fitted row, and leaves it out of its own neighbours.
+        n_neighbors : int or None, default=None
+            The number of neighbours. None is the estimator's own.
+        mode : {"connectivity", "distance"}, default="connectivity"
+            Whether the cells hold ones or distances.
+
+        Returns
+        -------
+        sparse matrix of shape (n_queries, n_samples_fit_)
+            A CSR matrix with a stored cell for each neighbour.
+        """
         require_choice("mode", mode, ("connectivity", "distance"))
         distances, rows = self.kneighbors(X, n_neighbors)
         cells = distances if mode == "distance" else np.ones_like(distances)

@@ -74,7 +74,23 @@ class _KNeighborsCVBase(KNeighborsPredictorBase):
         self.scoring = scoring
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """`groups` goes to the splitter. If `cv` is a number or None, each group is kept within one fold."""
+        """Choose `n_neighbors_` by cross-validation, and fit all the rows.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows to search. With "gower" they may be a frame of mixed types, and with "precomputed" X is their
+            square matrix of distances.
+        y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            The targets.
+        groups : array-like of shape (n_samples,) or None, default=None
+            Each row's group, for the splitter. If `cv` is a number or None, each group is kept within one fold.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         ks = self._candidates()
         if not (self.scoring is None or isinstance(self.scoring, str) or callable(self.scoring)):
             raise OptionError("scoring must be one name or one callable, since it chooses k.", "scoring")
@@ -189,28 +205,147 @@ def _cv_results(ks: list[int], folds: list[_FoldResult]) -> dict[str, Any]:
 
 
 class KNeighborsClassifierCV(_KNeighborsCVBase, KNeighborsClassifierBase):
-    """A `KNeighborsClassifier` that chooses `n_neighbors` by cross-validation, then fits all the rows.
+    """A `KNeighborsClassifier` that chooses `n_neighbors` by cross-validation, with one search per fold.
 
     Parameters
     ----------
-    n_neighbors : list of int
+    n_neighbors : int or sequence of int, default=(1, 3, 5, 7, 9, 15, 25)
         The candidates. The first of the best wins. One too large for a fold scores NaN, with a warning.
-    cv : int, splitter, list of splits or None
-        As in GridSearchCV. `LeaveOneOut()` takes a single search. Accuracy and mean squared or absolute error
-        then have a split per row. Other scores are taken once, over all the left-out predictions.
-    scoring : str, callable or None
-        None is accuracy.
+    cv : int, splitter, iterable of splits or None, default=None
+        As in GridSearchCV, where None is 5 folds. `LeaveOneOut()` takes a single search. Accuracy and mean squared or
+        absolute error then have a split per row. Other scores are taken once, over all the left-out predictions.
+    scoring : str, callable or None, default=None
+        One scikit-learn scorer. None is accuracy.
+    weights : {"uniform", "distance"}, callable or None, default="uniform"
+        Weigh neighbours equally (also None), or by the inverse of their distance. A function is given exactly k
+        distances for each row and returns their weights, so tied rows do not share.
+    algorithm : {"auto", "ball_tree", "kd_tree", "brute"}, default="auto"
+        Used only where scikit-learn does the search. Otherwise the method follows the data.
+    leaf_size : int, default=30
+        Used only where scikit-learn does the search.
+    p : float, default=2
+        The power of the Minkowski metric: 1 is Manhattan, and 2 Euclidean.
+    metric : str or callable, default="minkowski"
+        "minkowski", "euclidean", "manhattan", "chebyshev", "cosine", or "gower" for frames of mixed types with gaps.
+        scikit-learn does the search for other metrics, for `p` below 1 and for sparse tables of over 30 million cells,
+        and its ties go by row order.
+    metric_params : dict or None, default=None
+        Further arguments of the metric. With any but "p", scikit-learn does the search.
+    n_jobs : int or None, default=None
+        Used only where scikit-learn does the search. Otherwise LOADSTONE_THREADS sets the number of threads.
+    recall : float or None, default=None
+        The share of the true neighbours that is enough, above 0 and at most 1. It speeds up Euclidean and cosine
+        searches of large, wide tables. Others stay exact, as all do with None.
 
     Attributes
     ----------
-    n_neighbors_ : the chosen candidate
-    cv_results_, best_score_, best_index_, best_params_ : as in GridSearchCV
+    n_neighbors_ : int
+        The chosen candidate.
+    best_score_ : float
+        Its mean score over the splits.
+    best_index_ : int
+        Its position among the candidates.
+    best_params_ : dict
+        `{"n_neighbors": n_neighbors_}`.
+    cv_results_ : dict
+        The scores and timings, with an entry for each candidate, under GridSearchCV's keys.
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The sorted classes, for each output if there are several.
+    outputs_2d_ : bool
+        Whether y had more than one column.
+    effective_metric_ : str or callable
+        The metric in use, such as "euclidean" for "minkowski" with p=2.
+    effective_metric_params_ : dict
+        Its further arguments.
+    n_samples_fit_ : int
+        The number of fitted rows.
+    recall_ : float
+        The share of true neighbours found for a sample of the fitted rows. 1 for an exact search.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Set only if X was a frame with string names.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> X = np.array([[0.0], [1.0], [2.0], [3.0], [10.0], [11.0], [12.0], [13.0]])
+    >>> model = ls.KNeighborsClassifierCV([1, 3], cv=2).fit(X, [0, 0, 0, 0, 1, 1, 1, 1])
+    >>> model.n_neighbors_, model.best_score_
+    (1, 1.0)
     """
 
     _estimator_class = KNeighborsClassifier
 
 
 class KNeighborsRegressorCV(_KNeighborsCVBase, KNeighborsRegressorBase):
-    """A `KNeighborsRegressor` that chooses `n_neighbors` as `KNeighborsClassifierCV` does, by R² unless told."""
+    """A `KNeighborsRegressor` that chooses `n_neighbors` by cross-validation, with one search per fold.
+
+    Parameters
+    ----------
+    n_neighbors : int or sequence of int, default=(1, 3, 5, 7, 9, 15, 25)
+        The candidates. The first of the best wins. One too large for a fold scores NaN, with a warning.
+    cv : int, splitter, iterable of splits or None, default=None
+        As in GridSearchCV, where None is 5 folds. `LeaveOneOut()` takes a single search. Mean squared or absolute error
+        then has a split per row. Other scores are taken once, over all the left-out predictions.
+    scoring : str, callable or None, default=None
+        One scikit-learn scorer. None is R².
+    weights : {"uniform", "distance"}, callable or None, default="uniform"
+        Weigh neighbours equally (also None), or by the inverse of their distance. A function is given exactly k
+        distances for each row and returns their weights, so tied rows do not share.
+    algorithm : {"auto", "ball_tree", "kd_tree", "brute"}, default="auto"
+        Used only where scikit-learn does the search. Otherwise the method follows the data.
+    leaf_size : int, default=30
+        Used only where scikit-learn does the search.
+    p : float, default=2
+        The power of the Minkowski metric: 1 is Manhattan, and 2 Euclidean.
+    metric : str or callable, default="minkowski"
+        "minkowski", "euclidean", "manhattan", "chebyshev", "cosine", or "gower" for frames of mixed types with gaps.
+        scikit-learn does the search for other metrics, for `p` below 1 and for sparse tables of over 30 million cells,
+        and its ties go by row order.
+    metric_params : dict or None, default=None
+        Further arguments of the metric. With any but "p", scikit-learn does the search.
+    n_jobs : int or None, default=None
+        Used only where scikit-learn does the search. Otherwise LOADSTONE_THREADS sets the number of threads.
+    recall : float or None, default=None
+        The share of the true neighbours that is enough, above 0 and at most 1. It speeds up Euclidean and cosine
+        searches of large, wide tables. Others stay exact, as all do with None.
+
+    Attributes
+    ----------
+    n_neighbors_ : int
+        The chosen candidate.
+    best_score_ : float
+        Its mean score over the splits.
+    best_index_ : int
+        Its position among the candidates.
+    best_params_ : dict
+        `{"n_neighbors": n_neighbors_}`.
+    cv_results_ : dict
+        The scores and timings, with an entry for each candidate, under GridSearchCV's keys.
+    effective_metric_ : str or callable
+        The metric in use, such as "euclidean" for "minkowski" with p=2.
+    effective_metric_params_ : dict
+        Its further arguments.
+    n_samples_fit_ : int
+        The number of fitted rows.
+    recall_ : float
+        The share of true neighbours found for a sample of the fitted rows. 1 for an exact search.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Set only if X was a frame with string names.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> from sklearn.model_selection import LeaveOneOut
+    >>> X = np.arange(20.0).reshape(-1, 1)
+    >>> model = ls.KNeighborsRegressorCV([2, 6], cv=LeaveOneOut()).fit(X, 3 * X[:, 0])
+    >>> model.n_neighbors_, round(model.best_score_, 2)
+    (2, 0.99)
+    """
 
     _estimator_class = KNeighborsRegressor

@@ -47,6 +47,21 @@ class KNeighborsPredictorBase(MultiOutputMixin, KNeighborsBase):  # type: ignore
         self.metric_params = metric_params
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Index the rows and keep their targets.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows to search. With "gower" they may be a frame of mixed types, and with "precomputed" X is their
+            square matrix of distances.
+        y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            The targets.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         if not callable(self.weights):
             require_choice("weights", self.weights, (*WEIGHTINGS, None))
         self._fit_rows(X)
@@ -122,11 +137,34 @@ class KNeighborsClassifierBase(ClassifierMixin, KNeighborsPredictorBase):  # typ
     """The prediction of classes, for the plain and the cross-validated classifier."""
 
     def predict(self, X: Any) -> Array:
-        """Each row's class. With None, each fitted row's, as judged by the others."""
+        """Return each query's class.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_queries, n_features), or None
+            The query rows. None takes each fitted row, and leaves it out of its own neighbours.
+
+        Returns
+        -------
+        ndarray of shape (n_queries,) or (n_queries, n_outputs)
+            The class with the most votes.
+        """
         return self._predictions(self._votes(X))[0]
 
     def predict_proba(self, X: Any) -> Array | list[Array]:
-        """Each class's share of the votes. The winner of a tied vote leads by one rounding step, as argmax needs."""
+        """Return each class's share of the votes.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_queries, n_features), or None
+            The query rows. None takes each fitted row, and leaves it out of its own neighbours.
+
+        Returns
+        -------
+        ndarray of shape (n_queries, n_classes), or a list of them for several outputs
+            The shares, in the order of `classes_`. The winner of a tied vote leads by one rounding step, so that argmax
+            agrees with `predict`.
+        """
         shares = [_probabilities(votes) for votes in self._votes(X)]
         return shares if self.outputs_2d_ else shares[0]
 
@@ -155,7 +193,18 @@ class KNeighborsRegressorBase(RegressorMixin, KNeighborsPredictorBase):  # type:
     """The prediction of numbers, for the plain and the cross-validated regressor."""
 
     def predict(self, X: Any) -> Array:
-        """The mean target of each row's neighbours. With None, of each fitted row's, leaving itself out."""
+        """Return the weighted mean target of each query's neighbours.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_queries, n_features), or None
+            The query rows. None takes each fitted row, and leaves it out of its own neighbours.
+
+        Returns
+        -------
+        ndarray of shape (n_queries,) or (n_queries, n_outputs)
+            The predictions, with columns if y had them.
+        """
         return self._predictions(self._votes(X))[0]
 
     def _encode_targets(self, y: Array) -> list[tuple[Array, int | None]]:

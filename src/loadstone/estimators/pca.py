@@ -42,41 +42,75 @@ from loadstone.numerics.pca.solve import ITERATIVE_SOLVERS, SOLVERS, IterativeSe
 
 
 class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Principal component analysis.
+    """Principal component analysis, with scikit-learn's parameters, and scaling and rotation besides.
 
     Parameters
     ----------
-    n_components : None, int, float, "mle" or "parallel"
-        None keeps all. A float between 0 and 1 keeps the fewest that reach that share of the variance. "mle" is
-        Minka's rule. "parallel" is parallel analysis, always of the correlations, and keeps at least one.
-    scale : bool
+    n_components : int, float, {"mle", "parallel"} or None, default=None
+        How many to keep. None keeps all. A float between 0 and 1 keeps the fewest that reach that share of the
+        variance. "mle" is Minka's rule. "parallel" is parallel analysis, always of the correlations, and keeps at least
+        one.
+    scale : bool, default=False
         Divide each column by its n - 1 standard deviation. Constant columns are left alone.
-    whiten : bool
+    whiten : bool, default=False
         Give scores a variance of 1. Components beyond the table's rank score 0.
-    rotation : None, or a method of `rotate` such as "varimax"
-        Rotates `loadings_`. Scores are then those of the rotated components, with a variance of 1.
-    svd_solver : "auto", "full", "covariance_eigh", "gram", "arpack" or "randomized"
+    rotation : str or None, default=None
+        A method of `rotate`, such as "varimax", for `loadings_`. Scores are then those of the rotated components, with
+        a variance of 1.
+    svd_solver : {"auto", "full", "covariance_eigh", "gram", "arpack", "randomized"}, default="auto"
         "auto" chooses by shape, and is always exact. It also stands in where the solver named does not apply.
-    tol : float
+    tol : float, default=0.0
         The accuracy of "arpack". 0 is machine precision.
-    iterated_power, n_oversamples
-        The rounds and the spare vectors of "randomized".
-    random_state : int, RandomState, Generator or None
-        None is the same as 0.
-    copy, power_iteration_normalizer
-        Accepted for compatibility. X is never changed, and every round is normalised by QR.
+    iterated_power : "auto" or int, default="auto"
+        The number of power iterations of "randomized".
+    n_oversamples : int, default=10
+        The number of spare vectors of "randomized".
+    power_iteration_normalizer : {"auto", "QR", "LU", "none"}, default="auto"
+        Accepted for compatibility. Every iteration is normalised by QR.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the iterative solvers and parallel analysis. None is the same as 0.
+    copy : bool, default=True
+        Accepted for compatibility. X is never changed.
 
     Attributes
     ----------
-    components_ : array, components x variables
+    components_ : ndarray of shape (n_components_, n_features)
         The eigenvectors, never rotated, each signed to have a positive sum. The variances belong to these.
-    loadings_ : array, variables x components
+    loadings_ : ndarray of shape (n_features, n_components_)
         The eigenvectors times the roots of their variances, then rotated.
-    rotation_matrix_ : array or None
-        What the loadings were multiplied by.
-    scale_ : array or None
-    explained_variance_, explained_variance_ratio_, singular_values_, noise_variance_, mean_
-    n_components_, n_samples_, n_features_in_, feature_names_in_
+    rotation_matrix_ : ndarray of shape (n_components_, n_components_) or None
+        What the loadings were multiplied by. None without a rotation.
+    explained_variance_ : ndarray of shape (n_components_,)
+        Each component's variance, with divisor n - 1, largest first.
+    explained_variance_ratio_ : ndarray of shape (n_components_,)
+        Each component's share of the total variance.
+    singular_values_ : ndarray of shape (n_components_,)
+        The singular values of the centred, and perhaps scaled, table.
+    noise_variance_ : float
+        The mean variance of the components that were not kept.
+    mean_ : ndarray of shape (n_features,)
+        The columns' means.
+    scale_ : ndarray of shape (n_features,) or None
+        What each column was divided by. None without `scale`.
+    n_components_ : int
+        The number of components kept.
+    n_samples_ : int
+        The number of rows fitted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Set only if X was a frame with string names.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import loadstone as ls
+    >>> X = np.array([[1.0, 2.0], [2.0, 1.0], [3.0, 4.0], [4.0, 3.0]])
+    >>> model = ls.PCA(1).fit(X)
+    >>> model.explained_variance_ratio_.round(2).tolist()
+    [0.8]
+    >>> model.transform(X).round(2).tolist()
+    [[-1.41], [-1.41], [1.41], [1.41]]
     """
 
     def __init__(
@@ -107,6 +141,20 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.copy = copy
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the components.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or Dask array of shape (n_samples, n_features)
+            At least 2 rows, with no gaps.
+        y : None, default=None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         if is_dask(X):
             self._fit_dask(X)
         else:
@@ -114,11 +162,41 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
+        """Find the components, and return the rows' scores on them.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or Dask array of shape (n_samples, n_features)
+            At least 2 rows, with no gaps.
+        y : None, default=None
+            Ignored.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components_)
+            The scores. A lazy Dask array if X is on Dask.
+        """
         return self.fit(X).transform(X) if is_dask(X) else self._scores(self._fit(X))
 
     @available_if(lambda self: self.svd_solver not in ITERATIVE_SOLVERS)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Add rows, as if all had been fitted at once. The attributes appear once there are enough rows."""
+        """Add rows, as if all had been fitted at once.
+
+        The attributes appear once there are enough rows. It is not available with "arpack" or "randomized", and cannot
+        follow a `fit` of a wide or large sparse table.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The next batch of rows.
+        y : None, default=None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The updated estimator.
+        """
         self._check_parameters()
         is_first = not hasattr(self, "_moments")
         if not is_first and self._moments is None:
@@ -154,6 +232,18 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self._fit_moments(moments, np.dtype(np.float32 if getattr(X, "dtype", None) == np.float32 else np.float64))
 
     def transform(self, X: Any) -> Array:
+        """Return the rows' scores on the components.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or Dask array of shape (n_samples, n_features)
+            The rows to project.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components_)
+            The scores. A lazy Dask array if X is on Dask.
+        """
         check_is_fitted(self)
         return map_row_blocks(self, self._checked_scores, X) if is_dask(X) else self._checked_scores(X)
 
@@ -166,7 +256,18 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return scores
 
     def inverse_transform(self, X: Any) -> Array:
-        """The rows that these scores stand for, in the original units."""
+        """Return the rows that these scores stand for, in the original units.
+
+        Parameters
+        ----------
+        X : array-like or Dask array of shape (n_samples, n_components_)
+            Scores, as `transform` returns them.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+            The reconstructed rows. A lazy Dask array if X is on Dask.
+        """
         check_is_fitted(self)
         return map_row_blocks(None, self._reconstruct, X) if is_dask(X) else self._reconstruct(X)
 
@@ -180,24 +281,74 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return reconstructed
 
     def score_samples(self, X: Any) -> Array:
-        """Each row's log density under probabilistic PCA."""
+        """Return each row's log density under probabilistic PCA.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows to score.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The log densities.
+        """
         check_is_fitted(self)
         rows = StridedRows(float_matrix(self, X, reset=False))
         return log_densities(self._solution, rows).astype(rows.dtype, copy=False)
 
     def score(self, X: Any, y: Any = None) -> float:
+        """Return the mean log density of the rows under probabilistic PCA.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows to score.
+        y : None, default=None
+            Ignored.
+
+        Returns
+        -------
+        float
+            The mean of `score_samples`.
+        """
         return float(self.score_samples(X).mean(dtype=np.float64))
 
     def get_covariance(self) -> Array:
-        """The covariance under probabilistic PCA, in the original units."""
+        """Return the covariance under probabilistic PCA.
+
+        Returns
+        -------
+        ndarray of shape (n_features, n_features)
+            The model's covariance, in the original units.
+        """
         check_is_fitted(self)
         return model_covariance(self._solution).astype(self.mean_.dtype, copy=False)
 
     def get_precision(self) -> Array:
+        """Return the precision under probabilistic PCA.
+
+        Returns
+        -------
+        ndarray of shape (n_features, n_features)
+            The inverse of `get_covariance()`.
+        """
         check_is_fitted(self)
         return model_precision(self._solution).astype(self.mean_.dtype, copy=False)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Return the names of the score columns.
+
+        Parameters
+        ----------
+        input_features : array-like of str or None, default=None
+            The input's names, which are only checked against those seen in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_components_,)
+            "PC1", "PC2", ...
+        """
         check_is_fitted(self)
         return numbered_names(self, "PC", self.n_components_, input_features)
 

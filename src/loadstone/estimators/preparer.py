@@ -36,28 +36,70 @@ class _PreparerOptions(ReadOptions, ColumnOptions, RecipeOptions):
 class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Turns a frame of mixed types into the matrix that `segment` clusters, with one row for each row given.
 
-    Numbers are capped, logged if skewed, scaled and filled. Dates become days ago. A category becomes a centred
-    dummy for each level, all 0 for a gap or an unseen level. IDs, names, free text and constants are left out.
-    An array's columns are x0, x1, ... A pandas index is not read.
+    Numbers are capped, logged if skewed, scaled and filled. Dates become days ago. A category becomes a centred dummy
+    for each level, all 0 for a gap or an unseen level. IDs, names, free text and constants are left out. An array's
+    columns are x0, x1, ... A pandas index is not read.
 
     Parameters
     ----------
-    columns, exclude, id, keep_codes
-        Which columns are used, as in `segment`.
-    scale, clip, log, fill, category_weight, as_of
-        How they are prepared, as in `segment`. `fill` cannot be "drop".
-    numeric, categorical, missing_values, rating_scale, decimal, date_order
-        How cells are read, as in `read_table`.
-    random_state : int, RandomState, Generator or None
+    columns : sequence of str, default=()
+        Use exactly these columns. If empty, they are chosen from the data.
+    exclude : sequence of str, default=()
+        Leave these columns out.
+    id : str or None, default=None
+        The column that names each row, or "none". None looks for one.
+    keep_codes : bool, default=False
+        Take values such as 99 or -999 as real, even if they look like codes for a gap.
+    scale : {"z", "minmax", "robust", "none"}, default="z"
+        How numbers are put on one scale.
+    clip : "auto" or float, default="auto"
+        The percentage of each end of a column that is capped; 0 for none. "auto" is 2, or 0 if unscaled.
+    log : {"auto", "none"} or sequence of str, default="auto"
+        The columns to put on a log scale. "auto" takes the skewed ones, unless unscaled.
+    fill : {"regression", "lowrank", "mean", "median"}, default="regression"
+        How a gap in a number is filled. `segment`'s "drop" is refused, since every row is returned.
+    category_weight : float, default=1.0
+        What a mismatch in a category costs, in standard deviations.
+    as_of : str, datetime.date or None, default=None
+        Count days back from this date (YYYY-MM-DD). None counts from each column's latest.
+    numeric : sequence of str, default=()
+        Columns to read as numbers, whatever they look like.
+    categorical : sequence of str, default=()
+        Columns to read as categories, such as numeric codes.
+    missing_values : sequence, default=()
+        Further values that mean a gap, such as 99 or -1.
+    rating_scale : sequence of str, default=()
+        The words of a rating scale, lowest first.
+    decimal : {".", ","} or None, default=None
+        The decimal mark of numbers that are held as text. None infers it.
+    date_order : {"dmy", "mdy", "ymd"} or None, default=None
+        The order of day, month and year in dates such as 03/04/2026. None infers it.
+    random_state : int, RandomState, Generator or None, default=None
         Picks the sample of a long table. None is the same as 0.
 
     Attributes
     ----------
-    roles_ : dict
+    roles_ : dict of str to str
         "number", "date" or "category" for each column that is used, in the order of the output.
-    left_out_ : dict
+    left_out_ : dict of str to str
         The reason for each of the others.
-    n_features_in_, feature_names_in_
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Set only if X was a frame with string names.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import loadstone as ls
+    >>> people = pl.DataFrame({"age": [23, 35, 41, 58, None, 30], "region": ["North", "South"] * 3})
+    >>> preparer = ls.Preparer().fit(people)
+    >>> preparer.roles_
+    {'age': 'number', 'region': 'category'}
+    >>> preparer.get_feature_names_out().tolist()
+    ['age', 'region=North', 'region=South']
+    >>> preparer.transform(people).shape
+    (6, 3)
     """
 
     def __init__(
@@ -100,7 +142,23 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Whole weights count as repeated rows, and others are relative."""
+        """Choose the columns, and learn how to prepare each.
+
+        Parameters
+        ----------
+        X : pandas frame, Polars frame or array-like of shape (n_samples, n_features)
+            At least 2 rows, of any types and with gaps.
+        y : None, default=None
+            Ignored.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            Each row's weight, 0 or more. None weighs them equally. Whole weights count as repeated rows, and others are
+            relative.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         options, frame = self._parsed_options(), self._frame(X, reset=True)
         weights = row_weights(sample_weight, len(frame))
         if weights is not None:  # a row of no weight must not bring a level or a latest date
@@ -120,6 +178,18 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> Array:
+        """Return the prepared matrix.
+
+        Parameters
+        ----------
+        X : pandas frame, Polars frame or array-like of shape (n_samples, n_features)
+            The rows, with the columns seen in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features_out)
+            Every row, in order and with no gaps. `get_feature_names_out` names the columns.
+        """
         check_is_fitted(self)
         recipe, frame = self._recipe, self._frame(X, reset=False)
         table = read_table(frame, self._options, {variable.name: variable.column for variable in recipe.variables})
@@ -134,7 +204,19 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return matrix.take(np.r_[tuple(places[name] for name in recipe.order)], axis=1)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """A number or date keeps its name, and a level is `region=North`."""
+        """Return the names of the prepared columns.
+
+        Parameters
+        ----------
+        input_features : array-like of str or None, default=None
+            The input's names. They replace x0, x1, ... after a fit to an array, and must otherwise be those seen in
+            `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_features_out,)
+            A number or date keeps its name, and a level is named like "region=North".
+        """
         check_is_fitted(self)
         given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         # An earlier step may know names for what reached this one as an array.
