@@ -25,9 +25,9 @@ each_method = pytest.mark.parametrize("method", METHODS)
 REDUCE = {"average": np.mean, "complete": np.max, "single": np.min}
 
 
-def cloud(n, columns, spread=0, seed=0):
+def cloud(n, columns, separation=0, seed=0):
     random = np.random.default_rng(seed)
-    return random.normal(size=(n, columns)) + spread * random.normal(size=(5, columns))[random.integers(5, size=n)]
+    return random.normal(size=(n, columns)) + separation * random.normal(size=(5, columns))[random.integers(5, size=n)]
 
 
 def ratings(n, columns, levels=5):

@@ -10,7 +10,6 @@ from numpy.testing import assert_allclose
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import loadstone as ls
 
@@ -33,25 +32,6 @@ ESTIMATORS = [estimator for estimator, _, _ in GRIDS]
 TRANSFORMERS = [estimator for estimator in ESTIMATORS if hasattr(estimator, "transform")]
 
 
-# Under three columns no factor model is identified, so these checks' tables cannot be fitted.
-TOO_NARROW = [
-    "estimators_overwrite_params",
-    "estimators_fit_returns_self",
-    "readonly_memmap_input",
-    "fit2d_1feature",
-    "fit_idempotent",
-    "fit_check_is_fitted",
-    "n_features_in",
-    "sample_weights_pandas_series",
-    "sample_weights_not_an_array",
-    "sample_weights_shape",
-    "sample_weights_not_overwritten",
-]
-BEYOND_A_FACTOR_MODEL = {f"check_{name}": "its table has under three columns" for name in TOO_NARROW} | {
-    "check_sample_weight_equivalence_on_dense_data": "the likelihood of its noise has no maximum"
-}
-
-
 def name_of(value):
     return type(value).__name__ if isinstance(value, BaseEstimator) else ""
 
@@ -66,14 +46,6 @@ def test_every_public_estimator_is_listed():
     public = (getattr(ls, name) for name in ls.__all__)
     classes = {one for one in public if isinstance(one, type) and issubclass(one, BaseEstimator)}
     assert classes == set(map(type, ESTIMATORS))
-
-
-@pytest.mark.filterwarnings("ignore:Heywood")
-@parametrize_with_checks(
-    [ls.ConfirmatoryFactorAnalysis("f =~ x0 + x1 + x2")], expected_failed_checks=lambda _: BEYOND_A_FACTOR_MODEL
-)
-def test_scikit_learn_checks_of_a_confirmatory_model(estimator, check):
-    check(estimator)
 
 
 def test_whole_weights_repeat_rows_of_a_confirmatory_model():

@@ -17,9 +17,9 @@ from support import expected, frame_of, standardised
 from loadstone import DataError, KMeans
 
 
-def blobs(n, columns=4, k=4, seed=0, spread=4):
+def blobs(n, columns=4, k=4, seed=0, separation=4):
     random = np.random.default_rng(seed)
-    return random.normal(size=(n, columns)) + spread * random.normal(size=(k, columns))[random.integers(k, size=n)]
+    return random.normal(size=(n, columns)) + separation * random.normal(size=(k, columns))[random.integers(k, size=n)]
 
 
 # Not the default of 8: two checks fit a table of 4 distinct rows, where 8 clusters are rightly refused.
@@ -45,7 +45,7 @@ def test_iris_reaches_the_optimum_from_any_seed():
 @pytest.mark.parametrize(("n", "columns", "k"), [(70_000, 10, 8), (3000, 50, 21), (999, 1, 3)])
 @pytest.mark.parametrize("max_iter", [1, 4, 300])
 def test_the_same_start_gives_scikit_learns_result(n, columns, k, max_iter):
-    X = blobs(n, columns, k, spread=1)
+    X = blobs(n, columns, k, separation=1)
     weights = np.random.default_rng(1).uniform(0.5, 2, n)
     ours, theirs = (
         kind(k, init=X[:k], n_init=1, max_iter=max_iter).fit(X, sample_weight=weights)
@@ -110,7 +110,7 @@ def test_whole_weights_are_repeated_rows_and_zero_is_absence():
 
 @pytest.mark.parametrize("n", [500, 300_000])
 def test_the_thread_count_changes_no_bit(n, monkeypatch):
-    X, fits = blobs(n, spread=1), []
+    X, fits = blobs(n, separation=1), []
     for threads in ("1", "2", "5"):
         monkeypatch.setenv("LOADSTONE_THREADS", threads)
         fits.append(pickle.dumps(KMeans(5).fit(X)))
@@ -118,7 +118,7 @@ def test_the_thread_count_changes_no_bit(n, monkeypatch):
 
 
 def test_a_tiny_far_cluster_survives_the_sampling_of_a_large_table():
-    X = blobs(200_000, k=3, spread=8)
+    X = blobs(200_000, k=3, separation=8)
     X[:4] += 3000
     assert sorted(np.bincount(KMeans(4).fit(X).labels_))[0] == 4
 

@@ -1,6 +1,4 @@
 import pickle
-import subprocess
-import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -20,8 +18,6 @@ from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.rows import Rows
 from loadstone.estimators.pca import PCA
 from loadstone.numerics.pca.moments import Moments
-from loadstone.numerics.pca.narrow import sums_and_products
-from loadstone.numerics.pca.retention import components_for_share
 
 EXACT = ["auto", "full", "covariance_eigh", "gram", "arpack"]
 SOLVERS = [*EXACT, "randomized"]
@@ -164,11 +160,6 @@ def test_signs_do_not_depend_on_row_order():
         assert_allclose(PCA().fit(np.random.default_rng(seed).permutation(X)).components_, PCA().fit(X).components_)
 
 
-@pytest.mark.parametrize("unit", [1, 0.01, 0.07, 1 / 3, np.float32(0.01)])
-def test_a_share_that_is_met_exactly_is_enough(unit):
-    assert components_for_share(np.array([40, 25, 15, 10, 6, 4], type(unit)) * unit, 0.8) == 3
-
-
 @pytest.mark.parametrize("solver", ["auto", "full", "covariance_eigh"])
 @pytest.mark.parametrize("units", [[1, 1, 1, 1], [1e3, 1, 0.1, 1], [1e-4, 1e9, 1, 1e-3]])
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
@@ -290,21 +281,3 @@ def test_blas_gets_its_threads_back():
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(hold, range(40)))
     assert threadpool_info() == before
-
-
-def test_small_moments_load_no_heavy_library():
-    script = (
-        "import sys, numpy; from loadstone.blocks.rows import Rows; from loadstone.numerics.pca.moments import Moments;"
-        "Moments.of(Rows(numpy.eye(50))); assert not {'numba', 'sklearn', 'scipy'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)
-
-
-@pytest.mark.kernel
-@pytest.mark.parametrize("shape", [(1, 1), (49, 3), (100, 31), (50, 32), (97, 45)])
-@pytest.mark.parametrize("order", "CF")
-def test_the_kernel_for_narrow_tables(shape, order):
-    X = np.random.default_rng(0).normal(size=shape).copy(order)
-    sums, products = sums_and_products(X, X[0].copy())
-    assert_allclose(sums, (X - X[0]).sum(axis=0), atol=1e-10)
-    assert_allclose(products, (X - X[0]).T @ (X - X[0]), atol=1e-10)

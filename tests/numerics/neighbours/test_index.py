@@ -24,9 +24,9 @@ def answers(n, columns, levels=5, seed=0):
     return np.random.default_rng(seed).integers(1, levels + 1, (n, columns)).astype(float)
 
 
-def clusters(n, columns, spread, seed=0):
+def clusters(n, columns, separation, seed=0):
     random = np.random.default_rng(seed)
-    return random.normal(size=(n, columns)) + spread * random.normal(size=(12, columns))[np.arange(n) % 12]
+    return random.normal(size=(n, columns)) + separation * random.normal(size=(12, columns))[np.arange(n) % 12]
 
 
 def every_distance(values, queries, metric="euclidean", p=2):
@@ -123,9 +123,9 @@ AWKWARD = {
 
 
 @pytest.mark.parametrize("change", AWKWARD)
-@pytest.mark.parametrize(("columns", "spread"), [(3, 0), (20, 0), (20, 3)])
-def test_awkward_values_are_exact(change, columns, spread):
-    queries, values = np.split(AWKWARD[change](clusters(6150, columns, spread)), [150])
+@pytest.mark.parametrize(("columns", "separation"), [(3, 0), (20, 0), (20, 3)])
+def test_awkward_values_are_exact(change, columns, separation):
+    queries, values = np.split(AWKWARD[change](clusters(6150, columns, separation)), [150])
     assert_nearest(NeighbourIndex(values), queries, 10, every_distance(values, queries))
 
 
