@@ -18,19 +18,22 @@ _SCREE_POINTS = 25
 
 
 def by_main_loading(loadings: Array) -> Array:
-    """Variables grouped under the factor that they load on most, the strongest first."""
+    """An order of the variables that groups them under the factor that they load on most, the strongest first."""
     sizes = np.abs(loadings).round(9)
     return np.lexsort([-sizes.max(axis=1), sizes.argmax(axis=1)]) if loadings.size else np.arange(len(loadings))
 
 
 def strongest_rows(loadings: Array, most: int) -> Array:
-    """`by_main_loading`, keeping only the variables that load most."""
+    """The `most` variables that load most, in the order of `by_main_loading`."""
     kept = np.sort(np.argsort(-np.abs(loadings).max(axis=1, initial=0), kind="stable")[:most])
     return kept[by_main_loading(loadings[kept])]
 
 
 def correlation_blocks(matrix: Array, names: Sequence[str], total: int, kind: str) -> list[Block]:
-    """`matrix` and `names` hold at most MOST_CORRELATED of the `total` columns, in the order to show."""
+    """A heat map and a table of correlations.
+
+    `matrix` and `names` hold at most MOST_CORRELATED of the `total` columns, in the order to show.
+    """
     texts = [[ratio(value) for value in row] for row in matrix.tolist()]
     spec = charts.heat_map(
         names,
@@ -46,7 +49,8 @@ def correlation_blocks(matrix: Array, names: Sequence[str], total: int, kind: st
     caption = (
         "Red pairs rise together, and in blue pairs one falls as the other rises. Related columns are placed together."
     )
-    caption += f" These are the {len(names)} of {total:,} that load most." * (total > len(names))
+    if total > len(names):
+        caption += f" These are the {len(names)} of {total:,} that load most."
     headings = [("Column", str), *((name, ratio) for name in names)]
     return [
         Chart(
@@ -68,6 +72,7 @@ def correlation_blocks(matrix: Array, names: Sequence[str], total: int, kind: st
 
 
 def loading_map(loadings: Array, names: Sequence[str], headings: Sequence[str], title: str, caption: str) -> Chart:
+    """A heat map of the sorted loadings."""
     rows = strongest_rows(loadings, MOST_LOADING_ROWS)
     shown = loadings[rows, :MOST_LOADING_COLUMNS]
     limit = max(1.0, float(np.abs(shown).max()))
@@ -91,6 +96,7 @@ def loading_map(loadings: Array, names: Sequence[str], headings: Sequence[str], 
 def scree(
     eigenvalues: Array, parallel: ParallelAnalysis | None, kept: int, noun: str, half_width: bool = False
 ) -> Chart:
+    """A scree plot with the `kept` points filled, beside the thresholds of parallel analysis if there are any."""
     n = min(len(eigenvalues), max(_SCREE_POINTS, min(kept + 5, 200)))
     lines = {"Your data": eigenvalues[:n]} | ({"Noise (95th percentile)": parallel.thresholds[:n]} if parallel else {})
     points = data(
@@ -118,7 +124,7 @@ def scree(
         },
     }
     spec = chart(260, data=points, encoding=encoding, layer=[{"mark": {"type": "line", "color": MUTED}}, dots])
-    caption = "Filled points were kept." + " Those above the orange line hold more than random data would give." * bool(
-        parallel
-    )
+    caption = "Filled points were kept."
+    if parallel:
+        caption += " Those above the orange line hold more than random data would give."
     return Chart("scree", "Scree plot", caption, spec, half_width=half_width)

@@ -1,4 +1,4 @@
-"""Factors on the left, their items on the right, and a line for each loading that matters."""
+"""The path diagram of a factor model."""
 
 from collections.abc import Sequence
 
@@ -16,14 +16,14 @@ _ROW_HEIGHT = 24
 SHOWN_CORRELATION = 0.2
 
 
-def path_diagram(pattern: Array, phi: Array, items: Sequence[str], codes: Sequence[str], least: float) -> Spec:
-    """Loadings under `least` are not drawn."""
+def path_diagram(pattern: Array, phi: Array, items: Sequence[str], codes: Sequence[str], min_loading: float) -> Spec:
+    """Factors on the left, their items on the right, and a line for each loading of `min_loading` or more."""
     order, (p, k) = by_main_loading(pattern), pattern.shape
     main = np.abs(pattern).argmax(axis=1)
     item_y = np.empty(p)
     item_y[order] = np.arange(p) + 0.6 * main[order]
-    spread = np.linspace(0, item_y.max(), 2 * k + 1)[1::2]
-    factor_y = np.array([item_y[main == f].mean() for f in range(k)]) if len(set(main)) == k else spread
+    evenly_spaced = np.linspace(0, item_y.max(), 2 * k + 1)[1::2]
+    factor_y = np.array([item_y[main == f].mean() for f in range(k)]) if len(set(main)) == k else evenly_spaced
     height = float(item_y.max()) + 1.5
     hidden = {"axis": None}
     position = {
@@ -35,7 +35,7 @@ def path_diagram(pattern: Array, phi: Array, items: Sequence[str], codes: Sequen
     )
 
     paths = []
-    for item, f in np.argwhere(np.abs(pattern) >= least).tolist():
+    for item, f in np.argwhere(np.abs(pattern) >= min_loading).tolist():
         is_main, loading = main[item] == f, float(pattern[item, f])
         points = [(_FACTOR_X, factor_y[f]), (_END_X, item_y[item])]
         paths += [
@@ -53,14 +53,17 @@ def path_diagram(pattern: Array, phi: Array, items: Sequence[str], codes: Sequen
         ]
     arcs, arc_labels = [], []
     for a, b in np.argwhere(np.triu(np.abs(phi) >= SHOWN_CORRELATION, 1)).tolist():
-        depth, turns = 0.05 + 0.16 * (b - a) / max(k - 1, 1), np.linspace(0, np.pi, 21)
-        xs, ys = _FACTOR_X - depth * np.sin(turns), factor_y[a] + (factor_y[b] - factor_y[a]) * (1 - np.cos(turns)) / 2
+        depth, angles = 0.05 + 0.16 * (b - a) / max(k - 1, 1), np.linspace(0, np.pi, 21)
+        xs, ys = (
+            _FACTOR_X - depth * np.sin(angles),
+            factor_y[a] + (factor_y[b] - factor_y[a]) * (1 - np.cos(angles)) / 2,
+        )
         arcs += [
             {"x": round(x, 4), "y": round(y, 3), "path": f"{a} {b}", "step": i}
             for i, (x, y) in enumerate(zip(xs.tolist(), ys.tolist(), strict=True))
         ]
         arc_labels.append({"x": float(xs[10]), "y": float(ys[10]), "text": ratio(phi[a, b])})
-    loaded = np.flatnonzero(np.abs(pattern).max(axis=1) >= least)
+    loaded = np.flatnonzero(np.abs(pattern).max(axis=1) >= min_loading)
     figures = arc_labels + [{"x": _LABEL_X, "y": float(item_y[i]), "text": ratio(pattern[i, main[i]])} for i in loaded]
     text = {"text": category("text")}
     layers: list[Spec] = [

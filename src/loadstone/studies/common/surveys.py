@@ -22,22 +22,23 @@ from loadstone.tables.table import Table
 MOST_GROUPS = 60
 
 
-def _floats(table: Table, names: list[str]) -> list[Array]:
+def _float_columns(table: Table, names: list[str]) -> list[Array]:
     return [table.values(name).to_physical().cast(pl.Float64).to_numpy() for name in sorted(names, key=fold)]
 
 
 def _first_half(table: Table, seed: int) -> Array:
+    """A mask of a random half of the rows, which does not depend on their order."""
     numeric = [name for name, column in table.columns.items() if column.kind in ("number", "boolean")]
-    return np.argsort(shuffled(row_hashes(_floats(table, numeric), seed))) % 2 == 0
+    return np.argsort(shuffled(row_hashes(_float_columns(table, numeric), seed))) % 2 == 0
 
 
 def _summed_hashes(items: list[str], split_seed: int | None, table: Table) -> int:
-    hashes = row_hashes(_floats(table, items), 0)
+    hashes = row_hashes(_float_columns(table, items), 0)
     return int(hashes[slice(None) if split_seed is None else _first_half(table, split_seed)].sum())
 
 
 def fingerprint(table: Table, items: list[str], split_seed: int | None = None) -> str:
-    """The same for any table with these answers, in whatever order. It reveals none of them.
+    """A hash of the answers to these items, which ignores their order and reveals none of them.
 
     With a seed it covers the first half alone, and so tells whether two tables were split alike.
     """
@@ -45,31 +46,31 @@ def fingerprint(table: Table, items: list[str], split_seed: int | None = None) -
 
 
 @dataclass(frozen=True)
-class Selection:
+class RespondentSelection:
     """The group column, and the rows that a study may not use, by reason."""
 
     group: Variable | None
     excluded: dict[str, Array]
 
     @classmethod
-    def of(cls, table: Table, roles: Roles, group: str | None, half: str | None, seed: int) -> "Selection":
+    def of(cls, table: Table, roles: Roles, group: str | None, options: SurveyOptions) -> "RespondentSelection":
         excluded, variable = {}, None
-        if half:
-            excluded["it is in the other half"] = _first_half(table, seed) != (half == "first")
+        if options.half:
+            excluded["it is in the other half"] = _first_half(table, options.seed) != (options.half == "first")
         if group:
-            clues = roles.clues[group]
-            if not 2 <= clues.distinct <= MOST_GROUPS:
+            facts = roles.clues[group]
+            if not 2 <= facts.distinct <= MOST_GROUPS:
                 raise OptionError(
-                    f"{mention('group')} needs 2 to {MOST_GROUPS} groups, and {group!r} has {clues.distinct:,}. Name "
+                    f"{mention('group')} needs 2 to {MOST_GROUPS} groups, and {group!r} has {facts.distinct:,}. Name "
                     "another column.",
                     "group",
                 )
-            variable = variable_of(table, group, "category", clues)
+            variable = variable_of(table, group, "category", facts)
             excluded[f"its {group} is blank"] = np.isnan(variable.encode(table))
         return cls(variable, excluded)
 
     def prepare(
-        self, table: Table, roles: Roles, options: SurveyOptions, complete_only: bool, scales: dict[str, RatingScale]
+        self, table: Table, roles: Roles, options: SurveyOptions, *, complete_only: bool, scales: dict[str, RatingScale]
     ) -> Prepared:
         ordering = [self.group] if self.group else []
         return prepare_training(
@@ -79,6 +80,8 @@ class Selection:
 
 @dataclass(frozen=True)
 class RespondentGroups:
+    """The groups that are compared, and each record's group."""
+
     column: str
     names: list[str]  # the reference comes first
     codes: Array  # per record
@@ -87,13 +90,13 @@ class RespondentGroups:
     def sizes(self) -> Array:
         return np.bincount(self.codes)
 
-    def called(self, group: int) -> str:
-        """In a sentence, a bare code needs its column's name."""
+    def label(self, group: int) -> str:
+        """A group's name for use in a sentence, where a bare code needs its column's name."""
         return f"{self.column} {self.names[group]}" if self.names[group].isdigit() else self.names[group]
 
 
 def _require_comparable(prepared: Prepared, variable: Variable, sizes: Array, fewest: int) -> None:
-    """A group that was not asked an item would vanish, or seem to differ."""
+    """Refuse a group that was not asked an item, since it would vanish or seem to differ."""
     codes = variable.encode(prepared.table)
     answers = pl.DataFrame(
         {"group": codes, **{str(i): item.encode(prepared.table) for i, item in enumerate(prepared.variables)}},
@@ -114,7 +117,10 @@ def _require_comparable(prepared: Prepared, variable: Variable, sizes: Array, fe
             )
 
 
-def groups_of(prepared: Prepared, variable: Variable, reference: str | None, largest_first: bool) -> RespondentGroups:
+def groups_of(
+    prepared: Prepared, variable: Variable, reference: str | None, *, largest_first: bool
+) -> RespondentGroups:
+    """The groups in `variable`, with the reference first. Each must be large enough to analyse."""
     codes = prepared.whole.records.values[variable.name].astype(np.intp)
     sizes, fewest = np.bincount(codes, minlength=len(variable.levels)), len(prepared.variables) + 5
     _require_comparable(prepared, variable, sizes, fewest)
@@ -122,16 +128,18 @@ def groups_of(prepared: Prepared, variable: Variable, reference: str | None, lar
     present = [
         code for code in (np.argsort(-sizes, kind="stable") if largest_first else range(len(sizes))) if sizes[code]
     ]
-    for code in (code for code in present if sizes[code] < fewest):
-        raise DataError(
-            f"The group {variable.levels[code]!r} has {count(sizes[code], 'usable row')}, and "
-            f"{len(prepared.variables)} items need at "
-            f"least {fewest}. Merge it with another, or leave it out with {mention('where')}."
-        )
+    for code in present:
+        if sizes[code] < fewest:
+            raise DataError(
+                f"The group {variable.levels[code]!r} has {count(sizes[code], 'usable row')}, and "
+                f"{len(prepared.variables)} items need at least {fewest}. "
+                f"Merge it with another, or leave it out with {mention('where')}."
+            )
     names = [variable.levels[code] for code in present]
     if len(names) < 2:
         raise DataError(
-            f"Only the group {names[0]!r} has usable rows, so there is nothing to compare. Leave out {mention('group')}."
+            f"Only the group {names[0]!r} has usable rows, so there is nothing to compare. "
+            f"Leave out {mention('group')}."
         )
     if reference is not None and fold(reference) not in map(fold, names):
         raise OptionError(

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,42 +19,41 @@ from loadstone.numerics.pca.solve import solve
 from loadstone.prepare.batch import Batch
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
-from loadstone.studies.components.spec import ComponentOptions
+from loadstone.studies.components.spec import KeptComponentOptions
 
 SHARES = (0.8, 0.9, 0.95)
 _MOST_PAIRED = 1000  # columns, past which chance is judged without regard to gaps and categories
 
 
-class Spectrum(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Spectrum:
     """All the components, before any is kept or rotated."""
 
     prepared: Prepared
     recipe: Recipe
     matrix: Array
     mean: Array
-    variances: Array
-    eigenvalues: Array
-    axes: Array
-    parallel: ParallelAnalysis
-
-
-@dataclass(frozen=True)
-class Analysis:
-    prepared: Prepared
-    recipe: Recipe
-    matrix: Array
-    names: list[str]  # of the matrix's columns
-    mean: Array
-    sds: Array
+    variances: Array  # of the matrix's columns
     eigenvalues: Array  # all that are not zero
     axes: Array
     parallel: ParallelAnalysis
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis(Spectrum):
+    """A spectrum, and the components that are kept from it."""
+
+    names: list[str]  # of the matrix's columns
     k: int
     rule: str  # "given", "variance" or "parallel"
     loadings: Array  # of the kept components, rotated if asked
     phi: Array
-    turn: Array  # from plain scores to those handed over
+    score_rotation: Array  # from plain scores to those handed over
     is_rotated: bool
+
+    @property
+    def sds(self) -> Array:
+        return np.sqrt(self.variances)
 
     @property
     def shares(self) -> Array:
@@ -66,18 +64,20 @@ class Analysis:
         return (self.loadings * (self.loadings @ self.phi)).sum(axis=0)
 
     @property
-    def reaching(self) -> dict[float, int]:
+    def counts_for_shares(self) -> dict[float, int]:
+        """How many components it takes to reach each of SHARES."""
         return {share: components_for_share(self.eigenvalues, share) for share in SHARES}
 
     def standardised(self, loadings: Array) -> Array:
+        """Loadings as correlations with the columns."""
         return loadings / np.where(self.sds > 0, self.sds, np.inf)[:, None]
 
 
-def _moments(recipe: Recipe, with_gaps: bool, part: Batch) -> tuple[Moments, Array]:
-    """And the scatter that filling gaps has taken away."""
-    matrix = recipe.matrix(part.records)
-    lost = recipe.gap_uncertainty(part.records) if with_gaps else np.zeros(1)
-    return Moments.of(Rows(matrix, part.records.weights)), lost
+def _moments(recipe: Recipe, with_gaps: bool, batch: Batch) -> tuple[Moments, Array]:
+    """A batch's moments, and the scatter that filling its gaps has taken away."""
+    matrix = recipe.matrix(batch.records)
+    lost = recipe.gap_uncertainty(batch.records) if with_gaps else np.zeros(1)
+    return Moments.of(Rows(matrix, batch.records.weights)), lost
 
 
 def _decompose(prepared: Prepared, recipe: Recipe, matrix: Array) -> tuple[Array, Array, Array, Array]:
@@ -85,8 +85,8 @@ def _decompose(prepared: Prepared, recipe: Recipe, matrix: Array) -> tuple[Array
     n, p = prepared.n_rows, matrix.shape[1]
     gaps = recipe.precision is not None and any(prepared.counts.gaps[s.variable.name] for s in recipe.numbers)
     if p > n and not gaps and prepared.sample.records.weights is None:
-        found = solve(Rows(matrix), n - 1).components
-        return matrix.mean(axis=0), matrix.var(axis=0, ddof=1), found.variances, found.axes
+        solved = solve(Rows(matrix), n - 1).components
+        return matrix.mean(axis=0), matrix.var(axis=0, ddof=1), solved.variances, solved.axes
     require_memory(48 * p**2, "Use fewer columns.")
     moments, lost = prepared.batches.reduce(partial(_moments, recipe, gaps))
     covariance, numbers = moments.covariance.copy(), slice(len(recipe.numbers))
@@ -95,7 +95,10 @@ def _decompose(prepared: Prepared, recipe: Recipe, matrix: Array) -> tuple[Array
 
 
 def _parallel(prepared: Prepared, recipe: Recipe, variances: Array, eigenvalues: Array, seed: int) -> ParallelAnalysis:
-    """Noise has the columns' own variances and gaps. A category's levels cannot correlate with each other."""
+    """Parallel analysis against noise with the columns' own variances and gaps.
+
+    A category's levels cannot correlate with each other.
+    """
     records, places = prepared.sample.records, recipe.places().values()
     sizes = [1] * len(recipe.numbers) + [max(int(np.count_nonzero(step.shares)) - 1, 0) for step in recipe.categories]
     owners, noise, unit = np.repeat(np.arange(len(sizes)), sizes), None, eigenvalues.sum() / sum(sizes)
@@ -110,11 +113,18 @@ def _parallel(prepared: Prepared, recipe: Recipe, variances: Array, eigenvalues:
         noise = (widening[np.ix_(owners, owners)] * (owners[:, None] != owners) + np.eye(len(owners))) * np.outer(
             sds, sds
         )
-    found = parallel_analysis(eigenvalues / unit, prepared.counts.effective_rows, len(owners), seed=seed, noise=noise)
-    return ParallelAnalysis(found.n_factors, eigenvalues, found.thresholds * unit, found.means * unit, found.n_draws)
+    scaled = parallel_analysis(eigenvalues / unit, prepared.counts.effective_rows, len(owners), seed=seed, noise=noise)
+    return ParallelAnalysis(
+        n_factors=scaled.n_factors,
+        eigenvalues=eigenvalues,
+        thresholds=scaled.thresholds * unit,
+        means=scaled.means * unit,
+        n_draws=scaled.n_draws,
+    )
 
 
-def _count(eigenvalues: Array, parallel: ParallelAnalysis, options: ComponentOptions) -> tuple[int, str]:
+def _count(eigenvalues: Array, parallel: ParallelAnalysis, options: KeptComponentOptions) -> tuple[int, str]:
+    """The number of components to keep, and the rule that gave it."""
     if options.components and options.variance is not None:
         raise OptionError(f"Give either {mention('components')} or {mention('variance')}, not both.", "variance")
     if options.components:
@@ -143,39 +153,39 @@ def spectrum_of(prepared: Prepared, recipe: Recipe, seed: int) -> Spectrum:
     if not len(eigenvalues):
         raise DataError("The rows in use are all alike, so there are no components. Add columns that vary.")
     parallel = _parallel(prepared, recipe, variances, eigenvalues, seed)
-    return Spectrum(prepared, recipe, matrix, mean, variances, eigenvalues, axes, parallel)
+    return Spectrum(
+        prepared=prepared,
+        recipe=recipe,
+        matrix=matrix,
+        mean=mean,
+        variances=variances,
+        eigenvalues=eigenvalues,
+        axes=axes,
+        parallel=parallel,
+    )
 
 
-def analyse(spectrum: Spectrum, options: ComponentOptions) -> Analysis:
-    prepared, recipe, matrix, mean, variances, eigenvalues, axes, parallel = spectrum
+def analyse(spectrum: Spectrum, options: KeptComponentOptions) -> Analysis:
+    """Keep some of the components, and rotate them if asked."""
+    recipe, eigenvalues = spectrum.recipe, spectrum.eigenvalues
     names = [step.variable.title for step in recipe.numbers]
     names += [f"{step.variable.name}: {level}" for step in recipe.categories for level in step.variable.levels]
-    k, rule = _count(eigenvalues, parallel, options)
-    loadings, phi, turn = axes[:, :k] * np.sqrt(eigenvalues[:k]), np.eye(k), np.eye(k)
+    k, rule = _count(eigenvalues, spectrum.parallel, options)
+    loadings, phi, score_rotation = spectrum.axes[:, :k] * np.sqrt(eigenvalues[:k]), np.eye(k), np.eye(k)
     is_rotated = options.rotation != "none" and k > 1
     if is_rotated:
         rotated = rotate(loadings, options.rotation)
-        loadings, phi, turn = (
-            rotated.pattern,
-            rotated.phi,
-            np.linalg.inv(rotated.matrix).T / np.sqrt(eigenvalues[:k, None]),
-        )
+        loadings, phi = rotated.pattern, rotated.phi
+        score_rotation = np.linalg.inv(rotated.matrix).T / np.sqrt(eigenvalues[:k, None])
     elif recipe.categories:  # the analysis of mixed data divides by n
-        turn /= np.sqrt(1 - 1 / prepared.counts.weight)
+        score_rotation /= np.sqrt(1 - 1 / spectrum.prepared.counts.weight)
     return Analysis(
-        prepared,
-        recipe,
-        matrix,
-        names,
-        mean,
-        np.sqrt(variances),
-        eigenvalues,
-        axes,
-        parallel,
-        k,
-        rule,
-        loadings,
-        phi,
-        turn,
-        is_rotated,
+        **vars(spectrum),
+        names=names,
+        k=k,
+        rule=rule,
+        loadings=loadings,
+        phi=phi,
+        score_rotation=score_rotation,
+        is_rotated=is_rotated,
     )

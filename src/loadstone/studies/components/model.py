@@ -23,25 +23,27 @@ from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.table import Column, Table
 
 
-def _among_cells(table: Table, rebuilt: pl.DataFrame) -> pl.DataFrame:
-    """The other columns stay as they came."""
+def _with_rebuilt_columns(table: Table, rebuilt: pl.DataFrame) -> pl.DataFrame:
+    """The table's cells with the rebuilt columns in their places. The other columns stay as they came."""
     placed = {table.find(column.name): column for column in rebuilt}
     return pl.DataFrame([placed[c.name].alias(c.name) if c.name in placed else c for c in table.cells])
 
 
-class ComponentModel(msgspec.Struct, frozen=True):
+class ComponentModel(msgspec.Struct, frozen=True, kw_only=True):
+    """The recipe, mean and kept axes of a principal component analysis."""
+
     recipe: Recipe
     id: str | None
     names: tuple[str, ...]
     mean: np.ndarray
     axes: np.ndarray  # prepared columns x components: the eigenvectors
-    turn: np.ndarray  # from plain scores to those handed over
+    score_rotation: np.ndarray = msgspec.field(name="turn")  # from plain scores to those handed over
     denoise: bool
     baselines: dict[str, Baseline]
 
     def __post_init__(self) -> None:
         k, width = len(self.names), self.recipe.width
-        if not k or (self.mean.shape, self.axes.shape, self.turn.shape) != ((width,), (width, k), (k, k)):
+        if not k or (self.mean.shape, self.axes.shape, self.score_rotation.shape) != ((width,), (width, k), (k, k)):
             raise ValueError("its axes do not match its columns and components")
         require_baselines(self.baselines, self.recipe.variables)
 
@@ -68,7 +70,7 @@ class ComponentModel(msgspec.Struct, frozen=True):
 
     def _scores(self, batch: Batch) -> pl.DataFrame:
         matrix = self.recipe.matrix(batch.records)
-        scores = pl.DataFrame(self.plain_scores(matrix) @ self.turn, self.codes, orient="row")
+        scores = pl.DataFrame(self.plain_scores(matrix) @ self.score_rotation, self.codes, orient="row")
         errors = np.sqrt(np.nanmean(self.residuals(batch, matrix) ** 2, axis=1))
         return scores.with_columns(reconstruction_error=errors)
 
@@ -83,11 +85,8 @@ class ComponentModel(msgspec.Struct, frozen=True):
             variable = variables[number.variable.name]
             values = pl.Series(variable.name, number.unscaled(rebuilt[:, places[variable.name].start]))
             if variable.reference:
-                values = (
-                    (pl.Series([variable.reference]).cast(pl.Int32).item() - values.round())
-                    .cast(pl.Int32)
-                    .cast(pl.Date)
-                )
+                reference_day = pl.Series([variable.reference]).cast(pl.Int32).item()
+                values = (reference_day - values.round()).cast(pl.Int32).cast(pl.Date)
             columns.append(values)
         for category in self.recipe.categories:
             name, factors = category.variable.name, np.array(category.factors)
@@ -100,12 +99,12 @@ class ComponentModel(msgspec.Struct, frozen=True):
         if self.denoise:
             variables, table = [category.variable for category in self.recipe.categories], prepared.table
             (spellings,) = table.partitions.select([0]).collect(
-                lambda part: {v.name: v.spellings_in(part) for v in variables}
+                lambda partition: {v.name: v.spellings_in(partition) for v in variables}
             )
             rebuilt = prepared.row_results(
                 prepared.batches.map(partial(self._denoised, spellings, prepared.variables)), with_reasons=False
             )
-            extras["denoised"] = RowsExtra(table.combine(rebuilt, _among_cells))
+            extras["denoised"] = RowsExtra(table.combine(rebuilt, _with_rebuilt_columns))
         return Outcome(findings=findings, results=prepared.row_results(scores), model=self, extras=extras)
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from loadstone.base.options import Names, option
+from loadstone.base.options import Names, Options, option
 from loadstone.prepare.options import FILL_HELP, PREPARING, Fill, RecipeOptions
 from loadstone.schema.table_kind import TableKind
 from loadstone.studies.factors.spec import RotationName
@@ -13,14 +13,9 @@ GROUP = "Components"
 
 
 @dataclass(frozen=True, kw_only=True)
-class ComponentOptions(StudyOptions, RecipeOptions):
-    clip: Literal["auto"] | float = option(
-        0.0, "The percentage of each end of a column to cap.", group=PREPARING, low=0
-    )
-    log: Literal["auto", "none"] | Names = option(
-        "none", "The columns to put on a log scale; 'auto' takes the skewed ones.", group=PREPARING
-    )
-    fill: Fill = option("lowrank", FILL_HELP, group=PREPARING)
+class KeptComponentOptions(Options):
+    """The options that choose and rotate the components to keep."""
+
     components: int | None = option(
         None,
         "How many to keep. The default is parallel analysis.",
@@ -31,9 +26,26 @@ class ComponentOptions(StudyOptions, RecipeOptions):
     )
     variance: float | None = option(None, "Keep enough for this share of the variance: 0.8, or 80.", group=GROUP, low=0)
     rotation: RotationName = option("none", "How the kept components are rotated.", group=GROUP)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpectrumOptions(StudyOptions, RecipeOptions):
+    """The options of the work that is the same however many components are kept."""
+
+    clip: Literal["auto"] | float = option(
+        0.0, "The percentage of each end of a column to cap.", group=PREPARING, low=0
+    )
+    log: Literal["auto", "none"] | Names = option(
+        "none", "The columns to put on a log scale; 'auto' takes the skewed ones.", group=PREPARING
+    )
+    fill: Fill = option("lowrank", FILL_HELP, group=PREPARING)
     colour: str | None = option(
         None, "A column to colour the rows by, analysed or not.", group=GROUP, label="Colour by", metavar="COLUMN"
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComponentOptions(SpectrumOptions, KeptComponentOptions):
     denoise: bool = option(False, "Also write the table rebuilt from the kept components.", group=GROUP)
 
 

@@ -19,7 +19,8 @@ def table() -> pl.DataFrame:
     for (country, means), n in zip(_MEANS.items(), (360, 320, 300), strict=True):
         factors = means + random.standard_normal((n, 3)) @ np.linalg.cholesky(_FACTOR_CORRELATIONS).T
         opinions = np.kron(factors, _LOADINGS) + np.tile(np.sqrt(1 - _LOADINGS**2), 3) * random.standard_normal((n, 12))
-        opinions[:, 6] += 0.5 * (country == "Japan")
+        if country == "Japan":
+            opinions[:, 6] += 0.5
         answers = np.clip(np.round(4.2 + 1.2 * opinions), 1, 7).astype(int)
         names = [f"{scale}_{i}" for scale in _SCALES for i in range(1, 5)]
         parts.append(pl.DataFrame(answers, names).select(pl.lit(country).alias("country"), pl.all()))

@@ -25,7 +25,9 @@ from loadstone.tables.table import Column, Table
 _FEWEST_FOR_ONE_ANSWER = 6
 
 
-class FactorModel(msgspec.Struct, frozen=True):
+class FactorModel(msgspec.Struct, frozen=True, kw_only=True):
+    """The items, loadings and score weights of an exploratory or confirmatory factor model."""
+
     study: Literal["factors", "confirm"]
     items: tuple[str, ...]
     variables: tuple[Variable, ...]  # empty if it was fitted to a correlation matrix
@@ -75,18 +77,18 @@ class FactorModel(msgspec.Struct, frozen=True):
         return bool(len(ends) and (ends == ends[0]).all() and ends[0, 1] > ends[0, 0])
 
     def _scale_mean(self, values: Array, factor: int) -> Array:
-        """In the answers' own units if they share a rating scale, and otherwise of their z-scores."""
+        """The mean of a scale's keyed items: in their own units if they share a rating scale, else as z-scores."""
         items = np.flatnonzero(self.keys[:, factor])
-        own, signs = values[:, items], self.keys[items, factor]
+        keyed, signs = values[:, items], self.keys[items, factor]
         if self.is_on_one_scale(items):
-            own = np.where(signs < 0, self.ends[items].sum(axis=1) - own, own)
+            keyed = np.where(signs < 0, self.ends[items].sum(axis=1) - keyed, keyed)
         else:
-            own = (own - self.means[items]) / self.sds[items] * signs
-        answered = (~np.isnan(own)).sum(axis=1)
-        return np.where(answered >= max(len(items) / 2, 1), np.nansum(own, axis=1) / np.maximum(answered, 1), np.nan)
+            keyed = (keyed - self.means[items]) / self.sds[items] * signs
+        answered = (~np.isnan(keyed)).sum(axis=1)
+        return np.where(answered >= max(len(items) / 2, 1), np.nansum(keyed, axis=1) / np.maximum(answered, 1), np.nan)
 
     def one_answer(self, values: Array) -> Array:
-        """Who gave the same answer to every rating item."""
+        """A mask of the straight-liners: those who gave the same answer to every rating item."""
         ratings = values[:, np.diff(self.ends)[:, 0] > 1]
         if ratings.shape[1] < _FEWEST_FOR_ONE_ANSWER:
             return np.zeros(len(values), bool)
@@ -94,16 +96,16 @@ class FactorModel(msgspec.Struct, frozen=True):
             (~np.isnan(ratings)).sum(axis=1) >= _FEWEST_FOR_ONE_ANSWER
         )
 
-    def _highest(self, scores: Array) -> list[pl.Series]:
+    def _highest_factor(self, scores: Array) -> list[pl.Series]:
         """The user's name and note for the factor on which each row scores highest."""
         if not self.notes:
             return []
         which = np.where(np.isnan(scores).any(axis=1), len(self.names), np.nan_to_num(scores).argmax(axis=1))
         labels = {"highest_factor": self.names} | ({"highest_factor_note": self.notes} if any(self.notes) else {})
-        return [labels_column([*own, ""], which, name).replace("", None) for name, own in labels.items()]
+        return [labels_column([*texts, ""], which, name).replace("", None) for name, texts in labels.items()]
 
     def score(self, values: Array) -> pl.DataFrame:
-        """One row per record."""
+        """Factor scores, scale means and flags, with one row for each row of `values`."""
         factors = range(len(self.names))
 
         def score_block(span: slice) -> pl.DataFrame:
@@ -117,22 +119,21 @@ class FactorModel(msgspec.Struct, frozen=True):
                 np.isnan(scores).any(axis=1).astype(int)
             )
             frame = pl.DataFrame(columns | {"one_answer": self.one_answer(block)}, nan_to_null=True)
-            return frame.with_columns(*self._highest(scores), left_out=reasons)
+            return frame.with_columns(*self._highest_factor(scores), left_out=reasons)
 
         return pl.concat(parallel_map(score_block, row_slices(len(values), 20_000)), rechunk=True)
 
-    def _scores(self, part: Batch) -> pl.DataFrame:
-        return self.score(part.records.stacked(self.variables))
+    def _batch_scores(self, batch: Batch) -> pl.DataFrame:
+        return self.score(batch.records.stacked(self.variables))
 
     def scores(self, prepared: Prepared) -> Dataset[pl.DataFrame]:
-        return prepared.batches.map(self._scores).persist()
+        return prepared.batches.map(self._batch_scores).persist()
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         if not self.variables:
             raise ModelError(
-                "This model comes from a correlation matrix, which has no means or standard deviations to "
-                "score answers "
-                "against. Run `loadstone factors` on the answers instead."
+                "This model comes from a correlation matrix, which has no means or standard deviations to score "
+                "answers against. Run `loadstone factors` on the answers instead."
             )
         step("Scoring the rows")
         rows = NewRows.of(

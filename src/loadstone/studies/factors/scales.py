@@ -15,8 +15,10 @@ SALIENT = 0.3
 _FILLER = re.compile(r"(?i:(i|am|my|the|this|it|is|are|do|don|t|have|get|how|to|often) ?)+")
 
 
-@dataclass(frozen=True)
-class Scale:
+@dataclass(frozen=True, kw_only=True)
+class FactorScale:
+    """The items that belong to one factor, scored as a scale."""
+
     code: str  # F1, F2, ...
     name: str
     items: Array  # positions, the strongest first
@@ -24,41 +26,44 @@ class Scale:
     reliability: Reliability | None  # None under two items
 
 
-def members(pattern: Array) -> list[Array]:
-    """Each item goes with the factor that it loads on most, if it loads enough."""
+def salient_items(pattern: Array) -> list[Array]:
+    """For each factor, the items that load most on it and saliently, the strongest first."""
     sizes = np.abs(pattern)
     ranked = (np.argsort(-column.round(9), kind="stable") for column in sizes.T)
     return [items[(sizes[items].argmax(axis=1) == f) & (sizes[items, f] >= SALIENT)] for f, items in enumerate(ranked)]
 
 
-def _common_start(own: list[str], others: list[str]) -> str:
+def _common_prefix(item_labels: list[str], others: list[str]) -> str:
     """The longest opening words that most of a factor's items share, and few others do."""
 
     def starts(label: str) -> list[str]:
         words = re.findall(r"[^\W\d_]+", label)
         return [" ".join(words[:n]) for n in range(1, len(words) + 1)]
 
-    inside, outside = (Counter(start for label in labels for start in starts(label)) for labels in (own, others))
-    shared = [start for start, n in inside.items() if n >= max(2, 0.6 * len(own)) and outside[start] <= n / 2]
+    inside, outside = (
+        Counter(start for label in labels for start in starts(label)) for labels in (item_labels, others)
+    )
+    shared = [start for start, n in inside.items() if n >= max(2, 0.6 * len(item_labels)) and outside[start] <= n / 2]
     shared = [start for start in shared if not _FILLER.fullmatch(start)]
     return max(shared, key=len, default="")
 
 
 def suggested_name(items: Array, labels: list[str]) -> str:
-    own = [labels[i] for i in items]
-    if not own:
+    """A name for a factor, from the labels of its items."""
+    item_labels = [labels[i] for i in items]
+    if not item_labels:
         return "No clear items"
-    if start := _common_start(own, [label for i, label in enumerate(labels) if i not in items]):
+    if start := _common_prefix(item_labels, [label for i, label in enumerate(labels) if i not in items]):
         return shortened(sentence_case(start), 40) if len(start) > 2 else f"{start} items"
-    name = " and ".join(shortened(label, 28) for label in own[:2])
-    return sentence_case(name) if len(own[0]) > 3 else name
+    name = " and ".join(shortened(label, 28) for label in item_labels[:2])
+    return sentence_case(name) if len(item_labels[0]) > 3 else name
 
 
-def scales_of(pattern: Array, covariance: Array, labels: list[str], given: tuple[str, ...]) -> list[Scale]:
-    scales, own = [], members(pattern)
-    names = override_labels(given, [suggested_name(items, labels) for items in own], "names", "factor", "factors")
-    for f, items in enumerate(own):
+def scales_of(pattern: Array, covariance: Array, labels: list[str], given: tuple[str, ...]) -> list[FactorScale]:
+    scales, members = [], salient_items(pattern)
+    names = override_labels(given, [suggested_name(items, labels) for items in members], "names", "factor", "factors")
+    for f, items in enumerate(members):
         signs = np.where(pattern[items, f] < 0, -1, 1)
         consistency = reliability(covariance[np.ix_(items, items)], signs) if len(items) > 1 else None
-        scales.append(Scale(f"F{f + 1}", names[f], items, signs, consistency))
+        scales.append(FactorScale(code=f"F{f + 1}", name=names[f], items=items, signs=signs, reliability=consistency))
     return scales

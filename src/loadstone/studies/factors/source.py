@@ -1,135 +1,97 @@
 """What a factor analysis starts from: the correlations of answers, or a published matrix."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.base.memo import reused
 from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.words import fold, readable
-from loadstone.blocks.dataset import SAMPLE_ROWS, Dataset
+from loadstone.blocks.dataset import Dataset
 from loadstone.blocks.rows import Array
 from loadstone.numerics.correlations.estimate import (
     Correlations,
     correlate,
     correlate_partitioned,
     require_no_dependency,
-    weighted_correlator,
 )
 from loadstone.numerics.correlations.validity import require_factorable, smoothed, to_correlations
 from loadstone.numerics.factors.groups import centre_respondents, within_groups
-from loadstone.numerics.factors.retention import wishart_factors
 from loadstone.prepare.prepared import Prepared
 from loadstone.schema.correlation_matrix import looks_like_matrix, read_matrix
 from loadstone.schema.items import item_roles, scales_of_items
 from loadstone.schema.missing_codes import RatingScale
 from loadstone.studies.common.preparation import roles_of
-from loadstone.studies.common.surveys import RespondentGroups, Selection, groups_of
-from loadstone.studies.factors.settings import Settings, resolve_settings
-from loadstone.studies.factors.spec import FactorOptions
+from loadstone.studies.common.surveys import RespondentGroups, RespondentSelection, groups_of
+from loadstone.studies.factors.settings import resolve_correlation, resolve_missing
+from loadstone.studies.factors.spec import CorrelationOptions
 from loadstone.tables.table import Table, require_names
 
 MOST_ITEMS = 1000
-BOOTSTRAP_ROWS = 10_000
-SOLVING = ("factors", "method", "rotation", "kaiser", "scores", "bootstrap")  # these leave the correlations alone
+_RESULT_COLUMNS = r"F\d+(_mean)?|one_answer|highest_factor(_note)?"
 
 
-@dataclass(frozen=True)
-class Answers:
+@dataclass(frozen=True, kw_only=True)
+class ItemResponses:
+    """The respondents' answers to the items, and the statistics estimated from them."""
+
     prepared: Prepared
-    values: Array  # records x items
-    analysed: Array  # the same, centred within groups or respondents if asked
+    analysed: Array  # records x items, centred within groups or respondents if asked
     means: Array  # what scores are measured from
     groups: RespondentGroups | None
-    found: Correlations
+    correlations: Correlations
     scales: dict[str, RatingScale]  # of the items that are ratings
 
 
-@dataclass(frozen=True)
-class Source:
-    table: Table
-    settings: Settings
-    names: list[str]  # sorted for answers, so that the order of the file's columns changes nothing
-    matrix: Array  # valid
-    smoothing: float
-    covariance: Array  # Pearson's
-    n: float  # for tests
-    noise: Array | None
-    answers: Answers | None
-    listed: tuple[str, ...] = ()  # for a matrix, the variable on each of its rows
-    most_levels: int | None = None  # of any item, if they are all ratings
+@dataclass(frozen=True, kw_only=True)
+class FactorInput:
+    """The correlation matrix to be factored, with the responses behind it if there are any."""
 
-    def _each(self, attribute: str) -> list[str]:
-        by_name = {v.name: getattr(v, attribute) for v in self.answers.prepared.variables} if self.answers else {}
+    table: Table
+    correlation: str  # pearson, spearman or polychoric
+    missing: str  # pairwise, listwise or fiml
+    names: list[str]  # sorted for answers, so that the order of the file's columns changes nothing
+    matrix: Array  # positive definite
+    smoothing: float  # the largest change that this took
+    covariance: Array  # Pearson's
+    n: float  # the sample size for tests
+    noise: Array | None = None  # each correlation's standard error, relative to the usual one
+    responses: ItemResponses | None = None
+    matrix_rows: tuple[str, ...] = ()  # for a matrix, the variable on each of its rows
+
+    def _variable_texts(self, attribute: str) -> list[str]:
+        by_name = {v.name: getattr(v, attribute) for v in self.responses.prepared.variables} if self.responses else {}
         return [by_name.get(name) or name for name in self.names]
 
     @property
     def titles(self) -> list[str]:
         """The items' names, with their questions where the file has them."""
-        return self._each("title")
+        return self._variable_texts("title")
 
     @property
     def labels(self) -> list[str]:
-        return self._each("label") if self.answers else [readable(name) for name in self.names]
+        return self._variable_texts("label") if self.responses else [readable(name) for name in self.names]
 
     @property
     def pearson(self) -> Array:
         return smoothed(to_correlations(self.covariance))[0]
 
     @property
-    def testable(self) -> Array:
-        """For statistics that assume Pearson correlations. Polychoric ones scatter more, and would mislead them."""
-        return self.pearson if self.settings.correlation == "polychoric" else self.matrix
-
-    @property
-    def resample_share(self) -> float:
-        """The share of the rows in each resample. Deviations are scaled by its root."""
-        return min(1.0, BOOTSTRAP_ROWS / self.n) if self.answers else 1.0
-
-
-class Resampler:
-    """Correlation matrices as other samples might have given them."""
-
-    def __init__(self, source: Source) -> None:
-        self._source, self._answers = source, source.answers
-        if self._answers:
-            self._values = self._answers.analysed[:SAMPLE_ROWS]
-            self._weights = self._answers.prepared.sample.records.head(SAMPLE_ROWS).weights
-            self._of_all = weighted_correlator(self._values, source.settings.correlation, source.settings.missing)
-            self._offset: Array | float = 0.0
-            if self._answers.prepared.n_rows > SAMPLE_ROWS:  # the resamples must scatter about all the rows' figures
-                own = self._of_all(np.ones(SAMPLE_ROWS) if self._weights is None else self._weights)
-                self._offset = np.nan_to_num(self._answers.found.matrix - own)
-
-    def draw(self, random: np.random.Generator) -> Array:
-        source = self._source
-        if self._answers is None:  # without rows, normal theory stands in
-            spread = np.linalg.cholesky(source.matrix) @ wishart_factors(source.n, len(source.names), 1, random)[0]
-            return to_correlations(spread @ spread.T)
-        values, size = self._values, round(source.n * source.resample_share)
-        if self._weights is None:
-            rows = random.integers(len(values), size=size)
-        else:
-            rows = random.choice(len(values), size, p=self._weights / self._weights.sum())
-        if len(values) > 2 * size:
-            return (
-                weighted_correlator(values[rows], source.settings.correlation, source.settings.missing)(np.ones(size))
-                + self._offset
-            )
-        return self._of_all(np.bincount(rows, minlength=len(values)).astype(np.float64)) + self._offset
+    def matrix_for_tests(self) -> Array:
+        """The matrix for statistics that assume Pearson correlations, since polychoric ones scatter more."""
+        return self.pearson if self.correlation == "polychoric" else self.matrix
 
 
 def _require_few_enough(n_items: int) -> None:
     if n_items > MOST_ITEMS:
         raise DataError(
-            f"{n_items:,} items are more than the {MOST_ITEMS:,} that “loadstone factors” takes. Use {mention('columns')}, "
-            "or `components`."
+            f"{n_items:,} items are more than the {MOST_ITEMS:,} that “loadstone factors” takes. "
+            f"Use {mention('columns')}, or `components`."
         )
 
 
-def _from_matrix(table: Table, options: FactorOptions, n: int) -> Source:
+def _from_matrix(table: Table, options: CorrelationOptions, n: int) -> FactorInput:
     for name in ("weight", "correlation", "missing", "group", "half", "centre_respondents"):
         if getattr(options, name) not in (None, False, "auto"):
             raise OptionError(
@@ -138,44 +100,38 @@ def _from_matrix(table: Table, options: FactorOptions, n: int) -> Source:
             )
     _require_few_enough(len(table) if len(table.columns) >= len(table) - 1 else 0)
     matrix, names = read_matrix(table)
-    chosen, excluded = (
-        require_names(options.columns, names, "columns"),
-        require_names(options.exclude, names, "exclude"),
-    )
+    chosen = require_names(options.columns, names, "columns")
+    excluded = require_names(options.exclude, names, "exclude")
+    matrix_rows = tuple(names)
     kept = [i for i, name in enumerate(names) if name not in excluded and (name in chosen or not chosen)]
-    matrix, listed, names = matrix[np.ix_(kept, kept)], tuple(names), [names[i] for i in kept]
+    matrix, names = matrix[np.ix_(kept, kept)], [names[i] for i in kept]
     if len(names) < 3:
         raise DataError("Factor analysis needs at least 3 variables. Give a larger matrix.")
     require_factorable(matrix, n, names)
-    return Source(table, resolve_settings(options, None), names, *smoothed(matrix), matrix, n, None, None, listed)
+    valid, smoothing = smoothed(matrix)
+    return FactorInput(
+        table=table,
+        correlation=resolve_correlation(options, None),
+        missing=resolve_missing(options),
+        names=names,
+        matrix=valid,
+        smoothing=smoothing,
+        covariance=matrix,
+        n=n,
+        matrix_rows=matrix_rows,
+    )
 
 
-def source_of(table: Table, options: FactorOptions) -> Source:
-    found = reused("source", options, lambda: _correlated(table, options), despite=SOLVING)
-    return replace(found, settings=resolve_settings(options, found.most_levels))
-
-
-def _correlated(table: Table, options: FactorOptions) -> Source:
-    step("Correlating the items")
-    if options.n is not None:
-        return _from_matrix(table, options, options.n)
-    if looks_like_matrix(table):
-        raise OptionError(
-            f"{table.origin.name} is a correlation matrix. Give its sample size with {mention('n')}.", "n"
-        )
+def _from_responses(table: Table, options: CorrelationOptions) -> FactorInput:
     group = table.require([options.group], "group")[0] if options.group else None
     reserved = {group: "it holds the groups"} if group else None
-    roles = item_roles(
-        table,
-        roles_of(table, options, r"F\d+(_mean)?|one_answer|highest_factor(_note)?", reserved),
-        bool(options.columns),
-    )
+    roles = item_roles(table, roles_of(table, options, _RESULT_COLUMNS, reserved), bool(options.columns))
     _require_few_enough(len(roles.used))
     scales = scales_of_items(table, roles, options.keep_codes)
     most_levels = max(high - low + 1 for low, high in scales.values()) if len(scales) == len(roles.used) else None
-    settings = resolve_settings(options, most_levels)
-    selection = Selection.of(table, roles, group, options.half, options.seed)
-    prepared = selection.prepare(table, roles, options, settings.missing == "listwise", scales)
+    correlation, missing = resolve_correlation(options, most_levels), resolve_missing(options)
+    selection = RespondentSelection.of(table, roles, group, options)
+    prepared = selection.prepare(table, roles, options, complete_only=missing == "listwise", scales=scales)
     groups = groups_of(prepared, selection.group, options.reference, largest_first=False) if selection.group else None
     variables = sorted(prepared.variables, key=lambda variable: fold(variable.name))
     # Centring needs every row at once.
@@ -190,12 +146,44 @@ def _correlated(table: Table, options: FactorOptions) -> Source:
         if is_centred
         else prepared.batches.map(lambda batch: (batch.records.stacked(variables), batch.records.weights))
     )
-    found = correlate_partitioned(answered.partitions, settings.correlation, settings.missing, names)
+    estimate = correlate_partitioned(answered.partitions, correlation, missing, names)
     # Where many answers are missing, tests go by the rows that a typical pair has.
-    typical = 1 / np.mean(found.n_rows / found.pair_counts)
-    n = prepared.counts.effective_rows * (typical if typical < 0.9 else 1)
+    pair_share = 1 / np.mean(estimate.n_rows / estimate.pair_counts)
+    if not pair_share < 0.9:
+        pair_share = 1
+    n = prepared.counts.effective_rows * pair_share
     require_no_dependency(values, names)
-    require_factorable(found.matrix, min(n, prepared.n_rows), names)
-    noise = np.where(np.eye(len(names)), 1, found.noise * np.sqrt(typical if typical < 0.9 else 1))
-    answers = Answers(prepared, values, analysed, found.means if means is None else means, groups, found, scales)
-    return Source(table, settings, names, *smoothed(found.matrix), found.covariance, n, noise, answers, (), most_levels)
+    require_factorable(estimate.matrix, min(n, prepared.n_rows), names)
+    responses = ItemResponses(
+        prepared=prepared,
+        analysed=analysed,
+        means=estimate.means if means is None else means,
+        groups=groups,
+        correlations=estimate,
+        scales=scales,
+    )
+    valid, smoothing = smoothed(estimate.matrix)
+    return FactorInput(
+        table=table,
+        correlation=correlation,
+        missing=missing,
+        names=names,
+        matrix=valid,
+        smoothing=smoothing,
+        covariance=estimate.covariance,
+        n=n,
+        noise=np.where(np.eye(len(names)), 1, estimate.noise * np.sqrt(pair_share)),
+        responses=responses,
+    )
+
+
+def correlate_items(table: Table, options: CorrelationOptions) -> FactorInput:
+    """The correlations of the table's items, or the matrix that the table itself holds."""
+    step("Correlating the items")
+    if options.n is not None:
+        return _from_matrix(table, options, options.n)
+    if looks_like_matrix(table):
+        raise OptionError(
+            f"{table.origin.name} is a correlation matrix. Give its sample size with {mention('n')}.", "n"
+        )
+    return _from_responses(table, options)

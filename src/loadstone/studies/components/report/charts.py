@@ -6,7 +6,7 @@ from loadstone.base.words import shortened
 from loadstone.blocks.rows import Array
 from loadstone.findings import charts
 from loadstone.findings.charts import ACCENT, FAINT, INK, MUTED, Spec, category, chart, data, number
-from loadstone.studies.components.colouring import Colouring
+from loadstone.studies.components.report.colouring import Colouring
 
 MOST_ARROWS = 14
 LEAST_WIDTH, MOST_WIDTH = 700, 940
@@ -16,6 +16,7 @@ _PADDING = {"left": 5, "top": 5, "bottom": 5, "right": _LEGEND_WIDTH}
 
 
 def cumulative(shares: Array, kept: int) -> Spec:
+    """A line of the variance that the first components hold."""
     n = min(len(shares), max(25, min(kept + 5, 200)))
     x = number(
         "place",
@@ -45,7 +46,7 @@ def cumulative(shares: Array, kept: int) -> Spec:
     )
 
 
-def _spread_labels(tips: Array, labels: list[str]) -> Array:
+def _label_positions(tips: Array, labels: list[str]) -> Array:
     """A place for each label: beside its arrow's tip, moved up or down until it is clear of earlier ones."""
     places = tips.copy()
     boxes: list[tuple[float, float, float]] = []
@@ -66,11 +67,13 @@ def _spread_labels(tips: Array, labels: list[str]) -> Array:
 
 
 def _haloed(mark: Spec, encoding: Spec) -> list[Spec]:
+    """Layers that draw a text mark over a white outline of itself."""
     halo = {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round", "opacity": 0.85, "aria": False}
     return [{"mark": mark | halo, "encoding": encoding}, {"mark": mark, "encoding": encoding}]
 
 
 def _rows(ids: list[str], colouring: Colouring, **coordinates: Array) -> Spec:
+    """The layer with a dot for each row."""
     return {
         "data": data(id_text=ids, classes=colouring.classes, **coordinates),
         "transform": colouring.transforms,
@@ -90,14 +93,17 @@ def _rows(ids: list[str], colouring: Colouring, **coordinates: Array) -> Spec:
 
 
 def biplot(
-    scores: Array, loadings: Array, names: list[str], titles: list[str], ids: list[str], colouring: Colouring
+    scores: Array, loadings: Array, *, names: list[str], titles: list[str], ids: list[str], colouring: Colouring
 ) -> Spec:
-    """`scores` and `loadings` have two columns. Both axes have one scale, so that angles mean something."""
+    """Rows as dots and columns as arrows, from the two columns of `scores` and of `loadings`.
+
+    Both axes have one scale, so that angles mean something.
+    """
     reach = float(max(np.abs(scores[:, 0]).max() / _WIDE, np.abs(scores[:, 1]).max(), 1e-9)) * 1.06
     lengths = np.linalg.norm(loadings, axis=1)
     shown = np.argsort(-lengths.round(9), kind="stable")[:MOST_ARROWS]
     tips, labels = 0.72 * loadings[shown] / lengths.max(), [shortened(names[i], 26) for i in shown]
-    places = _spread_labels(tips, labels)
+    places = _label_positions(tips, labels)
     places[:, 0] += np.copysign(0.04, places[:, 0])
     angles = 90 - np.degrees(np.arctan2(tips[:, 1], tips[:, 0]))
     arrows = data(
@@ -159,8 +165,8 @@ def biplot(
     )
 
 
-def turning_view(scores: Array, ids: list[str], colouring: Colouring) -> Spec:
-    """Three components, projected by the `turn` and `tilt` parameters."""
+def rotatable_scatter(scores: Array, ids: list[str], colouring: Colouring) -> Spec:
+    """A scatter plot of three components, projected by its `turn` and `tilt` parameters."""
     reach = float(np.linalg.norm(scores, axis=1).max()) or 1.0
     across, up = "(turn * PI / 180)", "(tilt * PI / 180)"
     projection = [

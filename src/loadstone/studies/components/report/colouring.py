@@ -32,11 +32,15 @@ def _classes(variable: Variable, values: Array) -> tuple[Array, list[tuple[str, 
         ends = (dict.fromkeys(variable.show(end(values[classes == c])) for end in (np.min, np.max)) for c in used)
         key = [(" to ".join(pair), colour) for pair, colour in zip(ends, RAMP, strict=False)]
         classes = np.where(classes < 0, len(key), classes)
-    return classes, key + [("other or blank", FAINT)] * bool((classes == len(key)).any())
+    if (classes == len(key)).any():
+        key.append(("other or blank", FAINT))
+    return classes, key
 
 
 @dataclass(frozen=True)
 class Colouring:
+    """The choices in a chart's “Colour by” menu, and each row's colour under each."""
+
     labels: list[str]
     classes: list[str]  # per row, a digit for each choice
     key: list[Spec]
@@ -45,8 +49,8 @@ class Colouring:
     @classmethod
     def of(cls, variables: list[Variable], records: Records, n_rows: int, first: str | None) -> "Colouring":
         chosen = sorted(variables, key=lambda variable: variable.name != first)[:MOST_CHOICES]
-        found = [(np.zeros(min(n_rows, len(records)), int), [("", ACCENT)])]
-        found += [_classes(variable, records.values[variable.name][:n_rows]) for variable in chosen]
+        choices = [(np.zeros(min(n_rows, len(records)), int), [("", ACCENT)])]
+        choices += [_classes(variable, records.values[variable.name][:n_rows]) for variable in chosen]
         key = [
             {
                 "choice": choice,
@@ -55,12 +59,14 @@ class Colouring:
                 "label": shortened(label, 22),
                 "shade": colour,
             }
-            for choice, (_, entries) in enumerate(found)
+            for choice, (_, entries) in enumerate(choices)
             for place, (label, colour) in enumerate(entries)
         ]
-        digits = np.array([classes for classes, _ in found]).T.tolist()
+        digits = np.array([classes for classes, _ in choices]).T.tolist()
         labels = charts.distinct_labels([_PLAIN, *(variable.name for variable in chosen)])
-        return cls(labels, ["".join(map(str, row)) for row in digits], key, int(first is not None))
+        return cls(
+            labels=labels, classes=["".join(map(str, row)) for row in digits], key=key, first=int(first is not None)
+        )
 
     @property
     def parameter(self) -> Spec:
@@ -69,7 +75,7 @@ class Colouring:
 
     @property
     def transforms(self) -> list[Spec]:
-        """They give each row, from its `classes` field, a `shade` and a `label`."""
+        """Transforms that give each row a `shade` and a `label`, from its `classes` field."""
         return [
             {"calculate": "choice + ' ' + substring(datum.classes, choice, choice + 1)", "as": "id"},
             {"lookup": "id", "from": {"data": {"values": self.key}, "key": "id", "fields": ["shade", "label"]}},

@@ -121,7 +121,7 @@ def test_a_published_matrix_in_any_form(form, tmp_path):
 
 
 def test_a_matrix_needs_its_sample_size():
-    with pytest.raises(ls.OptionError, match="--n"):
+    with pytest.raises(ls.OptionError, match="sample size with `n`"):
         ls.factors(DATA / "harman74_cor.csv")
 
 

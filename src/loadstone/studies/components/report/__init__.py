@@ -1,0 +1,1 @@
+"""Puts a principal component analysis into words, tables and charts."""

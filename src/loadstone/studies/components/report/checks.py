@@ -1,0 +1,42 @@
+"""The checks of a principal component analysis."""
+
+from loadstone.base.checks import Check
+from loadstone.base.formatting import percent
+from loadstone.base.mentions import mention
+from loadstone.base.words import count
+from loadstone.schema.items import rating_items
+from loadstone.studies.common.data_report import data_checks, shape_checks
+from loadstone.studies.components import check_types
+from loadstone.studies.components.analysis import Analysis
+from loadstone.studies.components.spec import ComponentOptions
+from loadstone.studies.factors import check_types as factor_check_types
+
+
+def component_checks(analysis: Analysis, options: ComponentOptions) -> list[Check]:
+    prepared, above = analysis.prepared, analysis.parallel.n_factors
+    if above > 1:
+        text = f"{count(above, 'component')} stand out from chance."
+    elif above:
+        text = "One component stands out from chance."
+    else:
+        text = "No component stands out from chance: the columns are nearly unrelated."
+    checks = [check_types.NO_STRUCTURE.judge(above > 0, text)]
+    variances = analysis.sds**2
+    if options.scale == "none" and variances.max() > 0.5 * variances.sum() and len(variances) > 2:
+        text = (
+            f"{analysis.names[variances.argmax()]!r} alone has {percent(variances.max() / variances.sum())} of the "
+            "unscaled variance."
+        )
+        checks.append(check_types.DOMINANT_COLUMN.warning(text))
+    if len(rating_items(prepared.table, prepared.roles)) > 0.6 * len(prepared.variables):
+        checks.append(
+            factor_check_types.BETTER_TOOL.note(
+                "Most of these columns are rating items.",
+                "To learn what they measure, “loadstone factors” is the better tool.",
+            )
+        )
+    if not options.clip and options.log == "none":
+        checks += shape_checks(
+            prepared, f"A few rows may steer a component. Compare with {mention('log', 'auto')} {mention('clip', 2)}."
+        )
+    return checks + data_checks(prepared)

@@ -1,0 +1,1 @@
+"""Puts a confirmatory factor analysis into words, tables and charts."""

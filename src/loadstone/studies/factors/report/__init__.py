@@ -1,0 +1,1 @@
+"""Puts an exploratory factor analysis into words, tables and charts."""

@@ -1,0 +1,100 @@
+"""The methods paragraph, ready to paste into a paper."""
+
+import numpy as np
+
+from loadstone.base.formatting import fixed, p_value, percent, ratio
+from loadstone.base.version import __version__
+from loadstone.base.words import count, listing
+from loadstone.studies.factors.analysis import ExploratoryAnalysis
+from loadstone.studies.factors.report.number_of_factors import RULES
+from loadstone.studies.factors.report.rotation import rotation_text
+from loadstone.studies.factors.spec import FactorOptions
+
+_METHOD_NAMES = {"minres": "minimum residual (minres)", "ml": "maximum likelihood", "paf": "iterated principal axis"}
+_GAPS = {
+    "pairwise": "pairwise deletion",
+    "listwise": "listwise deletion",
+    "fiml": "full-information maximum likelihood",
+}
+_SCORES = {"regression": "the regression method", "bartlett": "Bartlett's method", "ten_berge": "ten Berge's method"}
+_PRESETS = {"spss": "SPSS", "psych": "the R package psych"}
+
+
+def _data(analysis: ExploratoryAnalysis, preset: str | None) -> str:
+    source = analysis.source
+    opening = (
+        f"We ran an exploratory factor analysis of {len(source.names)} items (N = {source.n:,.0f}) in loadstone "
+        f"{__version__}"
+    )
+    if preset:
+        opening += f", following the conventions of {_PRESETS[preset]}"
+    if source.responses is None:
+        return f"{opening}, from their correlation matrix."
+    kind = source.correlation if source.correlation == "polychoric" else source.correlation.capitalize()
+    prepared = source.responses.prepared
+    has_gaps = any(prepared.counts.gaps.values()) or prepared.n_rows < source.table.n_rows
+    gaps = f" with {_GAPS[source.missing]} for missing answers" if has_gaps else ""
+    text = f"{opening}, using {kind} correlations{gaps}."
+    if source.responses.groups:
+        text += (
+            f" Correlations were pooled within {source.responses.groups.column}, and the groups' own solutions "
+            "compared by Tucker's congruence."
+        )
+    if abs(source.n - prepared.n_rows) > 0.5:
+        text += f" N is the effective size of {prepared.n_rows:,} rows, given their weights and gaps."
+    return text
+
+
+def _number(analysis: ExploratoryAnalysis) -> str:
+    number, factors = analysis.number, count(analysis.k, "factor")
+    parallel = (
+        f"parallel analysis (component eigenvalues against the 95th percentile of {number.parallel.n_draws} "
+        "random samples)"
+    )
+    others = listing(
+        f"{RULES[rule]} {pick}" for rule, pick in number.picks.items() if rule != "parallel" and pick is not None
+    )
+    basis = "" if number.rule in (None, "parallel") else f" by {RULES[number.rule or '']}"
+    text = f"We retained {factors}{basis}; {parallel} suggested {number.parallel.n_factors}, {others}."
+    if number.n_trivial:
+        text += " Larger solutions had a factor with fewer than two primary loadings of .30 or more."
+    return text
+
+
+def methods_paragraph(analysis: ExploratoryAnalysis, options: FactorOptions) -> str:
+    source, adequacy, fit = analysis.source, analysis.adequacy, analysis.fit
+    sentences = [_data(analysis, options.preset)]
+    if options.centre_respondents:
+        sentences.append("Each respondent's answers were centred on their own mean.")
+    if source.smoothing:
+        sentences.append(
+            f"The matrix was not positive definite and was smoothed (largest change {ratio(source.smoothing, 3)})."
+        )
+    sentences.append(
+        ("On Pearson correlations, the" if source.correlation == "polychoric" else "The")
+        + f" Kaiser-Meyer-Olkin measure was {ratio(adequacy.kmo)}, and Bartlett's test of sphericity gave "
+        f"χ²({adequacy.bartlett_df}) = {fixed(adequacy.bartlett_chi_square, 1)}, {p_value(adequacy.bartlett_p)}."
+    )
+    sentences.append(_number(analysis))
+    if not analysis.k:
+        return " ".join(sentences)
+    rotation = f" and {rotation_text(analysis.solution.rotation)}" if analysis.k > 1 else ""
+    sentences.append(f"We used {_METHOD_NAMES[analysis.solution.method]} extraction{rotation}.")
+    indices = f"RMSR = {ratio(fit['rmsr'], 3)}"
+    if np.isfinite(fit["rmsea"]):
+        indices = (
+            f"χ²({fit['df']}) = {fixed(fit['chi_square'], 1)}, {p_value(fit['p'])}, RMSEA = {ratio(fit['rmsea'], 3)}, "
+            f"90% CI [{ratio(fit['rmsea_low'], 3)}, {ratio(fit['rmsea_high'], 3)}], "
+            f"TLI = {ratio(fit['tli'], 3)}, {indices}"
+        )
+    sentences.append(f"The solution explained {percent(analysis.explained)} of the variance, with {indices}.")
+    if improper := analysis.heywood_items:
+        sentences.append(f"It had a Heywood case ({listing(improper)}).")
+    if alphas := [f"{ratio(s.reliability.alpha)} ({s.name})" for s in analysis.scales if s.reliability]:
+        reversal = (
+            "After reversing negatively loading items, " if any((s.signs < 0).any() for s in analysis.scales) else ""
+        )
+        sentences.append(f"{reversal}Cronbach's alpha was {listing(alphas, most=20)}.")
+    if source.responses:
+        sentences.append(f"Factor scores were computed by {_SCORES[options.scores]}.")
+    return " ".join(sentences)
