@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from loadstone.base.errors import NoRowsError
 from loadstone.base.words import count, fold, listing, quoted
 from loadstone.tables.table import Column, Format, Note, Origin
 
@@ -22,11 +23,11 @@ class Document:
     path: Path | None = None
 
     def origin(self, format: Format, separator: str = ",") -> Origin:
-        return Origin(self.name, format, self.path, separator)
+        return Origin(self.name, format, path=self.path, separator=separator)
 
 
-@dataclass(frozen=True)
-class Raw:
+@dataclass(frozen=True, kw_only=True)
+class RawTable:
     """Cells, before layout (a whole sheet of strings) or after it (named columns of data rows)."""
 
     cells: pl.DataFrame
@@ -34,36 +35,46 @@ class Raw:
     row_numbers: pl.Series
     notes: tuple[Note, ...] = ()
     # By column, the spellings that we gave to true numbers: their point is always a decimal point.
-    exact: Mapping[str, set[str]] = field(default_factory=dict)
-    described: Mapping[str, Column] = field(default_factory=dict)  # what the file itself says of a column
+    exact_spellings: Mapping[str, set[str]] = field(default_factory=dict)
+    metadata: Mapping[str, Column] = field(default_factory=dict)  # what the file itself says of a column
     values: Mapping[str, pl.Series] = field(default_factory=dict)  # to be typed in place of a column's cells
     # For a long file, some of whose `cells` are numbers already: their decimal marks, and all cells as text.
-    marks: Mapping[str, str] = field(default_factory=dict)
-    spelt: Callable[[], pl.DataFrame] | None = None
+    decimal_marks: Mapping[str, str] = field(default_factory=dict)
+    cells_as_text: Callable[[], pl.DataFrame] | None = None
 
     @property
     def is_comma_separated(self) -> bool:
         return self.origin.format == "text" and self.origin.separator == ","
 
 
+def empty_file(name: str) -> NoRowsError:
+    return NoRowsError(f"{name} is empty. Check that the export finished, and save it again.")
+
+
+def no_rows_in(name: str) -> NoRowsError:
+    return NoRowsError(f"There are no rows of data in {name}. Check the step that produced it.")
+
+
 def numbered_from(first: int, height: int) -> pl.Series:
+    """Consecutive row numbers."""
     return pl.int_range(first, first + height, dtype=pl.UInt32, eager=True).alias("row")
 
 
 def is_within(numbers: pl.Series, ranges: Iterable[tuple[float, float]]) -> pl.Series:
+    """Whether each number lies in any of the closed ranges. A gap does not."""
     inside = (pl.first().is_between(low, high) for low, high in ranges)
     return numbers.to_frame("number").select(pl.any_horizontal(inside).fill_null(False)).to_series()
 
 
 def name_rows(numbers: pl.Series | list[int]) -> str:
-    """'row 4', 'rows 4, 9 and 12'."""
+    """Row numbers in words: 'row 4', or 'rows 4, 9 and 12'."""
     shown = [str(number) for number in numbers[:6]]
     if len(numbers) > len(shown):
         shown.append(f"{len(numbers) - len(shown):,} more")
     return f"{'row' if len(numbers) == 1 else 'rows'} {listing(shown)}"
 
 
-def spell(value: object, exact: set[str]) -> str | None:
+def cell_text(value: object, exact: set[str]) -> str | None:
     """A Python value as a CSV file would hold it. Fractions are added to `exact`."""
     if value is None or isinstance(value, str):
         return value or None
@@ -90,8 +101,10 @@ def unique_names(given: Iterable[str | None]) -> tuple[list[str], tuple[Note, ..
             made_up.append(name)
         used.add(fold(name))
         names.append(name)
+    if not made_up:
+        return names, ()
     text = f"{count(len(made_up), 'column')} had a blank or repeated name, and became {quoted(made_up)}."
-    return names, (Note("columns_renamed", text),) if made_up else ()
+    return names, (Note("columns_renamed", text),)
 
 
 def free_name(wanted: str, taken: set[str]) -> str:

@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 
 import polars as pl
 
@@ -12,9 +11,9 @@ from loadstone.base.upload import Upload
 from loadstone.tables.multifile.file_sets import is_file_set
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.parsers.columns import type_columns
-from loadstone.tables.raw import Document, Raw
+from loadstone.tables.raw import Document, RawTable
 from loadstone.tables.readers import frames
-from loadstone.tables.readers.documents import document_at, read_document
+from loadstone.tables.readers.documents import document_at, expanded_path, read_document
 from loadstone.tables.table import Column, Table
 
 
@@ -25,15 +24,15 @@ def read_table(
 
     `expected` holds how a saved model read its columns, so that new rows are read the same way.
     """
-    options = options or ReadOptions()
-    if isinstance(source, str | os.PathLike) and is_file_set(path := Path(os.path.expanduser(source))):  # noqa: PTH111
+    options, expected = options or ReadOptions(), expected or {}
+    if isinstance(source, str | os.PathLike) and is_file_set(path := expanded_path(source)):
         from loadstone.tables.multifile.joined import read_joined
 
-        return read_joined(path, options, expected or {})
-    return type_columns(_read_cells(source, options, expected or {}), options, expected or {})
+        return read_joined(path, options, expected)
+    return type_columns(_read_cells(source, options, expected), options, expected)
 
 
-def _read_cells(source: object, options: ReadOptions, expected: Mapping[str, Column]) -> Raw:
+def _read_cells(source: object, options: ReadOptions, expected: Mapping[str, Column]) -> RawTable:
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         return frames.read_polars(source)
     if "pandas" in sys.modules and isinstance(source, getattr(sys.modules["pandas"], "DataFrame", ())):

@@ -1,12 +1,13 @@
 """A table as the rest of the package sees it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import polars as pl
 
+from loadstone.base.checks import CheckType
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, fold, suggestion
@@ -34,19 +35,25 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Settled(Column):
+class ReconciledColumn(Column):
     """How a column is read in the whole table, of which these rows are a piece."""
 
 
 @dataclass(frozen=True)
 class Note:
-    """Something that was decided while reading. A warning is worth the user's look."""
+    """Something that was decided while reading. A warning becomes a check in reports."""
 
     code: str
     text: str
     warning: bool = False
     advice: str = ""
     column: str | None = None  # reports show only the notes on columns that they analyse
+
+    @classmethod
+    def caution(cls, check_type: CheckType, text: str, *, advice: str | None = None, column: str | None = None) -> Self:
+        """A warning from the catalogue of checks, with its usual advice unless other advice is given."""
+        advice = check_type.advice if advice is None else advice
+        return cls(check_type.code, text, warning=True, advice=advice, column=column)
 
 
 @dataclass(frozen=True)
@@ -55,15 +62,16 @@ class Origin:
 
     name: str
     format: Format
+    _: KW_ONLY
     path: Path | None = None
     separator: str = ","
     decimal: str = "."
     frame: Any = None  # the pandas frame that was given, for its index and types
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ColumnSummary:
-    """Of all the values of one column."""
+    """Counts over all the values of one column of a distributed table."""
 
     count: int
     distinct: int
@@ -71,9 +79,9 @@ class ColumnSummary:
     value_counts: pl.DataFrame  # with thousands of distinct values, only those at either end
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class DistributedRows:
-    """A table that lies on a cluster."""
+    """The partitions of a table that lies on a cluster, with its size and a summary of each column."""
 
     n_rows: int
     rows_read: int
@@ -98,20 +106,23 @@ class Table:
     # Columns left as text because they can be read in two ways, each with the message to raise on use.
     problems: dict[str, str] = field(default_factory=dict)
     excluded: pl.Series | None = None  # for each row that was read, whether a filter has taken it out
-    distributed: DistributedRows | None = (
-        None  # if so, the frames here are only a sample of the columns that could be ratings
-    )
+    # On a cluster, the frames here are only a sample of the columns that could be ratings.
+    distributed: DistributedRows | None = None
 
     def __len__(self) -> int:
         return self.data.height
 
     @property
     def n_rows(self) -> int:
+        """The number of rows in all partitions."""
         return self.distributed.n_rows if self.distributed else len(self)
 
     @property
     def rows_read(self) -> int:
-        return self.distributed.rows_read if self.distributed else len(self if self.excluded is None else self.excluded)
+        """The number of rows before any filter."""
+        if self.distributed:
+            return self.distributed.rows_read
+        return len(self) if self.excluded is None else len(self.excluded)
 
     @property
     def partitions(self) -> "Partitions[Table]":
@@ -133,7 +144,7 @@ class Table:
         return LocalPartitions(results)
 
     def combine(self, results: RowResults, function: Callable[["Table", pl.DataFrame], pl.DataFrame]) -> RowResults:
-        """`function` of each partition and its own results."""
+        """The frames that `function` makes from each partition and its results."""
         return self.partitions.zip(results).map(lambda pair: function(*pair))
 
     def value_counts(self, name: str) -> pl.DataFrame:
@@ -148,6 +159,7 @@ class Table:
         return self.data[name if name in self.columns else self.find(name) or name].alias("")
 
     def require(self, names: Iterable[str], option: str) -> list[str]:
+        """The columns that an option names, as `require_names` finds them."""
         return require_names(names, list(self.columns), option)
 
 
@@ -170,7 +182,7 @@ Table.cells = _Deferred()  # type: ignore[assignment]
 
 
 def deferred(make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-    """For a table's `cells`."""
+    """A function that makes a table's `cells` when they are first read, typed as the frame that it stands for."""
     return make  # type: ignore[return-value]
 
 
@@ -191,23 +203,31 @@ def is_case_coded(distinct: pl.Expr) -> pl.Expr:
 
 
 def find_name(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` means, whatever its letter case and spacing. An exact match comes first."""
     matches = [candidate for candidate in known if fold(candidate) == fold(name)]
     return name if name in matches else next(iter(matches), None)
 
 
 def require_names(names: Iterable[str], known: list[str], option: str) -> list[str]:
     """The columns that an option names. One that is not there is an error that suggests another."""
-    pieces, found = list(names), []
-    while pieces:
-        # A name with a comma in it reaches us in pieces: take the longest run that makes a name.
-        lengths = range(1 + max(name.count(",") for name in known), 0, -1)
-        runs = ((n, comma.join(pieces[:n])) for n in lengths for comma in (", ", ","))
-        length, match = next(((n, m) for n, run in runs if (m := find_name(run, known))), (0, None))
+    fragments, columns = list(names), []
+    while fragments:
+        match, length = _longest_name(fragments, known)
         if match is None:
-            raise OptionError(
-                f"{mention(option)} names {pieces[0]!r}, but there is no such column. " + suggestion(pieces[0], known),
-                option,
-            )
-        found.append(match)
-        del pieces[:length]
-    return list(dict.fromkeys(found))
+            message = f"{mention(option)} names {fragments[0]!r}, but there is no such column. "
+            raise OptionError(message + suggestion(fragments[0], known), option)
+        columns.append(match)
+        del fragments[:length]
+    return list(dict.fromkeys(columns))
+
+
+def _longest_name(fragments: list[str], known: list[str]) -> tuple[str | None, int]:
+    """The column that the longest run of first fragments names, and that run's length.
+
+    Options are split at commas, so a name with a comma in it comes in fragments.
+    """
+    for length in range(1 + max(name.count(",") for name in known), 0, -1):
+        for comma in (", ", ","):
+            if match := find_name(comma.join(fragments[:length]), known):
+                return match, length
+    return None, 0

@@ -1,159 +1,142 @@
-"""Makes the pieces of one table agree on its columns, or names the piece that does not."""
+"""Gives the pieces of one table the same columns, types and spellings."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from typing import Self
 
 import polars as pl
 
-from loadstone.base.errors import DataError
-from loadstone.base.words import count, fold, quoted
+from loadstone.base.words import count, fold
+from loadstone.tables.multifile.piece_schema import PieceSchema, with_values
 from loadstone.tables.parsers.columns import as_text
 from loadstone.tables.parsers.formatted import DTYPES
-from loadstone.tables.table import Column, Note, Origin, Table, deferred, is_case_coded, value_counts
+from loadstone.tables.parsers.inference import unanimous
+from loadstone.tables.parsers.spellings import respellings
+from loadstone.tables.table import Column, Note, Origin, Table, deferred, value_counts
 
-FEW_LEVELS = 30
-_NOTES_OF_A_KIND = 3
+_MOST_NOTES_OF_A_KIND = 3
 
 
-@dataclass(frozen=True)
-class Header:
-    """What a piece says of itself. Columns are known by their folded names."""
+@dataclass(frozen=True, kw_only=True)
+class CommonSchema:
+    """The columns, types and messages of a whole table, merged from those of its pieces."""
 
-    file: Path
-    origin: Origin
-    n_rows: int
-    first_row: int
     columns: dict[str, Column]
-    types: dict[str, tuple[pl.DataType, pl.DataType]]  # of the values, and of the cells
-    digits: set[str]  # the text columns that hold only digits, as 007 does
-    levels: dict[str, set[str]]  # of the text columns that have few
+    value_types: dict[str, pl.DataType]
+    cell_types: dict[str, pl.DataType]
     problems: dict[str, str]
     notes: tuple[Note, ...]
+    origin: Origin
 
     @classmethod
-    def of(cls, file: Path, table: Table) -> "Header":
-        is_text = table.origin.format == "text"  # its cells are not worth making for their type
-        cells = dict.fromkeys(table.columns, pl.String()) if is_text else table.cells.schema
-        texts = [name for name, column in table.columns.items() if column.kind == "text"]
-        few = (name for name in texts if table.values(name).head(2000).n_unique() <= FEW_LEVELS)
+    def of(cls, schemas: Sequence[PieceSchema], unreconciled: Mapping[str, str], name: str) -> Self:
+        """Merges the pieces as they were last read. `unreconciled` has the problems that `reconcile` found."""
+        columns, problems = {}, {}
+        value_types: dict[str, pl.DataType] = {}
+        cell_types: dict[str, pl.DataType] = {}
+        for key, first in schemas[0].columns.items():
+            filled = with_values(schemas, key) or schemas
+            if problem := _first_problem(filled, key) or unreconciled.get(key):
+                problems[first.name] = problem
+                columns[first.name], value_types[first.name] = Column(first.name, "text"), pl.String()
+            else:
+                column = _merged_column([schema.columns[key] for schema in filled], first.name)
+                dtypes = {schema.value_types[key] for schema in filled}
+                columns[first.name] = column
+                value_types[first.name] = DTYPES[column.kind] if dtypes == {pl.Null()} else _supertype(dtypes)
+            cell_types[first.name] = _supertype({schema.cell_types[key] for schema in filled})
         return cls(
-            file,
-            table.origin,
-            len(table),
-            table.row_numbers[0],
-            {fold(name): column for name, column in table.columns.items()},
-            {fold(c.name): (c.dtype if c.count() else pl.Null(), cells[c.name]) for c in table.data},
-            {fold(name) for name in texts if table.values(name).head(2000).str.contains("^[0-9]+$").all()},
-            {fold(name): set(table.values(name).drop_nulls().unique().head(2 * FEW_LEVELS)) for name in few},
-            {fold(name): problem for name, problem in table.problems.items()},
-            table.notes,
+            columns=columns,
+            value_types=value_types,
+            cell_types=cell_types,
+            problems=problems,
+            notes=_merged_notes(schemas),
+            origin=replace(schemas[0].origin, name=name, path=None),
+        )
+
+    def table(self, *, data: pl.DataFrame, cells: pl.DataFrame, row_numbers: pl.Series) -> Table:
+        """The whole table, from frames that have these columns."""
+        return Table(
+            data=data,
+            cells=cells,
+            columns=self.columns,
+            row_numbers=row_numbers,
+            origin=self.origin,
+            notes=self.notes,
+            problems=self.problems,
+        )
+
+    def conformed(self, piece: Table, first_row: int) -> Table:
+        """A piece with the whole table's columns, types and row numbers."""
+        return Table(
+            data=_cast(piece.data, self.value_types),
+            cells=deferred(lambda: _cast(piece.cells, self.cell_types)),
+            columns=self.columns,
+            row_numbers=pl.int_range(first_row, first_row + len(piece), dtype=pl.Int64, eager=True),
+            origin=self.origin,
+            problems=self.problems,
         )
 
 
-def require_same_columns(headers: Sequence[Header]) -> None:
-    usual = Counter(frozenset(header.columns) for header in headers).most_common(1)[0][0]
-    model = next(header for header in headers if header.columns.keys() == usual)
-    for odd in (header for header in headers if header.columns.keys() != usual):
-        lacks = [column.name for key, column in model.columns.items() if key not in odd.columns]
-        adds = [column.name for key, column in odd.columns.items() if key not in usual]
-        faults = [f"{verb} {quoted(names, most=4)}" for verb, names in (("lacks", lacks), ("adds", adds)) if names]
-        raise DataError(
-            f"{odd.origin.name} does not match {model.origin.name}: it {' and '.join(faults)}. "
-            "Export it again with the same columns, or move it away."
-        )
+def in_one_spelling(values: pl.Series) -> pl.Series:
+    """A column joined from several pieces, with each level in its commonest spelling."""
+    if values.dtype != pl.String:
+        return values
+    is_id = len(values) > 10_000 and values.head(10_000).is_unique().all()
+    changes = {} if is_id else respellings(value_counts(values))
+    return values.alias("").replace(changes).alias(values.name) if changes else values
 
 
-def _common(columns: Sequence[Column]) -> Column:
-    """Of pieces that agree on its kind, each of which may have shown only some of the rest."""
-    shown = {part: {getattr(column, part) for column in columns} - {""} for part in ("decimal", "date_order", "unit")}
-    agreed: dict[str, Any] = {part: own.pop() if len(own) == 1 else "" for part, own in shown.items()}
-    return replace(max(columns, key=lambda column: len(column.value_labels)), **agreed)
+def _cast(frame: pl.DataFrame, dtypes: Mapping[str, pl.DataType]) -> pl.DataFrame:
+    """A piece's frame with the names, order and types of `dtypes`."""
+    by_key = {fold(column.name): column for column in frame}
+    pairs = ((by_key[fold(name)].alias(name), dtype) for name, dtype in dtypes.items())
+    return pl.DataFrame([as_text(c) if dtype == pl.String else c.cast(dtype, strict=False) for c, dtype in pairs])
 
 
-def _widest(dtypes: set[pl.DataType]) -> pl.DataType:
-    dtypes = dtypes - {pl.Null()} or {pl.String()}
-    if len(dtypes) > 1 and not (
-        all(d.is_numeric() for d in dtypes) or all(d in (pl.Date, pl.Datetime) for d in dtypes)
-    ):
+def _first_problem(schemas: Sequence[PieceSchema], key: str) -> str | None:
+    return next((f"In {s.origin.name}: {s.problems[key]}" for s in schemas if key in s.problems), None)
+
+
+def _merged_column(columns: Sequence[Column], name: str) -> Column:
+    """One column from pieces that agree on its kind, each of which may have shown only some of the rest."""
+    return replace(
+        max(columns, key=lambda column: len(column.value_labels)),
+        name=name,
+        decimal=unanimous(column.decimal for column in columns),
+        date_order=unanimous(column.date_order for column in columns),
+        unit=unanimous(column.unit for column in columns),
+    )
+
+
+def _supertype(dtypes: set[pl.DataType]) -> pl.DataType:
+    """A type that can hold all of these: a wider number or date, or else text."""
+    dtypes = (dtypes - {pl.Null()}) or {pl.String()}
+    are_numbers = all(dtype.is_numeric() for dtype in dtypes)
+    are_dates = all(dtype in (pl.Date, pl.Datetime) for dtype in dtypes)
+    if len(dtypes) > 1 and not are_numbers and not are_dates:
         return pl.String()
+    frames = [pl.DataFrame(schema={"": dtype}) for dtype in sorted(dtypes, key=str)]
     try:
-        return pl.concat(
-            [pl.DataFrame(schema={"": d}) for d in sorted(dtypes, key=str)], how="vertical_relaxed"
-        ).dtypes[0]
+        return pl.concat(frames, how="vertical_relaxed").dtypes[0]
     except pl.exceptions.PolarsError:  # such as two time zones
         return pl.String()
 
 
-def _notes(headers: Sequence[Header]) -> tuple[Note, ...]:
-    """A warning says which file it is about, and many of a kind are cut short."""
-    several = len({header.origin.name for header in headers}) > 1
-    kinds: dict[tuple[str, str | None], dict[Note, None]] = {}
-    for header in headers:
-        for note in header.notes:
-            named = replace(note, text=f"In {header.origin.name}: {note.text}") if note.warning and several else note
-            kinds.setdefault((note.code, note.column), {})[named] = None
+def _merged_notes(schemas: Sequence[PieceSchema]) -> tuple[Note, ...]:
+    """The notes of all pieces. A warning says which file it is about, and many of a kind are cut short."""
+    has_several_files = len({schema.origin.name for schema in schemas}) > 1
+    by_kind: dict[tuple[str, str | None], list[Note]] = {}
+    for schema in schemas:
+        for note in schema.notes:
+            if note.warning and has_several_files:
+                note = replace(note, text=f"In {schema.origin.name}: {note.text}")
+            by_kind.setdefault((note.code, note.column), []).append(note)
     notes: list[Note] = []
-    for own in map(list, kinds.values()):
-        notes += own[:_NOTES_OF_A_KIND]
-        if more := own[_NOTES_OF_A_KIND:]:
-            notes[-1] = replace(
-                notes[-1], text=f"{notes[-1].text} The like is true of {count(len(more), 'more file')}."
-            )
+    for alike in by_kind.values():
+        distinct = list(dict.fromkeys(alike))
+        notes += distinct[:_MOST_NOTES_OF_A_KIND]
+        if more := distinct[_MOST_NOTES_OF_A_KIND:]:
+            text = f"{notes[-1].text} The like is true of {count(len(more), 'more file')}."
+            notes[-1] = replace(notes[-1], text=text)
     return tuple(notes)
-
-
-@dataclass(frozen=True)
-class Agreement:
-    columns: dict[str, Column]
-    types: dict[str, tuple[pl.DataType, pl.DataType]]
-    problems: dict[str, str]
-    notes: tuple[Note, ...]
-    origin: Origin
-
-    @classmethod
-    def of(cls, headers: Sequence[Header], unsettled: Mapping[str, str], name: str) -> "Agreement":
-        """`headers` are those after any second reading."""
-        columns, types, problems = {}, {}, {}
-        for key, first in headers[0].columns.items():
-            filled = [header for header in headers if header.columns[key].kind != "empty"] or headers
-            own = (f"In {header.origin.name}: {header.problems[key]}" for header in filled if key in header.problems)
-            column = replace(_common([header.columns[key] for header in filled]), name=first.name)
-            if problem := next(own, None) or unsettled.get(key):
-                problems[first.name], column = problem, Column(first.name, "text")
-            values, cells = ({header.types[key][side] for header in filled} for side in (0, 1))
-            columns[first.name], types[first.name] = (
-                column,
-                (
-                    pl.String() if problem else DTYPES[column.kind] if values == {pl.Null()} else _widest(values),
-                    _widest(cells),
-                ),
-            )
-        return cls(columns, types, problems, _notes(headers), replace(headers[0].origin, name=name, path=None))
-
-    def _frame(self, given: pl.DataFrame, side: int) -> pl.DataFrame:
-        own = {fold(column.name): column for column in given}
-        pairs = ((own[fold(name)].alias(name), types[side]) for name, types in self.types.items())
-        return pl.DataFrame([as_text(c) if dtype == pl.String else c.cast(dtype, strict=False) for c, dtype in pairs])
-
-    def conformed(self, piece: Table, first_row: int) -> Table:
-        """A piece with the whole table's columns, types and row numbers."""
-        numbers = pl.int_range(first_row, first_row + len(piece), dtype=pl.Int64, eager=True)
-        cells = deferred(lambda: self._frame(piece.cells, 1))
-        return Table(self._frame(piece.data, 0), cells, self.columns, numbers, self.origin, (), self.problems)
-
-
-def respellings(tally: pl.DataFrame) -> Mapping[str, str]:
-    """Where pieces spell a level differently, the commonest spelling wins."""
-    key = pl.col("value").str.to_lowercase()
-    rivals = tally.filter(key.is_duplicated() & (pl.col("count").sum() > pl.len()) & ~is_case_coded(pl.col("value")))
-    winner = pl.col("value").sort_by("count", "value", descending=[True, False]).first().over(key)
-    return dict(rivals.select("value", winner=winner).iter_rows())
-
-
-def in_one_spelling(values: pl.Series) -> pl.Series:
-    is_id = values.dtype != pl.String or (len(values) > 10_000 and values.head(10_000).is_unique().all())
-    changes = {} if is_id else respellings(value_counts(values))
-    return values.alias("").replace(changes).alias(values.name) if changes else values

@@ -1,136 +1,103 @@
 """A table that stays in its files, which the workers of a cluster read piece by piece."""
 
 import itertools
-from collections.abc import Mapping
-from dataclasses import replace
+import operator
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from loadstone.base.words import fold
 from loadstone.blocks.partitions import Partitions
-from loadstone.tables.multifile.agreement import Agreement, Header
-from loadstone.tables.multifile.digest import Digest
+from loadstone.tables.multifile.agreement import CommonSchema
+from loadstone.tables.multifile.digest import TableDigest
 from loadstone.tables.multifile.file_sets import is_file_set, name_of
+from loadstone.tables.multifile.piece_schema import PieceSchema
 from loadstone.tables.multifile.pieces import Piece, read_piece, split, whole_files
-from loadstone.tables.multifile.reconcile import contested, evidence, settle
+from loadstone.tables.multifile.reconcile import conflicting_columns, reconcile, sample_cells
 from loadstone.tables.options import ReadOptions
-from loadstone.tables.raw import numbered_from
-from loadstone.tables.readers.frames import no_rows_in
-from loadstone.tables.table import Column, DistributedRows, Table
+from loadstone.tables.raw import no_rows_in, numbered_from
+from loadstone.tables.table import Column, Table
 
-# The sample shows which columns are rating items, so of a large table it has only those with few values.
-_SAMPLE_CELLS, _FEW_VALUES, _SMALL_TABLE_ROWS = 4_000_000, 32, 1_000
-
-Reading = tuple[Piece, Mapping[str, Column]]  # and the columns that it must read as the others do
+ReadTask = tuple[Piece, Mapping[str, Column]]  # and the columns that it must read as the others do
+_PartialScan = tuple[list[PieceSchema | None], TableDigest]  # None for a piece without rows
 
 
-class Survey(NamedTuple):
-    """Of one or more parts. Columns are keyed by name and kind, as the parts may not yet agree."""
+class _TableScan(NamedTuple):
+    """What one pass over the pieces finds. Those without rows are left out."""
 
-    n_rows: int
-    digests: dict[tuple[str, str], Digest]
-    samples: list[pl.DataFrame]
-
-    @classmethod
-    def of(cls, table: Table, sample_share: float, is_scored: bool = False) -> "Survey":
-        filled = [c for c in table.columns.values() if c.kind != "empty"]
-        # New rows are read as their model says, which needs only their latest date.
-        digested = (c for c in filled if not is_scored or c.kind == "date")
-        digests = {(fold(c.name), str(c.kind)): Digest.of(table.values(c.name)) for c in digested}
-        size = min(len(table), round(sample_share * _SAMPLE_CELLS / len(table.columns)) + 1)
-        drawn = table.data.sample(size, seed=0) if size < len(table) else table.data
-        is_small = sample_share == 1 and len(table) <= _SMALL_TABLE_ROWS
-        kept = [c for c in drawn if is_small or (c.dtype.is_numeric() and c.head(2000).n_unique() <= _FEW_VALUES)]
-        named = [(c if is_small else c.cast(pl.Float32)).alias(fold(c.name)) for c in kept]
-        return cls(len(table), digests, [pl.DataFrame(named)] if named else [])
-
-    def merged(self, other: "Survey") -> "Survey":
-        both = {key: self.digests[key] + digest for key, digest in other.digests.items() if key in self.digests}
-        return Survey(self.n_rows + other.n_rows, self.digests | other.digests | both, self.samples + other.samples)
-
-    def as_table(self, like: Table, parts: Partitions[Table]) -> Table:
-        """`like` gives the columns, their types and the notes."""
-        sample = pl.concat(self.samples, how="diagonal_relaxed") if self.samples else pl.DataFrame()
-        known, data = {}, []
-        for (name, column), dtype in zip(like.columns.items(), like.data.dtypes, strict=True):
-            digest = self.digests.get((fold(name), column.kind)) or Digest.of(pl.Series(dtype=dtype))
-            known[name] = digest.settled(dtype)
-            blank = pl.repeat(None, len(sample), dtype=dtype, eager=True)
-            data.append(sample.get_column(fold(name), default=blank).cast(dtype, strict=False).alias(name))
-        frame, whole = pl.DataFrame(data), DistributedRows(self.n_rows, self.n_rows, known, parts)
-        return replace(like, data=frame, cells=frame, row_numbers=numbered_from(1, len(frame)), distributed=whole)
-
-
-def _first_look(
-    options: ReadOptions, is_scored: bool, job: tuple[Reading, float]
-) -> tuple[list[Header | None], Survey]:
-    (piece, expected), share = job
-    table = read_piece(piece, options, expected)
-    return (
-        ([None], Survey(0, {}, []))
-        if table is None
-        else ([Header.of(piece.path, table)], Survey.of(table, share, is_scored))
-    )
-
-
-def _read(options: ReadOptions, reading: Reading) -> Table:
-    table = read_piece(reading[0], options, reading[1])
-    assert table is not None
-    return table
-
-
-def _part(options: ReadOptions, agreed: Agreement, job: tuple[Reading, int]) -> Table:
-    return agreed.conformed(_read(options, job[0]), job[1])
-
-
-def _extent(piece: Piece) -> int:
-    span = piece.rows or piece.bytes or (0, piece.stamp[0])
-    return span[1] - span[0]
-
-
-def _listed(source: Path) -> tuple[list[Piece], str]:
-    return whole_files(source), name_of(source) if is_file_set(source) else source.name
+    tasks: list[ReadTask]
+    schemas: list[PieceSchema]
+    digest: TableDigest
 
 
 def read_distributed(
     source: Path, options: ReadOptions, expected: Mapping[str, Column], engine: Partitions[Any]
 ) -> Table:
-    ((files, name),) = engine.scatter([source.absolute()]).collect(_listed)
-    pieces = list(itertools.chain(*engine.scatter(files).collect(partial(split, options=options))))
-    readings: list[Reading] = [(piece, expected) for piece in pieces]
-
-    def look() -> tuple[list[Header], Survey]:
-        """Pieces without rows are dropped."""
-        extent = sum(_extent(piece) for piece, _ in readings)
-        jobs = engine.scatter((reading, _extent(reading[0]) / extent) for reading in readings)
-        headers, survey = jobs.reduce(
-            partial(_first_look, options, bool(expected)), lambda a, b: (a[0] + b[0], a[1].merged(b[1]))
-        )
-        readings[:] = [reading for reading, header in zip(readings, headers, strict=True) if header]
-        return list(filter(None, headers)), survey
-
-    headers, survey = look() if readings else ([], None)
-    if not (headers and survey):
+    """A file or set of files as a table whose partitions are read by the workers of `engine`."""
+    ((files, name),) = engine.scatter([source.absolute()]).collect(_files_and_name)
+    pieces = itertools.chain(*engine.scatter(files).collect(partial(split, options=options)))
+    # New rows are read as their model says, which needs only their latest date.
+    scan_all = partial(_scan, engine=engine, options=options, dates_only=bool(expected))
+    scan = scan_all([(piece, expected) for piece in pieces])
+    if not scan.schemas:
         raise no_rows_in(name)
-    unsettled: dict[str, str] = {}
-    if keys := contested(headers, list(expected)):
-        shown = engine.scatter(readings).map(partial(_read, options)).collect(partial(evidence, keys, survey.n_rows))
-        again, unsettled = settle(headers, shown, options)
-        if any(again):
-            readings = [(piece, {**own, **expected}) for (piece, _), own in zip(readings, again, strict=True)]
-            headers, survey = look()
-    agreed = Agreement.of(headers, unsettled, name)
-    start = headers[0].first_row if name == files[0].name else 1
-    firsts = itertools.accumulate((header.n_rows for header in headers), initial=start)
-    parts = engine.scatter(zip(readings, firsts, strict=False)).map(partial(_part, options, agreed))
-    empty = pl.DataFrame(schema={column: types[0] for column, types in agreed.types.items()})
-    like = Table(empty, empty, agreed.columns, numbered_from(1, 0), agreed.origin, agreed.notes, agreed.problems)
-    return survey.as_table(like, parts)
+    unreconciled: dict[str, str] = {}
+    if keys := conflicting_columns(scan.schemas, list(expected)):
+        tables = engine.scatter(scan.tasks).map(partial(_read, options))
+        samples = tables.collect(partial(sample_cells, keys, scan.digest.n_rows))
+        to_reread, unreconciled = reconcile(scan.schemas, samples, options)
+        if any(to_reread):
+            pairs = zip(scan.tasks, to_reread, strict=True)
+            scan = scan_all([(piece, {**columns, **expected}) for (piece, _), columns in pairs])
+    common = CommonSchema.of(scan.schemas, unreconciled, name)
+    start = scan.schemas[0].first_row if name == files[0].name else 1
+    first_rows = itertools.accumulate((schema.n_rows for schema in scan.schemas), initial=start)
+    parts = engine.scatter(zip(scan.tasks, first_rows, strict=False)).map(partial(_read_conformed, options, common))
+    empty = pl.DataFrame(schema=common.value_types)
+    return scan.digest.as_table(common.table(data=empty, cells=empty, row_numbers=numbered_from(1, 0)), parts)
 
 
 def surveyed(like: Table, parts: Partitions[Table]) -> Table:
     """A table from other parts with the columns of `like`, such as those that a filter leaves."""
-    return parts.reduce(partial(Survey.of, sample_share=1 / len(parts)), Survey.merged).as_table(like, parts)
+    return parts.reduce(partial(TableDigest.of, sample_share=1 / len(parts)), operator.add).as_table(like, parts)
+
+
+def _files_and_name(source: Path) -> tuple[list[Piece], str]:
+    return whole_files(source), name_of(source) if is_file_set(source) else source.name
+
+
+def _scan(tasks: Sequence[ReadTask], *, engine: Partitions[Any], options: ReadOptions, dates_only: bool) -> _TableScan:
+    """Reads every piece once, for its schema and its digest."""
+    if not tasks:
+        return _TableScan([], [], TableDigest())
+    extent = sum(piece.extent for piece, _ in tasks)
+    jobs = engine.scatter(((piece, expected), piece.extent / extent) for piece, expected in tasks)
+    schemas, digest = jobs.reduce(partial(_scan_piece, options, dates_only), _merge_scans)
+    with_rows = [task for task, schema in zip(tasks, schemas, strict=True) if schema]
+    return _TableScan(with_rows, list(filter(None, schemas)), digest)
+
+
+def _scan_piece(options: ReadOptions, dates_only: bool, job: tuple[ReadTask, float]) -> _PartialScan:
+    (piece, expected), share = job
+    table = read_piece(piece, options, expected)
+    if table is None:
+        return [None], TableDigest()
+    return [PieceSchema.of(piece.path, table)], TableDigest.of(table, share, dates_only)
+
+
+def _merge_scans(first: _PartialScan, second: _PartialScan) -> _PartialScan:
+    return first[0] + second[0], first[1] + second[1]
+
+
+def _read(options: ReadOptions, task: ReadTask) -> Table:
+    piece, expected = task
+    table = read_piece(piece, options, expected)
+    assert table is not None
+    return table
+
+
+def _read_conformed(options: ReadOptions, common: CommonSchema, job: tuple[ReadTask, int]) -> Table:
+    task, first_row = job
+    return common.conformed(_read(options, task), first_row)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import polars as pl
@@ -13,53 +14,69 @@ from loadstone.base.errors import DataError, LoadstoneError, NoRowsError
 from loadstone.tables.multifile.file_sets import files_in, is_file_set, root_of
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.parsers.columns import type_columns
-from loadstone.tables.raw import Document, Raw
+from loadstone.tables.raw import Document, RawTable
 from loadstone.tables.readers import frames
 from loadstone.tables.readers.documents import document_at, read_document
 from loadstone.tables.table import Column, Origin, Table, find_name
 
 # A piece takes some five times its size in memory while it is read.
 PIECE_CELLS, PIECE_BYTES = 3_000_000, 24 * 2**20
-_LOOKED_AT_BYTES = 2**18
+_PROBE_BYTES = 2**18
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _QUOTED_CELL = re.compile(rb'(?:^|[,;\t|])"', re.MULTILINE)
 
 
-@dataclass(frozen=True)
+class FileStamp(NamedTuple):
+    """A file's size and time, which show whether it has changed between two readings."""
+
+    size: int
+    modified_ns: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Piece:
+    """A whole file, or a range of its rows or bytes."""
+
     path: Path
     name: str  # in messages
-    stamp: tuple[int, int]  # the file's size and time, since it is read more than once
-    keys: tuple[tuple[str, str], ...]  # from folders named like year=2026
+    stamp: FileStamp
+    hive_keys: tuple[tuple[str, str], ...]  # from folders named like year=2026
     rows: tuple[int, int] | None = None  # of Parquet
     bytes: tuple[int, int] | None = None  # of text
 
+    @property
+    def extent(self) -> int:
+        """Its number of rows if it is a range of them, or else of bytes."""
+        start, stop = self.rows or self.bytes or (0, self.stamp.size)
+        return stop - start
 
-def _stamp(path: Path) -> tuple[int, int]:
+
+def _stamp(path: Path) -> FileStamp:
     try:
         status = path.stat()
     except OSError as error:
         raise DataError(
             f"{path} cannot be opened ({error.strerror}). Check its name; on a cluster, every worker must see it there."
         ) from error
-    return status.st_size, status.st_mtime_ns
+    return FileStamp(status.st_size, status.st_mtime_ns)
 
 
 def whole_files(source: Path) -> list[Piece]:
+    """A piece for a file, or for each file of a folder or pattern."""
     files, root = (files_in(source), root_of(source)) if is_file_set(source) else ([source], source.parent)
     pieces = []
     for file in files:
         inside = file.relative_to(root)
-        keys = tuple(
-            (key, unquote(value)) for key, mark, value in (f.partition("=") for f in inside.parts[:-1]) if mark
-        )
-        pieces.append(Piece(file, inside.as_posix(), _stamp(file), keys))
+        folders = (folder.partition("=") for folder in inside.parts[:-1])
+        keys = tuple((key, unquote(value)) for key, equals, value in folders if equals)
+        pieces.append(Piece(path=file, name=inside.as_posix(), stamp=_stamp(file), hive_keys=keys))
     return pieces
 
 
 def _line_ends(piece: Piece, options: ReadOptions) -> list[int]:
     """Places to cut a text file. There are none unless its header is its first line, and its quotes are regular."""
     with piece.path.open("rb") as file:
-        start = file.read(_LOOKED_AT_BYTES).rpartition(b"\n")[0]
+        start = file.read(_PROBE_BYTES).rpartition(b"\n")[0]
         try:
             raw = read_document(Document(piece.name, start), options, {})
         except LoadstoneError:
@@ -81,25 +98,25 @@ def _line_ends(piece: Piece, options: ReadOptions) -> list[int]:
 
 def split(piece: Piece, options: ReadOptions) -> list[Piece]:
     """A file in pieces that a small worker can hold."""
-    if not piece.stamp[0]:
+    if not piece.stamp.size:
         return []
     with piece.path.open("rb") as file:
         is_parquet = file.read(4) == b"PAR1"
     if is_parquet:
-        with frames.as_parquet(piece.name):
+        with frames.parquet_errors(piece.name):
             scan = pl.scan_parquet(piece.path, glob=False)
             height, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
         number = -(-height * width // PIECE_CELLS)
         edges = sorted({height * i // number for i in range(number + 1)}) if number else []
         return [replace(piece, rows=span) for span in itertools.pairwise(edges)]
-    ends = _line_ends(piece, options) if piece.stamp[0] > 1.5 * PIECE_BYTES else []
+    ends = _line_ends(piece, options) if piece.stamp.size > 1.5 * PIECE_BYTES else []
     return [replace(piece, bytes=span) for span in itertools.pairwise([0, *ends])] or [piece]
 
 
-def _cells(piece: Piece, options: ReadOptions, expected: Mapping[str, Column]) -> Raw:
+def _cells(piece: Piece, options: ReadOptions, expected: Mapping[str, Column]) -> RawTable:
     if piece.rows:
         start, stop = piece.rows
-        with frames.as_parquet(piece.name):
+        with frames.parquet_errors(piece.name):
             frame = pl.scan_parquet(piece.path, glob=False).slice(start, stop - start).collect()
         raw = frames.parquet_cells(frame, Origin(piece.name, "parquet"))
         return replace(raw, row_numbers=raw.row_numbers + start)
@@ -109,30 +126,30 @@ def _cells(piece: Piece, options: ReadOptions, expected: Mapping[str, Column]) -
     with piece.path.open("rb") as file:
         header = file.readline() if start else b""
         file.seek(start)
-        name = piece.name + f" from byte {start:,}" * bool(start)
+        name = f"{piece.name} from byte {start:,}" if start else piece.name
         return read_document(Document(name, header + file.read(stop - start)), options, expected)
 
 
-def _with_keys(raw: Raw, piece: Piece) -> Raw:
+def _with_hive_keys(raw: RawTable, piece: Piece) -> RawTable:
+    """The cells, with a column for each of the piece's keys that the file itself lacks."""
     added = [
-        pl.repeat(
-            None if value == "__HIVE_DEFAULT_PARTITION__" else value, raw.cells.height, dtype=pl.String, eager=True
-        ).alias(key)
-        for key, value in piece.keys
+        pl.repeat(None if value == _HIVE_NULL else value, raw.cells.height, dtype=pl.String, eager=True).alias(key)
+        for key, value in piece.hive_keys
         if not find_name(key, raw.cells.columns)
     ]
-    spelt = raw.spelt
-    return (
-        replace(raw, cells=raw.cells.hstack(added), spelt=spelt and (lambda: spelt().hstack(added))) if added else raw
-    )
+    if not added:
+        return raw
+    as_text = raw.cells_as_text
+    with_added = None if as_text is None else lambda: as_text().hstack(added)
+    return replace(raw, cells=raw.cells.hstack(added), cells_as_text=with_added)
 
 
 def read_piece(piece: Piece, options: ReadOptions, expected: Mapping[str, Column]) -> Table | None:
-    """None if it has no rows."""
+    """A piece as a table of its own, or None if it has no rows."""
     if _stamp(piece.path) != piece.stamp:
         raise DataError(f"{piece.name} changed while it was being analysed. Run again once it is complete.")
     try:
-        return type_columns(_with_keys(_cells(piece, options, expected), piece), options, expected)
+        return type_columns(_with_hive_keys(_cells(piece, options, expected), piece), options, expected)
     except NoRowsError:
         return None
     except LoadstoneError as error:

@@ -18,17 +18,16 @@ def _stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 
 def by_key(parts: Partitions[pl.DataFrame]) -> Partitions[pl.DataFrame]:
-    """Rows keep their order within a part, and the parts are in the order of their keys."""
+    """The rows, shuffled into parts in the order of their `KEY`. Rows keep their order within a part."""
     return parts.shuffle(_between, _stacked)
 
 
 def by_value(parts: Partitions[pl.DataFrame], column: str) -> Partitions[pl.DataFrame]:
-    """Letter case is set aside, since two files may differ in it."""
+    """The rows, shuffled so that equal values of a column share a part, whatever letter case each file has."""
 
     def keyed(frame: pl.DataFrame) -> pl.DataFrame:
         values = frame[column]
-        return frame.with_columns(
-            (values.str.to_lowercase() if values.dtype == pl.String else values).hash(0).alias(KEY)
-        )
+        folded = values.str.to_lowercase() if values.dtype == pl.String else values
+        return frame.with_columns(folded.hash(0).alias(KEY))
 
     return by_key(parts.map(keyed)) if len(parts) > 1 else parts

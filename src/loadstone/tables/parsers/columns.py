@@ -9,79 +9,102 @@ import polars as pl
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
 from loadstone.tables.options import ReadOptions
-from loadstone.tables.parsers.casts import PROBE_ROWS, cast_moments, cast_numbers, is_identifier
-from loadstone.tables.parsers.formatted import FormattedTextParser, Typed
+from loadstone.tables.parsers.casts import PROBE_ROWS, cast_datetimes, cast_numbers, is_identifier
+from loadstone.tables.parsers.formatted import FormattedTextParser, ParsedColumns
 from loadstone.tables.parsers.serial_dates import holds_date_numbers
-from loadstone.tables.raw import LARGEST_EXACT, Raw, is_within
-from loadstone.tables.table import Column, Kind, Note, Settled, Table, deferred, find_name, require_names
+from loadstone.tables.raw import LARGEST_EXACT, RawTable, is_within
+from loadstone.tables.table import Column, Kind, Note, ReconciledColumn, Table, deferred, find_name, require_names
 
 
-def type_columns(raw: Raw, options: ReadOptions, expected: Mapping[str, Column]) -> Table:
-    names, typed = raw.cells.columns, Typed()
+def type_columns(raw: RawTable, options: ReadOptions, expected: Mapping[str, Column]) -> Table:
+    """The table that these cells make. Each column is typed in the quickest way that fits it."""
+    names, parsed = raw.cells.columns, ParsedColumns()
     forced = _forced_kinds(names, options)
     wanted = wanted_kinds(names, options, expected)
-    texts, dated = [], set()
+    texts, date_numbers = [], set()
     for given in raw.cells:
-        cells = raw.values.get(given.name, given)
-        kind = _own_kind(cells)
-        if holds_date_numbers(cells, wanted.get(cells.name)):
-            dated.add(cells.name)
-        if kind and cells.name not in dated and wanted.get(cells.name, Column("", kind)).kind == kind:
-            typed.data[cells.name] = _widened(cells)
-            typed.columns[cells.name] = Column(cells.name, kind, decimal=raw.marks.get(cells.name, ""))
+        cells, name = raw.values.get(given.name, given), given.name
+        kind = _native_kind(cells)
+        if holds_date_numbers(cells, wanted.get(name)):
+            date_numbers.add(name)
+        if kind and name not in date_numbers and (name not in wanted or wanted[name].kind == kind):
+            parsed.add(Column(name, kind, decimal=raw.decimal_marks.get(name, "")), _widened(cells))
         else:
             texts.append(as_text(cells))
 
-    slow = dated | {name for name, column in wanted.items() if isinstance(column, Settled)}
+    reconciled = {name for name, column in wanted.items() if isinstance(column, ReconciledColumn)}
+    castable = [cells for cells in texts if cells.name not in date_numbers and cells.name not in reconciled]
+    marks_seen = _cast_plain_text(castable, parsed, raw=raw, options=options, wanted=wanted)
+    if formatted := [cells for cells in texts if cells.name not in parsed.data]:
+        parser = FormattedTextParser(
+            raw=raw,
+            options=options,
+            wanted=wanted,
+            forced=frozenset(forced),
+            date_numbers=frozenset(date_numbers),
+            parsed=parsed,
+        )
+        parser.read(formatted, marks_seen)
 
-    def unread(kind: Kind | None = None) -> list[pl.Series]:
-        left = (cells for cells in texts if cells.name not in typed.data and (kind is None or cells.name not in slow))
-        return [c for c in left if kind is None or c.name not in wanted or wanted[c.name].kind == kind]
-
-    marks_seen = list(raw.marks.values())
-    for mark in _marks_to_try(raw, options):
-        sure = options.decimal == mark or (raw.is_comma_separated and mark == ".")
-        for name, (values, shown) in cast_numbers(unread("number"), mark, sure).items():
-            typed.data[name], typed.columns[name] = values, Column(name, "number", decimal=shown)
-            marks_seen.append("" if raw.exact.get(name) else shown)  # our own spelling is no evidence
-    for cells in unread("date") if not options.missing_values else ():
-        if (moments := cast_moments(cells)) is not None:
-            typed.data[cells.name], typed.columns[cells.name] = moments, Column(cells.name, "date")
-    for cells in unread("text") if not options.missing_values else ():
-        if is_identifier(cells):
-            typed.data[cells.name], typed.columns[cells.name] = (
-                cells,
-                Column(cells.name, "text", na_is_gap=True),
-            )
-    if rest := unread():
-        FormattedTextParser(raw, options, wanted, frozenset(forced), typed, frozenset(dated)).read(rest, marks_seen)
-
-    for name in raw.described.keys() | wanted.keys():
-        _describe(typed, name, raw.described.get(name), wanted.get(name), name in forced)
-    columns = {name: typed.columns[name] for name in names}
-    data = pl.DataFrame([typed.data[name].alias(name) for name in names])
-    data = _settled(data, _gap_numbers(options))
-    origin = replace(raw.origin, decimal=_file_mark(raw, options, columns))
-    notes = [*raw.notes, *typed.notes]
+    for name in raw.metadata.keys() | wanted.keys():
+        _apply_metadata(parsed, name, in_file=raw.metadata.get(name), wanted=wanted.get(name), is_forced=name in forced)
+    columns = {name: parsed.columns[name] for name in names}
+    data = pl.DataFrame([parsed.data[name].alias(name) for name in names])
+    notes = [*raw.notes, *parsed.notes]
     if any(column.decimal == "," for column in columns.values()):
         notes.append(Note("decimal_comma", "Numbers were read with a decimal comma: 1,5 is one and a half."))
-    as_given = deferred(raw.spelt) if raw.spelt else raw.cells
-    return Table(data, as_given, columns, raw.row_numbers, origin, tuple(notes), typed.problems)
+    return Table(
+        data=_normalised(data, _gap_numbers(options)),
+        cells=deferred(raw.cells_as_text) if raw.cells_as_text else raw.cells,
+        columns=columns,
+        row_numbers=raw.row_numbers,
+        origin=replace(raw.origin, decimal=_file_mark(raw, options, columns)),
+        notes=tuple(notes),
+        problems=parsed.problems,
+    )
 
 
-def _describe(typed: Typed, name: str, own: Column | None, known: Column | None, is_forced: bool) -> None:
+def _cast_plain_text(
+    texts: list[pl.Series], parsed: ParsedColumns, *, raw: RawTable, options: ReadOptions, wanted: Mapping[str, Column]
+) -> list[str]:
+    """Adds the columns that need no cleaning to `parsed`. Returns the decimal marks that the file has shown."""
+
+    def candidates(kind: Kind) -> list[pl.Series]:
+        unread = (cells for cells in texts if cells.name not in parsed.data)
+        return [cells for cells in unread if cells.name not in wanted or wanted[cells.name].kind == kind]
+
+    marks_seen = list(raw.decimal_marks.values())
+    for mark in _marks_to_try(raw, options):
+        is_certain = options.decimal == mark or (raw.is_comma_separated and mark == ".")
+        for name, (values, shown) in cast_numbers(candidates("number"), mark, is_certain=is_certain).items():
+            parsed.add(Column(name, "number", decimal=shown), values)
+            if not raw.exact_spellings.get(name):  # our own spelling is no evidence
+                marks_seen.append(shown)
+    if not options.missing_values:
+        for cells in candidates("date"):
+            if (datetimes := cast_datetimes(cells)) is not None:
+                parsed.add(Column(cells.name, "date"), datetimes)
+        for cells in candidates("text"):
+            if is_identifier(cells):
+                parsed.add(Column(cells.name, "text", na_is_gap=True), cells)
+    return marks_seen
+
+
+def _apply_metadata(
+    parsed: ParsedColumns, name: str, *, in_file: Column | None, wanted: Column | None, is_forced: bool
+) -> None:
     """Adds what the file says of a column, and applies the missing codes that a saved model knows."""
-    column, values = typed.columns[name], typed.data[name]
-    if own:
-        column = replace(column, label=own.label)
-    if own and own.kind == "number" and not column.value_labels:
+    column, values = parsed.columns[name], parsed.data[name]
+    if in_file:
+        column = replace(column, label=in_file.label)
+    if in_file and in_file.kind == "number" and not column.value_labels:
         if column.kind in ("number", "empty"):
-            column = replace(own, name=name, kind=column.kind, is_nominal=own.is_nominal and not is_forced)
-        elif column.kind == "text" and own.value_labels:  # codes that were asked for as categories
-            values = values.replace({f"{code:.15g}": word for code, word in own.value_labels})
-    if known and known.missing_ranges and column.kind == "number":
-        values = values.set(is_within(values, known.missing_ranges), None)
-    typed.columns[name], typed.data[name] = column, values
+            column = replace(in_file, name=name, kind=column.kind, is_nominal=in_file.is_nominal and not is_forced)
+        elif column.kind == "text" and in_file.value_labels:  # codes that were asked for as categories
+            values = values.replace({f"{code:.15g}": word for code, word in in_file.value_labels})
+    if wanted and wanted.missing_ranges and column.kind == "number":
+        values = values.set(is_within(values, wanted.missing_ranges), None)
+    parsed.add(column, values)
 
 
 def wanted_kinds(names: list[str], options: ReadOptions, expected: Mapping[str, Column]) -> dict[str, Column]:
@@ -93,9 +116,8 @@ def _forced_kinds(names: list[str], options: ReadOptions) -> dict[str, Column]:
     numeric = require_names(options.numeric, names, "numeric")
     categorical = require_names(options.categorical, names, "categorical")
     if both := [name for name in numeric if name in categorical]:
-        raise OptionError(
-            f"{both[0]!r} is in both {mention('numeric')} and {mention('categorical')}. Choose one.", "numeric"
-        )
+        message = f"{both[0]!r} is in both {mention('numeric')} and {mention('categorical')}. Choose one."
+        raise OptionError(message, "numeric")
     return {n: Column(n, "number") for n in numeric} | {n: Column(n, "text") for n in categorical}
 
 
@@ -108,7 +130,7 @@ def _expected_kinds(names: list[str], expected: Mapping[str, Column]) -> dict[st
     }
 
 
-def _own_kind(cells: pl.Series) -> Kind | None:
+def _native_kind(cells: pl.Series) -> Kind | None:
     """The kind of a column whose type can be taken as it is."""
     dtype = cells.dtype
     if dtype == pl.String or cells.null_count() == len(cells):
@@ -119,10 +141,13 @@ def _own_kind(cells: pl.Series) -> Kind | None:
         is_whole = dtype.is_integer() or getattr(dtype, "scale", None) == 0
         extremes: list[Any] = [cells.min(), cells.max()]
         return None if is_whole and max(map(abs, extremes)) >= LARGEST_EXACT else "number"
-    return "boolean" if dtype == pl.Boolean else "date" if dtype in (pl.Date, pl.Datetime) else None
+    if dtype == pl.Boolean:
+        return "boolean"
+    return "date" if dtype in (pl.Date, pl.Datetime) else None
 
 
 def _widened(cells: pl.Series) -> pl.Series:
+    """Numbers as 64-bit, and datetimes as microseconds in UTC."""
     if isinstance(cells.dtype, pl.Datetime):
         in_utc = cells.dt.convert_time_zone("UTC") if cells.dtype.time_zone else cells
         return in_utc.dt.replace_time_zone(None).dt.cast_time_unit("us")
@@ -146,7 +171,7 @@ def as_text(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String)
 
 
-def _marks_to_try(raw: Raw, options: ReadOptions) -> list[str]:
+def _marks_to_try(raw: RawTable, options: ReadOptions) -> list[str]:
     if options.decimal:
         return [options.decimal]
     return ["."] if raw.origin.separator == "," else [".", ","]
@@ -157,9 +182,9 @@ def _gap_numbers(options: ReadOptions) -> list[float]:
     return codes.cast(pl.Float64, strict=False).drop_nulls().to_list()
 
 
-def _settled(data: pl.DataFrame, gap_numbers: list[float]) -> pl.DataFrame:
-    """Null for every gap, integers for whole numbers, and dates where no value has a time of day."""
-    numbers, moments = pl.col(pl.Float64), pl.col(pl.Datetime)
+def _normalised(data: pl.DataFrame, gap_numbers: list[float]) -> pl.DataFrame:
+    """The data with null for every gap, integers for whole numbers, and dates where no value has a time of day."""
+    numbers, datetimes = pl.col(pl.Float64), pl.col(pl.Datetime)
     names = data.columns
     data.columns = [str(position) for position in range(data.width)]  # Polars reads ^a$ and * as patterns
     if gap_numbers:
@@ -171,7 +196,7 @@ def _settled(data: pl.DataFrame, gap_numbers: list[float]) -> pl.DataFrame:
     is_whole = (numbers == numbers.floor()) & (numbers.abs() < LARGEST_EXACT)
     fractional = [flag.name for flag in data.head(PROBE_ROWS).select(is_whole.all()) if not flag.item()]
     flags = data.drop(fractional).select(
-        is_whole.all() & (numbers.count() > 0), (moments == moments.dt.truncate("1d")).all()
+        is_whole.all() & (numbers.count() > 0), (datetimes == datetimes.dt.truncate("1d")).all()
     )
     narrower = {f.name: pl.Int64 if data[f.name].dtype == pl.Float64 else pl.Date for f in flags if f.item()}
     data = pl.DataFrame([c.cast(narrower[c.name]) if c.name in narrower else c for c in data])
@@ -179,7 +204,7 @@ def _settled(data: pl.DataFrame, gap_numbers: list[float]) -> pl.DataFrame:
     return data
 
 
-def _file_mark(raw: Raw, options: ReadOptions, columns: Mapping[str, Column]) -> str:
+def _file_mark(raw: RawTable, options: ReadOptions, columns: Mapping[str, Column]) -> str:
     """The decimal mark that results should be written with."""
     if raw.origin.format != "text":
         return "."

@@ -29,9 +29,9 @@ DATE = (
 
 
 def with_date_readings(levels: pl.DataFrame) -> pl.DataFrame:
-    """Adds the moment that `key` (lower-case text) means under each of `ORDERS`, and `plain`.
+    """Adds the datetime that `key` (lower-case text) means under each of `ORDERS`, and `plain`.
 
-    `plain` is the moment where the spelling itself shows the order, as in 2026-04-03 or 3 April 2026.
+    `plain` is the datetime where the spelling itself shows the order, as in 2026-04-03 or 3 April 2026.
     """
     key = pl.col("key")
     candidates = levels.select(_month_as_date(key)).with_row_index().filter(key.str.contains(DATE))
@@ -42,19 +42,19 @@ def with_date_readings(levels: pl.DataFrame) -> pl.DataFrame:
         return levels.hstack([empty.alias(name) for name in (*ORDERS, "plain")])
     by_name = pl.col("a").str.contains(r"\p{L}") | pl.col("b").str.contains(r"\p{L}")
     shows_order = by_name | (pl.col("a").str.len_bytes() == 4)
-    found = (
+    readings = (
         candidates.lazy()
         .select(key.str.extract_groups(DATE))
         .unnest("key")
         .with_columns(time=_time_of_day())
-        .with_columns(dmy=_moment("a", "b", "c"), mdy=_moment("b", "a", "c"), ymd=_moment("c", "b", "a"))
+        .with_columns(dmy=_datetime("a", "b", "c"), mdy=_datetime("b", "a", "c"), ymd=_datetime("c", "b", "a"))
         .select(
             *(pl.when(~shows_order).then(order).alias(order) for order in ORDERS),
             plain=pl.when(shows_order).then(pl.coalesce(ORDERS)),
         )
         .collect()
     )
-    return levels.hstack([empty.clone().scatter(candidates["index"], c).alias(c.name) for c in found])
+    return levels.hstack([empty.clone().scatter(candidates["index"], c).alias(c.name) for c in readings])
 
 
 def _month_as_date(key: pl.Expr) -> pl.Expr:
@@ -65,24 +65,24 @@ def _month_as_date(key: pl.Expr) -> pl.Expr:
     return pl.when(is_month & ~are_seasons).then(key + "-01").otherwise(key)
 
 
-def _whole(part: str) -> pl.Expr:
+def _integer(part: str) -> pl.Expr:
     return pl.col(part).cast(pl.Int64, strict=False)
 
 
-def _moment(day: str, month: str, year: str) -> pl.Expr:
+def _datetime(day: str, month: str, year: str) -> pl.Expr:
     digits = pl.col(year).str.len_bytes()
-    century = pl.when(digits == 4).then(0).when(digits == 2).then(2000 - 100 * (_whole(year) >= 50))
-    month_number = pl.coalesce(_whole(month), pl.col(month).replace_strict(_MONTHS, default=None))
-    spelt = pl.concat_str(_whole(year) + century, month_number, _whole(day), separator="-")
-    return spelt.str.to_date("%Y-%m-%d", strict=False).cast(pl.Datetime("us")) + pl.col("time")
+    century = pl.when(digits == 4).then(0).when(digits == 2).then(2000 - 100 * (_integer(year) >= 50))
+    month_number = pl.coalesce(_integer(month), pl.col(month).replace_strict(_MONTHS, default=None))
+    iso_date = pl.concat_str(_integer(year) + century, month_number, _integer(day), separator="-")
+    return iso_date.str.to_date("%Y-%m-%d", strict=False).cast(pl.Datetime("us")) + pl.col("time")
 
 
 def _time_of_day() -> pl.Expr:
     """The time since midnight, in UTC if the text names a zone."""
-    hour, half = _whole("hour").fill_null(0), pl.col("half")
+    hour, half = _integer("hour").fill_null(0), pl.col("half")
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm"))
     zone_sign = 1 - 2 * pl.col("zone_hours").str.starts_with("-").cast(pl.Int64)
-    zone = (60 * _whole("zone_hours") + zone_sign * _whole("zone_minutes").fill_null(0)).fill_null(0)
+    zone = (60 * _integer("zone_hours") + zone_sign * _integer("zone_minutes").fill_null(0)).fill_null(0)
     microseconds = (pl.col("second").cast(pl.Float64).fill_null(0) * 1e6).round().cast(pl.Int64)
-    minutes = 60 * hour + _whole("minute").fill_null(0) - zone
+    minutes = 60 * hour + _integer("minute").fill_null(0) - zone
     return pl.when(hour <= 24).then(pl.duration(minutes=minutes, microseconds=microseconds, time_unit="us"))

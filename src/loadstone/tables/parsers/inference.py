@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import polars as pl
 
 from loadstone.tables.parsers.dates import ORDERS
-from loadstone.tables.parsers.levels import is_clear_answer
+from loadstone.tables.parsers.levels import is_clear_boolean
 from loadstone.tables.parsers.numbers import CODE
 from loadstone.tables.table import Kind
 
 MOST_STRAYS = 0.1  # the share of a column's values that may be words, with the rest still numbers or dates
 
 
-@dataclass(frozen=True)
-class Tally:
-    """Numbers of rows in one column, gaps aside."""
+@dataclass(frozen=True, kw_only=True)
+class ReadingCounts:
+    """How many cells of one column could be read in each way, gaps aside."""
 
     nones: int = 0  # "None" and the like, which are gaps unless the column is text
     values: int = 0
@@ -33,7 +33,7 @@ class Tally:
     either_order: int = 0
     yes: int = 0
     no: int = 0
-    clear_answers: int = 0
+    clear_booleans: int = 0
     place_codes: int = 0  # such as US or EMEA, among which NA is a place too
     percentages: int = 0
     units: Sequence[str] = ()
@@ -42,7 +42,9 @@ class Tally:
 
     def shown_mark(self) -> str:
         """The decimal mark, if some values allow only one and none contradict it."""
-        return "" if bool(self.point_only) == bool(self.comma_only) else "." if self.point_only else ","
+        if bool(self.point_only) == bool(self.comma_only):
+            return ""
+        return "." if self.point_only else ","
 
     def possible_orders(self) -> list[str]:
         """The orders that read the most dates. Two-digit years come first only if nothing else fits."""
@@ -58,7 +60,7 @@ class Tally:
         if not self.values + self.nones:
             return "empty"
         answers = self.yes + self.no
-        if answers == self.values > self.numbers and (self.clear_answers or (self.yes and self.no)):
+        if answers == self.values > self.numbers and (self.clear_booleans or (self.yes and self.no)):
             return "boolean"
         # Many amounts beside a few words, such as "refused", are amounts however often the words come.
         is_amounts = self.different_numbers >= max(20, 10 * self.different_words) and self.numbers > self.values / 5
@@ -72,14 +74,17 @@ class Tally:
 
 
 def is_either_mark() -> pl.Expr:
+    """Whether a level is a different number under each decimal mark."""
     return pl.col("point") != pl.col("comma")
 
 
 def is_either_order() -> pl.Expr:
+    """Whether a level is a different date with the day first and with the month first."""
     return pl.col("dmy") != pl.col("mdy")
 
 
-def tally(levels: pl.DataFrame, width: int) -> list[Tally]:
+def count_readings(levels: pl.DataFrame, width: int) -> list[ReadingCounts]:
+    """The counts of each of the `width` columns that `levels` describes."""
     point, comma, text = pl.col("point").is_not_null(), pl.col("comma").is_not_null(), pl.col("text")
     conditions = {
         "values": pl.lit(True),
@@ -94,7 +99,7 @@ def tally(levels: pl.DataFrame, width: int) -> list[Tally]:
         "either_order": is_either_order(),
         "yes": pl.col("answer"),
         "no": ~pl.col("answer"),
-        "clear_answers": is_clear_answer(),
+        "clear_booleans": is_clear_boolean(),
         "place_codes": text.str.contains("^(?:[A-Z]{2}|EMEA|APAC|APJ|LATAM|MEA|MENA|ANZ|ROW|Europe|Asia)$"),
         "percentages": pl.col("unit") == "%",
     }
@@ -112,11 +117,11 @@ def tally(levels: pl.DataFrame, width: int) -> list[Tally]:
         )
         .collect()
     )
-    found = {row.pop("column"): Tally(**row) for row in totals.iter_rows(named=True)}
-    return [found.get(position, Tally()) for position in range(width)]
+    by_position = {row.pop("column"): ReadingCounts(**row) for row in totals.iter_rows(named=True)}
+    return [by_position.get(position, ReadingCounts()) for position in range(width)]
 
 
-def agreed(choices: Iterable[str]) -> str:
-    """The choice made by all who made one, or else nothing."""
+def unanimous(choices: Iterable[str]) -> str:
+    """The one choice that is not blank, if all such are the same, or else an empty string."""
     made = set(choices) - {""}
     return made.pop() if len(made) == 1 else ""

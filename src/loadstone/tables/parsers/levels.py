@@ -17,32 +17,20 @@ GAPS = (
     *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 )
 # These are gaps among numbers, dates and yes/no, but can be levels of a category.
-GAPS_AMONG_VALUES = (
-    "na",
-    "nat",
-    "none",
-    "nil",
-    "missing",
-    "inf",
-    "-inf",
-    "+inf",
-    "infinity",
-    "-infinity",
-    "∞",
-)
+GAPS_AMONG_VALUES = ("na", "nat", "none", "nil", "missing", "inf", "-inf", "+inf", "infinity", "-infinity", "∞")
 WHOLE = r"^(0|-?[1-9][0-9]*)[.,]00?$"  # 3.0, as a program writes the code 3
 _FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
-_CLEAR_ANSWERS = {"yes": True, "no": False, "true": True, "false": False}
-_ANSWERS = (
-    _CLEAR_ANSWERS
+_CLEAR_BOOLEANS = {"yes": True, "no": False, "true": True, "false": False}
+_BOOLEANS = (
+    _CLEAR_BOOLEANS
     | dict.fromkeys(("y", "t", "1", "1.0", "ja", "oui", "sí", "si", "wahr", "vrai", "verdadero"), True)
     | dict.fromkeys(("n", "f", "0", "0.0", "nein", "nee", "non", "falsch", "faux", "falso"), False)
 )
 
 
-def is_clear_answer() -> pl.Expr:
+def is_clear_boolean() -> pl.Expr:
     """Whether a level is yes or no even with no opposite beside it, unlike F, N or NO for Norway."""
-    return pl.col("key").is_in(list(_CLEAR_ANSWERS)) & (pl.col("text") != "NO")
+    return pl.col("key").is_in(list(_CLEAR_BOOLEANS)) & (pl.col("text") != "NO")
 
 
 def describe_levels(
@@ -51,17 +39,17 @@ def describe_levels(
     """One row per column and spelling (`raw`), with its number of `rows` and its readings."""
     raw, text, key = pl.col("raw"), pl.col("text"), pl.col("key")
     gaps, levels = [*GAPS, *map(fold, further_gaps)], _count_spellings(columns)
-    ours = [f"{i} {spelt}" for i, column in enumerate(columns) for spelt in exact.get(column.name, ())]
+    exact_keys = [f"{i} {spelling}" for i, column in enumerate(columns) for spelling in exact.get(column.name, ())]
     levels = (
         levels.hstack([_tidy(levels["raw"]).alias("text")])
         .with_columns(
             key=text.str.to_lowercase(),
-            exact=pl.format("{} {}", "column", raw).is_in(ours) if ours else False,
+            exact=pl.format("{} {}", "column", raw).is_in(exact_keys) if exact_keys else False,
         )
         .with_columns(gap=key.is_in(gaps) | (key.str.replace(WHOLE, "$1").is_in(gaps) if further_gaps else False))
         .with_columns(
             no_value=pl.col("gap") | key.is_in(GAPS_AMONG_VALUES),
-            answer=pl.when(key.is_in(list(_ANSWERS))).then(key.is_in([k for k, v in _ANSWERS.items() if v])),
+            answer=pl.when(key.is_in(list(_BOOLEANS))).then(key.is_in([k for k, v in _BOOLEANS.items() if v])),
         )
     )
     # Most text is no number, and needs no second look.
@@ -82,7 +70,7 @@ def _count_spellings(columns: Sequence[pl.Series]) -> pl.DataFrame:
 
 
 def _tidy(raw: pl.Series) -> pl.Series:
-    """Single spaces, composed accents, ordinary widths, and no wrapping such as ="007" or '007."""
+    """Text with single spaces, composed accents, ordinary widths, and no wrapping such as ="007" or '007."""
     untidy = raw.str.contains(r"""^[ =']|[^ -~]|  | $""").arg_true()
     if untidy.is_empty():
         return raw

@@ -30,11 +30,11 @@ def with_number_readings(levels: pl.DataFrame) -> pl.DataFrame:
         value = pl.coalesce(exact, pl.when(valid).then((plain + shift).cast(pl.Float64, strict=False) * sign))
         return pl.when(value.is_finite()).then(value)
 
-    found = (
+    readings = (
         levels.lazy()
         .select("exact", text=signed)
         .with_columns(text=pl.when(text.str.contains(NUMBER) & balanced).then(text))
         .with_columns(digits=text.str.extract(_DIGITS, 0), unit=text.str.extract(f"{_CURRENCY}|%", 0))
         .select("unit", point=reading(".", ","), comma=reading(",", "."))
     )
-    return levels.hstack(found.collect())
+    return levels.hstack(readings.collect())

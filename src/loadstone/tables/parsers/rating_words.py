@@ -6,7 +6,7 @@ from itertools import product
 
 from loadstone.base.words import fold
 
-Scale = tuple[str, ...]  # the `point_key` of each point, lowest first
+RatingScale = tuple[str, ...]  # the `point_key` of each point, lowest first
 
 _OPPOSITES = (
     ("disagree", "agree", "strongly"),
@@ -78,12 +78,13 @@ def point_key(text: str) -> str:
     """The form in which two wordings of one point are equal."""
     key = fold(text).replace("’", "'").removesuffix(".")
     key = re.sub(r"^not (\w+) at all$", r"not at all \1", key)
-    if turned := _DEGREE_LAST.fullmatch(key):
-        return f"{turned[2]} {turned[1]}"
+    if degree_last := _DEGREE_LAST.fullmatch(key):
+        return f"{degree_last[2]} {degree_last[1]}"
     return "neutral" if _MIDDLE.fullmatch(key) else key
 
 
 def is_no_answer(key: str) -> bool:
+    """Whether a `point_key` declines to answer, as "don't know" does."""
     return _NO_ANSWER.fullmatch(key) is not None
 
 
@@ -92,17 +93,18 @@ def is_rating_word(key: str) -> bool:
 
 
 @cache
-def scales_by_point() -> dict[str, list[Scale]]:
+def scales_by_point() -> dict[str, list[RatingScale]]:
     """The scales that have each point, the usual wordings first."""
     listed = [*_LISTED, *(form.replace("{}", w) for w in ("important", "likely", "satisfied") for form in _RISING)]
-    found: dict[str, list[Scale]] = {}
+    by_point: dict[str, list[RatingScale]] = {}
     for scale in dict.fromkeys([*_two_sided(), *(tuple(points.split("|")) for points in listed)]):
         for point in scale:
-            found.setdefault(point, []).append(scale)
-    return found
+            by_point.setdefault(point, []).append(scale)
+    return by_point
 
 
-def _two_sided() -> list[Scale]:
+def _two_sided() -> list[RatingScale]:
+    """Every scale that runs from a word to its opposite, with and without a neutral point."""
     scales = []
     for against, towards, usual in _OPPOSITES:
         strong, weak = (usual, *_STRONG), ("somewhat", "slightly")

@@ -5,13 +5,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
+from typing import NamedTuple
 
 import polars as pl
 
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, quoted, sentence_case
-from loadstone.tables.parsers.rating_words import Scale, is_no_answer, is_rating_word, point_key, scales_by_point
+from loadstone.tables.check_types import UNKNOWN_SCALE
+from loadstone.tables.parsers.rating_words import RatingScale, is_no_answer, is_rating_word, point_key, scales_by_point
 from loadstone.tables.table import Column, Note
 
 Labels = tuple[tuple[float, str], ...]
@@ -26,7 +29,7 @@ _NUMBERED = (
 
 
 @dataclass
-class _Item:
+class _RatingItem:
     """The answers in one column: each `text` with its number of rows."""
 
     position: int
@@ -37,7 +40,7 @@ class _Item:
         self.keys = {text: point_key(text) for text in self.rows}
         self.answers = [t for t, key in self.keys.items() if t not in self.gap_words and not is_no_answer(key)]
 
-    def points_among(self, known: Scale | Mapping[str, object]) -> frozenset[str]:
+    def points_among(self, known: RatingScale | Mapping[str, object]) -> frozenset[str]:
         """The points that it shows, or none if too many answers are not `known`."""
         points = frozenset(key for key in self.keys.values() if key in known)
         strays = sum(self.rows[text] for text in self.answers if self.keys[text] not in known)
@@ -49,19 +52,23 @@ def code_ratings(
     levels: pl.DataFrame, names: Sequence[str], wanted: Mapping[str, Column], declared: Sequence[str]
 ) -> tuple[pl.DataFrame, dict[str, Labels], list[Note]]:
     """`levels` with a number for each rating word, the labels of the columns that have such words, and notes."""
-    scales, found, unsettled = _declared_scales(declared), dict[int, Labels](), []
+    scales = _declared_scales(declared)
+    labels_at: dict[int, Labels] = {}
+    to_guess = []
     items = _items(levels, [i for i, name in enumerate(names) if name in wanted and wanted[name].value_labels])
     for item in items:
         known = wanted.get(names[item.position])
         if known and known.kind != "number":
             continue
         fitting = (labels for labels in scales if item.points_among(_codes(labels)))
-        if labels := (known and known.value_labels) or next(fitting, ()) or _own_numbers(item):
-            found[item.position] = labels
+        if labels := (known and known.value_labels) or next(fitting, ()) or _numbered_labels(item):
+            labels_at[item.position] = labels
         elif item.points_among(scales_by_point()):
-            unsettled.append(item)
-    found |= _guess_scales(unsettled)
-    coded = [row for item in items if item.position in found for row in _readings(item, found[item.position])]
+            to_guess.append(item)
+    labels_at |= _guess_scales(to_guess)
+    coded = [
+        row for item in items if item.position in labels_at for row in _coded_words(item, labels_at[item.position])
+    ]
     if coded:
         schema = pl.Schema({"column": pl.Int64, "text": pl.String, "code": pl.Float64, "declined": pl.Boolean})
         levels = (
@@ -73,26 +80,25 @@ def code_ratings(
             )
             .drop("code", "declined")
         )
-    by_name = {names[position]: found[position] for position in sorted({row[0] for row in coded})}
-    left = (item for item in items if item.position not in found and names[item.position] not in wanted)
-    doubts = [note for item in left if (note := _unknown_scale(item, names[item.position]))]
-    return levels, by_name, [*_coding_notes(by_name), *doubts]
+    by_name = {names[position]: labels_at[position] for position in sorted({row.column for row in coded})}
+    left = (item for item in items if item.position not in labels_at and names[item.position] not in wanted)
+    warnings = [note for item in left if (note := _unknown_scale(item, names[item.position]))]
+    return levels, by_name, [*_coding_notes(by_name), *warnings]
 
 
-def _unknown_scale(item: _Item, name: str) -> Note | None:
+def _unknown_scale(item: _RatingItem, name: str) -> Note | None:
     """A warning for a column that is mostly rating words, but fits no scale."""
     keys = {item.keys[text] for text in item.answers}
     if sum(map(is_rating_word, keys)) < max(FEWEST_POINTS, len(keys) / 2):
         return None
     text = f"{name!r} looks like a rating, but {quoted(item.answers)} fit no known scale. It was read as categories."
-    advice = f"List its words from lowest to highest in {mention('rating_scale')}, and any non-answers in {mention('missing_values')}."
-    return Note("unknown_scale", text, True, advice, name)
+    return Note.caution(UNKNOWN_SCALE, text, column=name)
 
 
 def _coding_notes(labels_by_name: Mapping[str, Labels]) -> list[Note]:
     notes = []
     for labels in dict.fromkeys(labels_by_name.values()):
-        names = [name for name, own in labels_by_name.items() if own == labels]
+        names = [name for name, others in labels_by_name.items() if others == labels]
         points = ", ".join(f"{code:g} = {word}" for code, word in labels[:11])
         text = f"Words in {count(len(names), 'column')} ({quoted(names, most=3)}) became codes: {points}."
         advice = f"Give another order with {mention('rating_scale')}, or keep the words with {mention('categorical')}."
@@ -100,21 +106,23 @@ def _coding_notes(labels_by_name: Mapping[str, Labels]) -> list[Note]:
     return notes
 
 
-def _items(levels: pl.DataFrame, labelled: Sequence[int]) -> list[_Item]:
+def _items(levels: pl.DataFrame, labelled: Sequence[int]) -> list[_RatingItem]:
     """The columns with few spellings, some of them words, and those whose labels a model knows."""
     few = levels.group_by("column").len().filter(pl.col("len") <= MOST_SPELLINGS)["column"].to_list()
     rows = levels.filter(pl.col("column").is_in([*few, *labelled]) & ~pl.col("gap"))
     rows = rows.filter(pl.col("text").str.contains(r"\p{L}").any().over("column"))
     grouped = rows.group_by("column", "text").agg(pl.col("rows").sum(), pl.col("no_value").any())
     by_column = grouped.sort("column", "text").group_by("column", maintain_order=True).agg("text", "rows", "no_value")
-    return [
-        _Item(at, Counter(dict(zip(texts, counts, strict=True))), {t for t, g in zip(texts, gaps, strict=True) if g})
-        for at, texts, counts, gaps in by_column.iter_rows()
-    ]
+    items = []
+    for position, texts, counts, are_gaps in by_column.iter_rows():
+        items.append(
+            _RatingItem(position, Counter(dict(zip(texts, counts, strict=True))), set(compress(texts, are_gaps)))
+        )
+    return items
 
 
 def _declared_scales(pieces: Sequence[str]) -> list[Labels]:
-    """The option comes split at commas, so a semicolon inside a piece starts the next scale."""
+    """The scales in the option `rating_scale`. It comes split at commas, and a semicolon starts the next scale."""
     scales: list[list[str]] = [[]] if pieces else []
     for piece in pieces:
         last, *firsts = (word.strip() for word in piece.split(";"))
@@ -133,11 +141,12 @@ def _codes(labels: Labels) -> dict[str, float]:
 
 
 def _numbered(text: str) -> tuple[float, str] | None:
+    """The code and the words of an answer such as '5 - Strongly agree'."""
     match = next(filter(None, (pattern.fullmatch(text) for pattern in _NUMBERED)), None)
     return (float(match["code"]), match["word"]) if match else None
 
 
-def _own_numbers(item: _Item) -> Labels:
+def _numbered_labels(item: _RatingItem) -> Labels:
     """The labels of answers such as '5 - Strongly agree', among which the middle points may be bare numbers."""
     pairs = [_numbered(text) for text in item.rows.keys() & item.answers if not text.isdecimal()]
     points = sorted(pair for pair in pairs if pair and not is_no_answer(point_key(pair[1])))
@@ -146,26 +155,38 @@ def _own_numbers(item: _Item) -> Labels:
     return tuple(sorted(distinct.values())) if is_scale and len(dict(points)) == len(distinct) else ()
 
 
-def _readings(item: _Item, labels: Labels) -> list[tuple[int, str, float | None, bool]]:
-    """The code of each word, or that it declines to answer."""
-    codes, readings = _codes(labels), list[tuple[int, str, float | None, bool]]()
+class _CodedWord(NamedTuple):
+    """The code of one spelling in one column, or that it declines to answer."""
+
+    column: int
+    text: str
+    code: float | None
+    declined: bool
+
+
+def _coded_words(item: _RatingItem, labels: Labels) -> list[_CodedWord]:
+    codes, readings = _codes(labels), []
     for text, key in item.keys.items():
-        number, word = (key not in codes and _numbered(text)) or (None, text)
+        numbered = None if key in codes else _numbered(text)
+        number, word = numbered or (None, text)
         code = codes.get(point_key(word), number)
         if text.isdecimal():
             continue
         if key not in codes and is_no_answer(point_key(word)):
-            readings.append((item.position, text, None, True))
+            readings.append(_CodedWord(item.position, text, None, declined=True))
         elif code is not None:
-            readings.append((item.position, text, code, False))
+            readings.append(_CodedWord(item.position, text, code, declined=False))
     return readings
 
 
-def _guess_scales(items: Sequence[_Item]) -> dict[int, Labels]:
-    """Items are pooled, fullest first, so that one which lacks a point still gets the codes of the others."""
+def _guess_scales(items: Sequence[_RatingItem]) -> dict[int, Labels]:
+    """The labels of each item that fits a known scale, by position.
+
+    Items are pooled, fullest first, so that one which lacks a point still gets the codes of the others.
+    """
     shown = {item.position: item.points_among(scales_by_point()) for item in items}
     alike = Counter(shown.values())
-    pools: list[tuple[frozenset[str], list[_Item]]] = []
+    pools: list[tuple[frozenset[str], list[_RatingItem]]] = []
     for item in sorted(items, key=lambda item: (-len(shown[item.position]), sorted(shown[item.position]))):
         points = shown[item.position]
         is_whole = item.rows.total() >= 30 and len(_best_scale(points)) == len(points)
@@ -177,21 +198,21 @@ def _guess_scales(items: Sequence[_Item]) -> dict[int, Labels]:
                 break
         else:
             pools.append((points, [item]))
-    found: dict[int, Labels] = {}
+    labels_at: dict[int, Labels] = {}
     for pooled, members in pools:
         if len(pooled) >= FEWEST_POINTS and (scale := _best_scale(pooled)):
             middles = sorted(text for item in members for text, key in item.keys.items() if key == "neutral")
             words = [middles[0].lower() if point == "neutral" and middles else point for point in scale]
             labels = tuple((float(code), sentence_case(word)) for code, word in enumerate(words, 1))
-            found |= {item.position: labels for item in members}
-    return found
+            labels_at |= {item.position: labels for item in members}
+    return labels_at
 
 
 @lru_cache(1000)
-def _best_scale(points: frozenset[str]) -> Scale:
+def _best_scale(points: frozenset[str]) -> RatingScale:
     """Of the scales with these points, one that they fill, or leave the fewest holes in, or that has five."""
 
-    def misfit(scale: Scale) -> tuple[bool, int, bool, int]:
+    def misfit(scale: RatingScale) -> tuple[bool, int, bool, int]:
         places = [scale.index(point) for point in points]
         return len(scale) > len(points), max(places) - min(places), len(scale) != 5, len(scale)
 

@@ -6,40 +6,41 @@ from datetime import datetime
 import polars as pl
 
 from loadstone.base.words import name_words
+from loadstone.tables.name_hints import DATE_SUFFIXES, DATE_WORDS, NOT_DATE_WORDS
 from loadstone.tables.table import Column
 
 _DAY_ZERO = datetime(1899, 12, 30)
 _SERIALS = (3_654, 73_050)  # 1910 to 2099, which leaves out years and small counts
 _DIGITS = (1900_01_01, 2099_12_31)
-_DATE_WORDS = {"date", "datum", "fecha", "dob", "birthdate", "birthday", "datetime", "timestamp"}
-_OTHER_WORDS = {"to", "days", "since", "count", "amount", "price", "spend", "sales", "value", "balance"}
+
+
+def _is_named_as_date(name: str) -> bool:
+    words = {word.casefold() for word in name_words(name)}
+    return any(word in DATE_WORDS or word.endswith(DATE_SUFFIXES) for word in words) and not words & NOT_DATE_WORDS
 
 
 def holds_date_numbers(cells: pl.Series, wanted: Column | None) -> bool:
     """Whether a column is named like a date, or is wanted as one, and has numbers that could be dates."""
-    words = {word.casefold() for word in name_words(cells.name)}
-    is_named = any(word in _DATE_WORDS or word.endswith("datum") for word in words) and not words & _OTHER_WORDS
-    if not (wanted.kind == "date" if wanted else is_named) or not (
-        cells.dtype.is_numeric() or cells.dtype == pl.String
-    ):
+    is_candidate = wanted.kind == "date" if wanted else _is_named_as_date(cells.name)
+    if not is_candidate or not (cells.dtype.is_numeric() or cells.dtype == pl.String):
         return False
     if cells.dtype == pl.String:
         cells = cells.str.strip_chars().str.replace(",", ".", literal=True)
     numbers = cells.cast(pl.Float64, strict=False).drop_nulls().drop_nans().to_frame("number")
-    return numbers.select(_moment(pl.col("number")).is_not_null().mean() >= 0.9).item() is True
+    return numbers.select(_as_datetime(pl.col("number")).is_not_null().mean() >= 0.9).item() is True
 
 
 def with_date_numbers(levels: pl.DataFrame, positions: Sequence[int]) -> pl.DataFrame:
-    """In the columns at `positions`, a number that can be a date is one."""
+    """`levels` in which a number that can be a date is one, for the columns at `positions`."""
     if not positions:
         return levels
-    moment = pl.when(pl.col("column").is_in(positions)).then(_moment(pl.coalesce("point", "comma")))
+    date = pl.when(pl.col("column").is_in(positions)).then(_as_datetime(pl.coalesce("point", "comma")))
     return levels.with_columns(
-        pl.when(moment.is_null()).then(pl.col("point", "comma")).name.keep(), plain=pl.coalesce("plain", moment)
+        pl.when(date.is_null()).then(pl.col("point", "comma")).name.keep(), plain=pl.coalesce("plain", date)
     )
 
 
-def _moment(number: pl.Expr) -> pl.Expr:
+def _as_datetime(number: pl.Expr) -> pl.Expr:
     days = pl.when(number.is_between(*_SERIALS)).then(number)
     digits = pl.when(number.is_between(*_DIGITS) & (number == number.floor())).then(number).cast(pl.Int64)
     return pl.coalesce(

@@ -11,24 +11,25 @@ from typing import Any
 
 import polars as pl
 
-from loadstone.base.errors import DataError, NoRowsError, OptionError
+from loadstone.base.errors import DataError, OptionError
 from loadstone.base.mentions import mention
+from loadstone.tables.check_types import UNREADABLE_CHARACTERS
 from loadstone.tables.options import ReadOptions
-from loadstone.tables.raw import Document, Raw, numbered_from
+from loadstone.tables.raw import Document, RawTable, empty_file, numbered_from
 from loadstone.tables.readers import limits
 from loadstone.tables.table import Note, Origin
 
 SAMPLE_BYTES = 64 * 1024
 SNIFFED_LINES = 60
-PIECE_BYTES = 256 * 1024  # decoded at a time, so that no copy of a long file is held as text
+DECODED_BYTES = 256 * 1024  # at a time, so that no copy of a long file is held as text
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r?\n', re.IGNORECASE)
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _LONE_NUMBERS = re.compile(r"\d*[^,\n\d][^,\n]*\n(?:(?:-?\d+(?:,\d+)?)?\r?\n)+[-\d,\r]*")
 
 
-@dataclass(frozen=True)
-class Delimited:
+@dataclass(frozen=True, kw_only=True)
+class DelimitedText:
     """UTF-8 text whose dialect is known."""
 
     data: bytes
@@ -37,7 +38,7 @@ class Delimited:
     notes: tuple[Note, ...]
 
     def scan(self, dtypes: Sequence[type[pl.DataType]], **settings: Any) -> pl.LazyFrame:
-        """Columns are named by their position."""
+        """A lazy frame of the rows, with columns named by their position."""
         limits.check_width(len(dtypes), self.origin.name)
         return pl.scan_csv(
             self.data,
@@ -50,15 +51,17 @@ class Delimited:
             **settings,
         )
 
-    def sheet(self) -> Raw:
+    def sheet(self) -> RawTable:
+        """Every row as strings, before any header is found."""
         cells = _parse(self)
-        return Raw(cells, self.origin, numbered_from(1, cells.height), self.notes)
+        return RawTable(cells=cells, origin=self.origin, row_numbers=numbered_from(1, cells.height), notes=self.notes)
 
 
-def read_text(document: Document, options: ReadOptions) -> Delimited:
+def read_text(document: Document, options: ReadOptions) -> DelimitedText:
+    """A text file, unpacked and in UTF-8, with its separator and quoting."""
     data, notes = _as_utf8(_unpacked(document), options.encoding, document.name)
     if not data or data.isspace():
-        raise NoRowsError(f"{document.name} is empty. Check that the export finished, and save it again.")
+        raise empty_file(document.name)
     head = data[:SAMPLE_BYTES]
     if len(_CONTROL_BYTES.findall(head)) > len(head) / 100:
         raise DataError(
@@ -83,7 +86,7 @@ def read_text(document: Document, options: ReadOptions) -> Delimited:
         data = data.replace(mark + b' "', mark + b'"')
     # Unless some cell opens with a quote, a quote is an inch mark.
     quoting = b'"' in data and (data.startswith(b'"') or mark + b'"' in data or b'\n"' in data)
-    return Delimited(data, document.origin("text", separator), quoting, tuple(notes))
+    return DelimitedText(data=data, origin=document.origin("text", separator), quoting=quoting, notes=tuple(notes))
 
 
 def _unpacked(document: Document) -> bytes:
@@ -117,7 +120,7 @@ def _as_utf8(data: bytes, label: str | None, name: str) -> tuple[bytes, list[Not
         label = chardetng_py.detect(b"".join(accented) + b"\n", allow_utf8=True)
 
     def decoded() -> Any:
-        pieces = (data[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
+        pieces = (data[start : start + DECODED_BYTES] for start in range(0, len(data), DECODED_BYTES))
         return webencodings.iter_decode(pieces, _look_up_encoding(label))
 
     texts, encoding = decoded()
@@ -130,19 +133,18 @@ def _as_utf8(data: bytes, label: str | None, name: str) -> tuple[bytes, list[Not
             lost += text.count("\ufffd")
             recoded.write(text.encode())
         data = recoded.getvalue()
-    advice = f"If letters look wrong, name the right encoding with {mention('encoding')}."
     notes = []
     if encoding.name != "utf-8":
-        notes.append(Note("encoding", f"The text was read as {encoding.name}.", advice=advice))
+        notes.append(Note("encoding", f"The text was read as {encoding.name}.", advice=UNREADABLE_CHARACTERS.advice))
     if lost:
         line = data.count(b"\n", 0, data.index("\ufffd".encode())) + 1
         problem = f"{name} has characters that are not valid {encoding.name} ({lost:,}, from line {line:,})."
-        notes.append(Note("unreadable_characters", problem, warning=True, advice=advice))
+        notes.append(Note.caution(UNREADABLE_CHARACTERS, problem))
     return data, notes
 
 
 def _look_up_encoding(label: str) -> object:
-    """A web label such as windows-1252, or one of Python's such as cp850."""
+    """The encoding that a web label such as windows-1252 names, or one of Python's such as cp850."""
     import webencodings
 
     if known := webencodings.lookup(label):
@@ -181,7 +183,7 @@ def _sniff(sample: str) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else max(present, key=sample.count)
 
 
-def _parse(text: Delimited) -> pl.DataFrame:
+def _parse(text: DelimitedText) -> pl.DataFrame:
     data, separator, name = text.data, text.origin.separator, text.origin.name
     try:
         try:

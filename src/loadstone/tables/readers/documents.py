@@ -5,13 +5,13 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from loadstone.base.errors import DataError, NoRowsError
+from loadstone.base.errors import DataError
 from loadstone.tables.options import ReadOptions
-from loadstone.tables.raw import Document, Raw
+from loadstone.tables.raw import Document, RawTable, empty_file
 from loadstone.tables.readers import frames
 from loadstone.tables.readers.delimited import read_text
 from loadstone.tables.readers.labelled import read_labelled
-from loadstone.tables.readers.large_text import read_long
+from loadstone.tables.readers.large_text import read_large_text
 from loadstone.tables.readers.layout import find_table
 from loadstone.tables.table import Column
 
@@ -29,8 +29,13 @@ _OTHER_FORMATS = {
 }
 
 
+def expanded_path(source: str | os.PathLike[str]) -> Path:
+    """A path with the home folder in place of a leading ~."""
+    return Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on ~$book.xlsx)
+
+
 def document_at(source: str | os.PathLike[str]) -> Document:
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on ~$book.xlsx)
+    path = expanded_path(source)
     try:
         if path.exists() and not path.is_file():
             raise DataError(f"{path} is not an ordinary file. Save the table to a file, or pipe it in and give -.")
@@ -44,10 +49,11 @@ def document_at(source: str | os.PathLike[str]) -> Document:
         ) from error
 
 
-def read_document(document: Document, options: ReadOptions, expected: Mapping[str, Column]) -> Raw:
+def read_document(document: Document, options: ReadOptions, expected: Mapping[str, Column]) -> RawTable:
+    """The named cells of a file, whose format is told by its first bytes or else its suffix."""
     start, suffix = document.content[:16], Path(document.name).suffix.lower()
     if not start:
-        raise NoRowsError(f"{document.name} is empty. Check that the export finished, and save it again.")
+        raise empty_file(document.name)
     for signature, what in _OTHER_FORMATS.items():
         if start.startswith(signature):
             raise DataError(f"{document.name} is {what}, which cannot be read. Save it as CSV or Excel.")
@@ -62,4 +68,4 @@ def read_document(document: Document, options: ReadOptions, expected: Mapping[st
     if start.startswith(b"PAR1\x15") or suffix in (".parquet", ".pq"):
         return frames.read_parquet(document)
     text = read_text(document, options)
-    return read_long(text, options, expected) or find_table(text.sheet(), options.header_row)
+    return read_large_text(text, options, expected) or find_table(text.sheet(), options.header_row)

@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from loadstone.tables.check_types import POSSIBLE_TOTAL
 from loadstone.tables.parsers.numbers import with_number_readings
 from loadstone.tables.raw import name_rows
 from loadstone.tables.table import Note
@@ -26,6 +27,7 @@ _FOOTNOTE = re.compile(
 
 
 def filled(row: Row) -> list[str]:
+    """The cells of a row that are not blank, stripped."""
     return [text for cell in row if cell and (text := cell.strip())]
 
 
@@ -45,7 +47,7 @@ def trim_footer(cells: pl.DataFrame, rows: pl.Series) -> tuple[int, list[Note]]:
         if _is_labelled_total(last, above):
             if not _is_summary(last, above) and number == rows[height - 2] + 1:
                 text = f"Row {number:,} is labelled {label!r}, but is not the sum of the rest. It was kept."
-                notes.append(Note("possible_total", text, True, "Delete the row if it is not data."))
+                notes.append(Note.caution(POSSIBLE_TOTAL, text))
                 break
             notes.append(Note("total_row", f"Skipped {name_rows([number])} ({label!r}), a row of totals."))
         elif _is_footnote(last, above, _follows_blank_row(rows[:height])):
@@ -90,7 +92,7 @@ def _is_summary(row: Row, above: pl.DataFrame) -> bool:
     return False
 
 
-def _is_footnote(row: Row, above: pl.DataFrame, set_apart: bool) -> bool:
+def _is_footnote(row: Row, above: pl.DataFrame, after_blank_row: bool) -> bool:
     texts, recent = filled(row), above.tail(20).rows()
     usual_size = max(len(filled(other)) for other in recent)
     position = [(cell or "").strip() for cell in row].index(texts[0])
@@ -98,8 +100,10 @@ def _is_footnote(row: Row, above: pl.DataFrame, set_apart: bool) -> bool:
         return False
     labels = [other[position] or "" for other in recent if len(filled(other)) == usual_size]
     if _FOOTNOTE.match(texts[0]) and not any(map(_FOOTNOTE.match, labels)):
-        return len(texts) < usual_size or (set_apart and not any(map(is_figure, texts[1:])))
+        return len(texts) < usual_size or (after_blank_row and not any(map(is_figure, texts[1:])))
     # Otherwise only a lone sentence, well past the length of the labels above it.
     extra_words = len(texts[0].split()) - max(len(label.split()) for label in labels)
-    among_figures = all(is_figure(label.strip()) for label in labels)
-    return len(texts) == 1 and extra_words >= (1 if among_figures else 3 if set_apart else 4)
+    fewest_extra = 3 if after_blank_row else 4
+    if all(is_figure(label.strip()) for label in labels):
+        fewest_extra = 1
+    return len(texts) == 1 and extra_words >= fewest_extra

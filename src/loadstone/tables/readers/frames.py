@@ -1,25 +1,27 @@
 """Sources whose columns already have names and types: Parquet, Polars and pandas."""
 
 import io
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import polars as pl
 
-from loadstone.base.errors import DataError, NoRowsError
-from loadstone.tables.raw import Document, Raw, numbered_from, spell, unique_names
+from loadstone.base.errors import DataError
+from loadstone.tables.name_hints import UNNAMED_INDEX
+from loadstone.tables.raw import Document, RawTable, cell_text, no_rows_in, numbered_from, unique_names
 from loadstone.tables.readers import limits
+from loadstone.tables.readers.pandas_columns import from_pandas
 from loadstone.tables.table import Origin
 
 FRAME_NAME = "the data frame"
-_UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
 @contextmanager
-def as_parquet(name: str) -> Iterator[None]:
+def parquet_errors(name: str) -> Iterator[None]:
+    """Turns any failure of Polars to read a Parquet file into a `DataError`."""
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
@@ -27,61 +29,50 @@ def as_parquet(name: str) -> Iterator[None]:
         raise DataError(f"{name} is damaged, or is not Parquet ({reason}). Export it again.") from error
 
 
-def read_parquet(document: Document) -> Raw:
-    with as_parquet(document.name):
+def read_parquet(document: Document) -> RawTable:
+    with parquet_errors(document.name):
         scan = pl.scan_parquet(io.BytesIO(document.content))
         limits.check_width(len(scan.collect_schema()), document.name)
         frame = scan.collect()
     return parquet_cells(frame, document.origin("parquet"))
 
 
-def parquet_cells(frame: pl.DataFrame, origin: Origin) -> Raw:
-    """Without the row numbers that pandas and Dask save for an index that has no name."""
-    columns = [c for c in frame if not (c.dtype.is_integer() and _UNNAMED_INDEX.fullmatch(c.name))]
+def parquet_cells(frame: pl.DataFrame, origin: Origin) -> RawTable:
+    """A Parquet file's cells, without the row numbers that pandas and Dask save for an index that has no name."""
+    columns = [c for c in frame if not (c.dtype.is_integer() and UNNAMED_INDEX.fullmatch(c.name))]
     return named_cells(columns, [column.name for column in columns], origin)
 
 
-def read_polars(frame: pl.DataFrame | pl.LazyFrame) -> Raw:
+def read_polars(frame: pl.DataFrame | pl.LazyFrame) -> RawTable:
     frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
     return named_cells(frame.get_columns(), frame.columns, Origin(FRAME_NAME, "polars"))
 
 
-def read_pandas(frame: Any) -> Raw:
-    levels = [(name, level) for level, name in enumerate(frame.index.names) if name is not None]
+def read_pandas(frame: Any) -> RawTable:
+    """The cells of a pandas frame. Named levels of its index are columns too."""
     labelled = [
         (name, frame.index.get_level_values(level).to_series())
-        for name, level in levels
-        if name not in list(frame.columns)
+        for level, name in enumerate(frame.index.names)
+        if name is not None and name not in list(frame.columns)
     ]
     labelled += frame.items()
-    exact = [set[str]() for _ in labelled]
-    columns = [_from_pandas(values, found) for (_, values), found in zip(labelled, exact, strict=True)]
-    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name, _ in labelled]
+    names, columns, exact = [], [], []
+    for name, values in labelled:
+        spellings = set[str]()
+        names.append(" ".join(map(str, name)) if isinstance(name, tuple) else str(name))
+        columns.append(from_pandas(values, partial(_objects_as_text, exact=spellings)))
+        exact.append(spellings)
     return named_cells(columns, names, Origin(FRAME_NAME, "pandas", frame=frame), exact)
 
 
-def _from_pandas(values: Any, exact: set[str]) -> pl.Series:
-    """Goes through NumPy and lists, because Polars' own conversion needs pyarrow."""
-    kind, gaps = values.dtype.kind, values.isna().to_numpy()
-    if kind in "iufb" and not hasattr(values.dtype, "categories"):
-        plain = {"i": "int64", "u": "uint64", "f": "float64", "b": "bool"}[kind]
-        array = values.to_numpy(plain, na_value=plain != "bool" and 0) if gaps.any() else values.to_numpy(plain)
-        return pl.Series(array).scatter(gaps.nonzero()[0], None) if gaps.any() else pl.Series(array)
-    if kind == "M" and hasattr(values.dt, "tz_convert"):
-        naive = values if getattr(values.dtype, "tz", None) is None else values.dt.tz_convert(None)
-        return pl.Series(naive.to_numpy().astype("datetime64[us]"))
-    objects = values.to_numpy(dtype=object, copy=True)
-    objects[gaps] = None
+def _objects_as_text(objects: Any, exact: set[str]) -> pl.Series:
     if sys.modules["pandas"].api.types.infer_dtype(objects) == "string":
         return pl.Series(objects.tolist(), dtype=pl.String)
-    return pl.Series([spell(value, exact) for value in objects], dtype=pl.String)
+    return pl.Series([cell_text(value, exact) for value in objects], dtype=pl.String)
 
 
-def no_rows_in(name: str) -> NoRowsError:
-    return NoRowsError(f"There are no rows of data in {name}. Check the step that produced it.")
-
-
-def named_cells(columns: list[pl.Series], given: list[str], origin: Origin, exact: Sequence[set[str]] = ()) -> Raw:
+def named_cells(columns: list[pl.Series], given: list[str], origin: Origin, exact: Sequence[set[str]] = ()) -> RawTable:
+    """Columns under unique names, once they are known to have rows and to be within the limits."""
     limits.check_width(len(columns), origin.name)
     names, notes = unique_names(given)
     cells = pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)])
@@ -89,4 +80,5 @@ def named_cells(columns: list[pl.Series], given: list[str], origin: Origin, exac
         raise no_rows_in(origin.name)
     rows = numbered_from(1, cells.height)
     limits.check_cell_length(cells, rows, origin.name)
-    return Raw(cells, origin, rows, notes, dict(zip(names, exact, strict=False)))
+    spellings = dict(zip(names, exact, strict=False))
+    return RawTable(cells=cells, origin=origin, row_numbers=rows, notes=notes, exact_spellings=spellings)

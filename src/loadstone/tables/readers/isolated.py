@@ -9,12 +9,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from loadstone.base.errors import DataError, OptionError
-from loadstone.tables.raw import Document, Raw
+from loadstone.tables.raw import Document, RawTable
 from loadstone.tables.readers import limits
 
 
-def read_in_subprocess(reader: Callable[[Document], Raw], document: Document, trouble: str, advice: str) -> Raw:
-    """What `reader` gives. If it fails in any way but with a message of ours, the file has that `trouble`."""
+def read_in_subprocess(
+    reader: Callable[[Document], RawTable], document: Document, trouble: str, advice: str
+) -> RawTable:
+    """The result of `reader`. Any failure but an error of ours becomes a `DataError` with `trouble` and `advice`."""
     try:
         child = subprocess.run(
             [sys.executable, "-P", "-m", __name__],
@@ -26,13 +28,15 @@ def read_in_subprocess(reader: Callable[[Document], Raw], document: Document, tr
         outcome = pickle.loads(child.stdout) if child.returncode == 0 else "its reader stopped"
     except subprocess.TimeoutExpired:
         outcome = "its reader did not finish"
-    if isinstance(outcome, Raw):
+    if isinstance(outcome, RawTable):
         return replace(outcome, origin=replace(outcome.origin, path=document.path))
-    raise outcome if isinstance(outcome, Exception) else DataError(f"{document.name} {trouble} ({outcome}). {advice}")
+    if isinstance(outcome, Exception):
+        raise outcome
+    raise DataError(f"{document.name} {trouble} ({outcome}). {advice}")
 
 
 def _limit_memory() -> None:
-    """A size that a damaged file claims should fail to be allocated, not exhaust the machine."""
+    """Caps this process's memory, so that a size claimed by a damaged file cannot exhaust the machine."""
     if sys.platform == "linux":
         import resource
 
@@ -43,8 +47,8 @@ def _limit_memory() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (most, most))
 
 
-def _serve() -> None:
-    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+def _run_reader() -> None:
+    output, sys.stdout = sys.stdout.buffer, sys.stderr
     reader, document = pickle.load(sys.stdin.buffer)
     _limit_memory()
     try:
@@ -53,8 +57,8 @@ def _serve() -> None:
         outcome = error
     except Exception as error:  # bad bytes surface as almost any kind of error
         outcome = str(error).partition("\n")[0][:200] or type(error).__name__
-    pickle.dump(outcome, answers)
+    pickle.dump(outcome, output)
 
 
 if __name__ == "__main__":
-    _serve()
+    _run_reader()

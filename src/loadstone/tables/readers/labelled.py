@@ -12,41 +12,38 @@ import polars as pl
 
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, name_words
+from loadstone.tables.name_hints import NOMINAL_TOPICS
 from loadstone.tables.parsers.rating_words import is_no_answer, is_rating_word, point_key
-from loadstone.tables.raw import LARGEST_EXACT, Document, Raw, is_within
+from loadstone.tables.raw import LARGEST_EXACT, Document, RawTable, is_within
 from loadstone.tables.readers.frames import named_cells
 from loadstone.tables.readers.isolated import read_in_subprocess
 from loadstone.tables.table import Column, Note
 
 Program = Literal["spss", "stata"]
 
-_UNORDERED_TOPICS = re.compile(
-    r"\b(gender|sex|region|country|nationality|state|province|city|race|ethnicity|religion|marital|occupation"
-    r"|industry|sector|department|language|party|brand|channel|geschlecht|bundesland|sexe|sexo|pays|país)\b"
-)
-_UNORDERED_LEVELS = re.compile(r"(fe)?male|(wo)?man|married|divorced|widowed|north|south|east|west|other( \(.*\))?")
+_NOMINAL_LEVELS = re.compile(r"(fe)?male|(wo)?man|married|divorced|widowed|north|south|east|west|other( \(.*\))?")
 _DEGREES = re.compile(r"\d|\b(very|not|low|high|less|more|small|large|little|some|never|strong|weak|sehr|très|muy)")
 
 
-def read_labelled(document: Document, program: Program, encoding: str | None) -> Raw:
+def read_labelled(document: Document, program: Program, encoding: str | None) -> RawTable:
     trouble = f"is damaged, or is not {'an SPSS' if program == 'spss' else 'a Stata'} file"
     advice = f"Save it again, or if its text is the trouble, give {mention('encoding')}."
     return read_in_subprocess(partial(_read, program, encoding), document, trouble, advice)
 
 
-def _read(program: Program, encoding: str | None, document: Document) -> Raw:
+def _read(program: Program, encoding: str | None, document: Document) -> RawTable:
     import pyreadstat
 
     read = pyreadstat.read_sav if program == "spss" else pyreadstat.read_dta
-    frame, about = read(io.BytesIO(document.content), output_format="polars", user_missing=True, encoding=encoding)
+    frame, metadata = read(io.BytesIO(document.content), output_format="polars", user_missing=True, encoding=encoding)
     cells, values, described, declared = [], [], [], 0
     for stored in frame:
         shown, value = _split_letters(stored)
-        codes = [(gap["lo"], gap["hi"]) for gap in about.missing_ranges.get(stored.name, ())]
-        column = _describe(stored.name, about, codes if value.dtype.is_numeric() else [])
+        codes = [(gap["lo"], gap["hi"]) for gap in metadata.missing_ranges.get(stored.name, ())]
+        column = _describe(stored.name, metadata, codes if value.dtype.is_numeric() else [])
         if value.dtype == pl.String:
             value = value.replace([low for low, _ in codes], None) if codes else value
-            words = about.variable_value_labels.get(stored.name)
+            words = metadata.variable_value_labels.get(stored.name)
             value = value.replace({str(code): word for code, word in words.items()}) if words else value
         elif column.missing_ranges:
             value = value.set(is_within(value, column.missing_ranges), None)
@@ -60,7 +57,7 @@ def _read(program: Program, encoding: str | None, document: Document) -> Raw:
         raw,
         notes=(*raw.notes, Note("declared_missing", text)) if declared else raw.notes,
         values={name: value.alias(name) for name, value in zip(raw.cells.columns, values, strict=True)},
-        described=dict(zip(raw.cells.columns, described, strict=True)),
+        metadata=dict(zip(raw.cells.columns, described, strict=True)),
     )
 
 
@@ -75,36 +72,37 @@ def _split_letters(stored: pl.Series) -> tuple[pl.Series, pl.Series]:
 
 
 def _whole_if_possible(cells: pl.Series) -> pl.Series:
-    """Both programs store the code 3 as 3.0."""
+    """Integers in place of floats that are all whole, since both programs store the code 3 as 3.0."""
     is_whole = cells.dtype.is_float() and ((cells == cells.floor()) & (cells.abs() < 9 * LARGEST_EXACT)).all()
     return cells.cast(pl.Int64) if is_whole else cells
 
 
-def _describe(name: str, about: Any, codes: Sequence[tuple[float, float]]) -> Column:
+def _describe(name: str, metadata: Any, codes: Sequence[tuple[float, float]]) -> Column:
+    """A column's label, value labels and missing codes, from pyreadstat's metadata."""
     largest = sys.float_info.max  # for LOWEST and HIGHEST, since a saved model cannot hold infinity
     ranges = tuple((max(-largest, float(low)), min(largest, float(high))) for low, high in codes)
-    given = about.variable_value_labels.get(name, {})
+    given = metadata.variable_value_labels.get(name, {})
     words = {float(code): str(word) for code, word in given.items() if isinstance(code, int | float)}
-    label = " ".join((about.column_names_to_labels.get(name) or "").split())
+    label = " ".join((metadata.column_names_to_labels.get(name) or "").split())
     answers = {code: word for code, word in words.items() if not any(low <= code <= high for low, high in ranges)}
     return Column(
         name,
         "number",
         label=label,
         value_labels=tuple(sorted(words.items())),
-        is_nominal=_names_categories(name, label, answers),
+        is_nominal=_is_nominal(name, label, answers),
         missing_ranges=ranges,
     )
 
 
-def _names_categories(name: str, label: str, words: Mapping[float, str]) -> bool:
+def _is_nominal(name: str, label: str, words: Mapping[float, str]) -> bool:
     """Whether codes clearly have no order. SPSS calls nearly anything nominal, so only the words count."""
     keys = [key for word in words.values() if not is_no_answer(key := point_key(word))]
     if len(keys) < 2 or any(map(is_rating_word, keys)):
         return False
-    if sum(_UNORDERED_LEVELS.fullmatch(key) is not None for key in keys) >= 2:
+    if sum(_NOMINAL_LEVELS.fullmatch(key) is not None for key in keys) >= 2:
         return True
     if any(map(_DEGREES.search, keys)) or {"yes", "no"} & set(keys):
         return False
     topic = " ".join([*name_words(name), label if len(label.split()) <= 4 else ""]).casefold()
-    return _UNORDERED_TOPICS.search(topic) is not None or any(map(_UNORDERED_LEVELS.fullmatch, keys))
+    return NOMINAL_TOPICS.search(topic) is not None or any(map(_NOMINAL_LEVELS.fullmatch, keys))

@@ -1,4 +1,4 @@
-"""The quick way through a long text file: its bare numbers and dates are parsed without being held as text.
+"""The fast path for a large text file: its bare numbers and dates are parsed without being held as text.
 
 The file's two ends are read in the ordinary way, and only nominate columns. Every row must then fit.
 """
@@ -10,22 +10,23 @@ from functools import partial
 import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
+from loadstone.tables.check_types import LONG_ROWS, POSSIBLE_TOTAL
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.parsers.casts import GAP_SPELLINGS, cast_numbers
 from loadstone.tables.parsers.columns import wanted_kinds
-from loadstone.tables.raw import Raw, numbered_from
+from loadstone.tables.raw import RawTable, numbered_from
 from loadstone.tables.readers import limits
-from loadstone.tables.readers.delimited import Delimited
+from loadstone.tables.readers.delimited import DelimitedText
 from loadstone.tables.readers.footer import is_figure
 from loadstone.tables.readers.layout import find_table
 from loadstone.tables.table import Column
 
 END_BYTES = 128 * 1024
 FEWEST_END_ROWS = 200
-_NOTES_ON_THE_BODY = {"possible_total", "long_rows"}
+_NOTES_ON_THE_BODY = {POSSIBLE_TOTAL.code, LONG_ROWS.code}
 
 
-def read_long(text: Delimited, options: ReadOptions, expected: Mapping[str, Column]) -> Raw | None:
+def read_large_text(text: DelimitedText, options: ReadOptions, expected: Mapping[str, Column]) -> RawTable | None:
     """The table, or nothing if the file is short or needs a closer look."""
     if len(text.data) < 8 * END_BYTES:
         return None
@@ -34,14 +35,14 @@ def read_long(text: Delimited, options: ReadOptions, expected: Mapping[str, Colu
     try:
         sample = find_table(ends.sheet(), options.header_row)
         names, skipped = sample.cells.columns, sample.row_numbers[0] - 1
-        is_regular = sample.cells.height >= FEWEST_END_ROWS and _cells(ends, names, skipped).equals(sample.cells)
+        is_regular = sample.cells.height >= FEWEST_END_ROWS and _text_cells(ends, names, skipped).equals(sample.cells)
         if not is_regular or any(note.code in _NOTES_ON_THE_BODY for note in sample.notes):
             return None
         wanted = wanted_kinds(names, options, expected)
         as_text = {name for name, column in wanted.items() if column.kind not in ("number", "date")}
         # Under a name that is no figure, a repeated header cannot pass for data.
         candidates = [cells for cells in sample.cells if cells.name not in as_text and not is_figure(cells.name)]
-        parsed = _parse(text, names, skipped, candidates, options)
+        parsed = _parse(text, candidates, options, names=names, skipped=skipped)
     except (pl.exceptions.PolarsError, DataError, OptionError):
         return None
     if parsed is None:
@@ -49,34 +50,41 @@ def read_long(text: Delimited, options: ReadOptions, expected: Mapping[str, Colu
     cells, marks = parsed
     rows = numbered_from(skipped + 1, cells.height)
     limits.check_cell_length(cells, rows, text.origin.name)
-    return replace(sample, cells=cells, row_numbers=rows, marks=marks, spelt=partial(_cells, text, names, skipped))
+    return replace(
+        sample,
+        cells=cells,
+        row_numbers=rows,
+        decimal_marks=marks,
+        cells_as_text=partial(_text_cells, text, names, skipped),
+    )
 
 
-def _cells(text: Delimited, names: list[str], skipped: int) -> pl.DataFrame:
+def _text_cells(text: DelimitedText, names: list[str], skipped: int) -> pl.DataFrame:
     cells = text.scan([pl.String] * len(names), skip_rows=skipped).collect()
     cells.columns = names
     return cells
 
 
 def _parse(
-    text: Delimited, names: list[str], skipped: int, candidates: list[pl.Series], options: ReadOptions
+    text: DelimitedText, candidates: list[pl.Series], options: ReadOptions, *, names: list[str], skipped: int
 ) -> tuple[pl.DataFrame, dict[str, str]] | None:
     """The rows, and the decimal mark of each column of fractions."""
-    mark, fractions = _fractions(candidates, options)
+    mark, numbers = _bare_numbers(candidates, options)
     # With decimal commas Polars would still take 1.234 for a fraction.
     is_direct = mark == "." or (text.origin.separator != "," and b"." not in text.data)
     dtypes: list[type[pl.DataType]] = [pl.String] * len(names)
-    casts, unfit, typed, marks, gaps = [], [], [], {}, dict[str, str]()
+    casts, unfit, typed = [], [], []
+    marks, gaps = {}, dict[str, str]()
     for cells in candidates:
         position = names.index(cells.name)
         column, is_gap = pl.col(str(position)), cells.is_in(GAP_SPELLINGS)
         values, spellings = cells.filter(~is_gap), cells.filter(is_gap).unique()
         if values.is_empty() or len(spellings) > 1:
             continue
-        if values.str.contains("^(?:0|-?[1-9][0-9]{0,14})$").all():
+        if cells.name in numbers and values.str.contains("^-?[0-9]+$").all():
             casts.append(column.cast(pl.Int64))
             unfit.append(column.str.starts_with("0") & (column != "0"))
-        elif cells.name in fractions:
+        elif numbers.get(cells.name):
             marks[cells.name] = mark
             if is_direct:
                 dtypes[position] = pl.Float64
@@ -101,9 +109,11 @@ def _parse(
     return frame, marks
 
 
-def _fractions(columns: list[pl.Series], options: ReadOptions) -> tuple[str, set[str]]:
-    """A decimal mark, and the columns that prove it."""
+def _bare_numbers(columns: list[pl.Series], options: ReadOptions) -> tuple[str, dict[str, str]]:
+    """A decimal mark, and the columns that `cast_numbers` accepts, each with that mark if it proves it."""
+    numbers: dict[str, str] = {}
     for mark in options.decimal or ".,":
-        if proven := {name for name, (_, shown) in cast_numbers(columns, mark, False).items() if shown}:
-            return mark, proven
-    return ".", set()
+        numbers = {name: shown for name, (_, shown) in cast_numbers(columns, mark, is_certain=False).items()}
+        if any(numbers.values()):
+            return mark, numbers
+    return ".", numbers

@@ -10,7 +10,8 @@ import polars as pl
 from loadstone.base.errors import NoRowsError, OptionError
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, quoted, shortened
-from loadstone.tables.raw import Raw, name_rows, unique_names
+from loadstone.tables.check_types import LONG_ROWS, NO_HEADER, UNITS_ROW
+from loadstone.tables.raw import RawTable, empty_file, name_rows, unique_names
 from loadstone.tables.readers import limits
 from loadstone.tables.readers.footer import Row, filled, is_figure, trim_footer
 from loadstone.tables.readers.subheader import find_subheader, is_surveymonkey
@@ -18,24 +19,23 @@ from loadstone.tables.table import Column, Note
 
 HEAD_ROWS = 60
 _YEAR = re.compile(r"(19|20)\d\d")
-_HEADER_ADVICE = f"If that is wrong, give the row of column names with {mention('header_row')} (0 for none)."
 
 
-def find_table(sheet: Raw, header_row: int | None) -> Raw:
+def find_table(sheet: RawTable, header_row: int | None) -> RawTable:
     """The data rows of `sheet`, under their column names."""
     name, notes = sheet.origin.name, list(sheet.notes)
     limits.check_cell_length(sheet.cells, sheet.row_numbers, name)
     cells, rows = _without(sheet.cells, sheet.row_numbers, _rows_like(sheet.cells, [""] * sheet.cells.width))
     if cells.is_empty():
-        raise NoRowsError(f"{name} is empty. Check that the export finished, and save it again.")
+        raise empty_file(name)
     start, has_header = _locate_header(cells, rows, header_row, name)
     if start:
         text = f"Skipped {name_rows(rows[:start])} above the table."
-        notes.append(Note("title_rows", text, advice=_HEADER_ADVICE))
+        notes.append(Note("title_rows", text, advice=NO_HEADER.advice))
     header = [(cell or "").strip() if has_header else "" for cell in cells.row(start)]
     if not has_header and header_row is None:
         text = f"Row {rows[start]} looks like data, so the columns were named column_1, column_2 and so on."
-        notes.append(Note("no_header", text, warning=True, advice=_HEADER_ADVICE))
+        notes.append(Note.caution(NO_HEADER, text))
     cells, rows = cells[start + has_header :], rows[start + has_header :]
     # A row that equals a header such as 1, 2, 3 may well be data.
     in_words = sum(bool(title) and not is_figure(title) for title in header) > 1
@@ -46,8 +46,10 @@ def find_table(sheet: Raw, header_row: int | None) -> Raw:
     if has_header and (below := find_subheader(header, cells)):
         examples = quoted((shortened(cell, 40) for cell in filled(cells.row(0))), most=3)
         text = f"The text in {name_rows(rows[: below.height])} describes the columns, and is not data: {examples}."
-        code = "label_rows" if below.is_sure else "units_row"
-        notes.append(Note(code, text, warning=not below.is_sure, advice="If it is data, correct its values."))
+        if below.is_certain:
+            notes.append(Note("label_rows", text, advice=UNITS_ROW.advice))
+        else:
+            notes.append(Note.caution(UNITS_ROW, text))
         header, labels, cells, rows = below.names, below.labels, cells[below.height :], rows[below.height :]
     if cells.is_empty():
         raise NoRowsError(f"{name} has column names but no rows of data. Check the export, or {mention('header_row')}.")
@@ -57,13 +59,13 @@ def find_table(sheet: Raw, header_row: int | None) -> Raw:
     kept = [i for i, column in enumerate(cells) if header[i] or _has_text(column).any()]
     cells, header = cells[:, kept], [header[i] for i in kept]
     names, name_notes = unique_names(header)
-    exact = {new: sheet.exact.get(old, set()) for old, new in zip(cells.columns, names, strict=True)}
+    exact = {new: sheet.exact_spellings.get(old, set()) for old, new in zip(cells.columns, names, strict=True)}
     cells.columns = names
     if has_header:
         notes += [*name_notes, *_overflow_notes(cells, header, rows)]
-    described = {new: Column(new, "text", label=labels[i]) for new, i in zip(names, kept, strict=True) if labels[i]}
+    metadata = {new: Column(new, "text", label=labels[i]) for new, i in zip(names, kept, strict=True) if labels[i]}
     return replace(
-        sheet, cells=cells, row_numbers=rows, notes=(*notes, *footer_notes), exact=exact, described=described
+        sheet, cells=cells, row_numbers=rows, notes=(*notes, *footer_notes), exact_spellings=exact, metadata=metadata
     )
 
 
@@ -122,17 +124,17 @@ def _is_one_column(head: Sequence[Row]) -> bool:
 def _is_title(head: Sequence[Row], numbers: Sequence[int], width: int) -> bool:
     """Whether the first of these rows stands above the table."""
     cells, following = filled(head[0]), filled(head[1])
-    set_apart = numbers[1] > numbers[0] + 1
+    blank_row_follows = numbers[1] > numbers[0] + 1
     if is_surveymonkey(head[0], head[1]):
         return False
     if cells[0].startswith("# ") and len(cells) != width:
         return True
     if len(cells) >= width:
         names_follow = len(head) > 2 and not any(map(is_figure, following))
-        return set_apart and names_follow and numbers[2] == numbers[1] + 1 and _has_figures(head[2:])
+        return blank_row_follows and names_follow and numbers[2] == numbers[1] + 1 and _has_figures(head[2:])
     if not (head[0][0] or "").strip() and len(cells) == width - 1 and any(map(is_figure, following)):
         return False  # names, with none above the row labels
-    if len(cells) == 1 or len(cells) <= width / 3 or set_apart:
+    if len(cells) == 1 or len(cells) <= width / 3 or blank_row_follows:
         return True
     # A label and its value, or a band of group names, with the column names still to come.
     later = next((i for i, row in enumerate(head) if len(filled(row)) >= width), 0)
@@ -160,6 +162,7 @@ def _is_data(first: Row, below: Sequence[Row]) -> bool:
 
 
 def _overflow_notes(cells: pl.DataFrame, header: Sequence[str], rows: pl.Series) -> list[Note]:
+    """A warning if some rows have cells to the right of the last column name."""
     named = max(position for position, name in enumerate(header, 1) if name)
     if named == cells.width:
         return []
@@ -168,5 +171,4 @@ def _overflow_notes(cells: pl.DataFrame, header: Sequence[str], rows: pl.Series)
         f"There are more cells than column names in {name_rows(long_rows)}. "
         f"They were kept in {count(cells.width - named, 'extra column')}."
     )
-    advice = "A separator inside a value may have shifted the cells after it: check those rows."
-    return [Note("long_rows", text, warning=True, advice=advice)]
+    return [Note.caution(LONG_ROWS, text)]

@@ -21,9 +21,9 @@ def check_width(width: int, name: str) -> None:
 
 def check_cell_length(cells: pl.DataFrame, rows: pl.Series, name: str) -> None:
     too_long = pl.any_horizontal(False, pl.col(pl.String).str.len_bytes() > MOST_CELL_BYTES)
-    if len(found := cells.select(too_long).to_series().arg_true()):
+    if len(positions := cells.select(too_long).to_series().arg_true()):
         raise DataError(
-            f"Row {rows[found[0]]:,} of {name} has a cell longer than the limit of "
+            f"Row {rows[positions[0]]:,} of {name} has a cell longer than the limit of "
             f"{MOST_CELL_BYTES / 1e6:g} MB. Shorten it, or look there for a quote that is never closed."
         )
 
@@ -37,7 +37,7 @@ def check_sheet_area(height: int, width: int, name: str) -> None:
 
 
 def seconds_to_read(size: int) -> float:
-    """Far longer than a sound workbook or SPSS file of this many bytes takes."""
+    """The time limit for reading a workbook or SPSS file of this many bytes: far longer than a sound one takes."""
     return 60 + size / 50_000
 
 

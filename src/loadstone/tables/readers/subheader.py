@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from loadstone.tables.name_hints import SURVEYMONKEY_ID
 from loadstone.tables.parsers.levels import GAPS, GAPS_AMONG_VALUES
 from loadstone.tables.parsers.rating_words import is_no_answer, is_rating_word, point_key
 from loadstone.tables.readers.footer import Row, filled, is_figure
@@ -18,10 +19,12 @@ _SURVEYMONKEY_ANSWERS = ("Response", "Open-Ended Response")
 
 @dataclass(frozen=True)
 class Subheader:
+    """The number of describing rows, and the name and label that they give each column."""
+
     height: int
     names: list[str]
     labels: list[str]
-    is_sure: bool = True
+    is_certain: bool = True  # a row of units is only a guess
 
 
 def find_subheader(header: list[str], cells: pl.DataFrame) -> Subheader | None:
@@ -37,7 +40,7 @@ def find_subheader(header: list[str], cells: pl.DataFrame) -> Subheader | None:
         items = ["" if item in _SURVEYMONKEY_ANSWERS else item for item in first]
         # A question stands above the first of its items only, so the items name those columns.
         in_grid = [not name or not following for name, following in zip(header, [*header[1:], "end"], strict=True)]
-        names = [(item if grid else "") or name for name, item, grid in zip(header, items, in_grid, strict=True)]
+        names = [item if grid and item else name for name, item, grid in zip(header, items, in_grid, strict=True)]
         return Subheader(1, names, items)
     if len(head) < 4 or any(map(is_figure, filled(head[0]))):
         return None
@@ -46,7 +49,7 @@ def find_subheader(header: list[str], cells: pl.DataFrame) -> Subheader | None:
     if _holds_units(first, head[1:20], cells.to_series().null_count() <= 1):
         units = [unit.strip("()[]-") for unit in first]
         labels = [f"{name} ({unit})" if name and unit else "" for name, unit in zip(header, units, strict=True)]
-        return Subheader(1, header, labels, is_sure=False)
+        return Subheader(1, header, labels, is_certain=False)
     return None
 
 
@@ -54,7 +57,7 @@ def is_surveymonkey(header: Row, below: Row) -> bool:
     """Whether these are questions above answer types and grid items, with nothing under the respondent's ID."""
     if filled(below[:1]) or not filled(header[:1]) or any(map(is_figure, filled(below[:4]))):
         return False
-    starts_with_id = "".join(filled(header[:1])).replace(" ", "").lower() == "respondentid"
+    starts_with_id = "".join(filled(header[:1])).replace(" ", "").lower() == SURVEYMONKEY_ID
     return starts_with_id or any(cell in _SURVEYMONKEY_ANSWERS for cell in filled(below))
 
 

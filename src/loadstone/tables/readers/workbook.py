@@ -11,7 +11,8 @@ import python_calamine as calamine
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.mentions import mention
 from loadstone.base.words import quoted, suggestion
-from loadstone.tables.raw import Document, Raw, name_rows, spell
+from loadstone.tables.check_types import STRAY_CELL
+from loadstone.tables.raw import Document, RawTable, cell_text, name_rows
 from loadstone.tables.readers import limits
 from loadstone.tables.readers.isolated import read_in_subprocess
 from loadstone.tables.table import Note, find_name
@@ -19,7 +20,8 @@ from loadstone.tables.table import Note, find_name
 FAR_ROWS = 100  # a lone cell this far below the rest is no part of the table
 
 
-def read_workbook(document: Document, wanted: str | None) -> Raw:
+def read_workbook(document: Document, wanted: str | None) -> RawTable:
+    """The `wanted` sheet, by name or number, or else the first that holds a table."""
     advice = (
         "Open it in a spreadsheet, delete any stray cell far from the table (Ctrl+End finds it) and save it again. "
         "If it is a zip archive, unpack it first."
@@ -27,7 +29,7 @@ def read_workbook(document: Document, wanted: str | None) -> Raw:
     return read_in_subprocess(partial(_read, wanted), document, "is damaged, or is not a workbook", advice)
 
 
-def _read(wanted: str | None, document: Document) -> Raw:
+def _read(wanted: str | None, document: Document) -> RawTable:
     content = io.BytesIO(document.content)
     try:
         if zipfile.is_zipfile(content):
@@ -51,16 +53,22 @@ def _read(wanted: str | None, document: Document) -> Raw:
     notes = [Note("sheet", text, advice=f"Choose another with {mention('sheet')}.")] if others else []
     if strays := _far_rows(rows):
         text = f"Skipped a stray cell far below the table, in {name_rows(strays)}."
-        notes.append(Note("stray_cell", text, True, "If it is data, move it up to the table."))
+        notes.append(Note.caution(STRAY_CELL, text))
         rows = {number: row for number, row in rows.items() if number < strays[0]}
     columns = [values for values in zip(*rows.values(), strict=True) if values.count("") < len(values)]
     limits.check_width(len(columns), document.name)
     exact = {str(position): set[str]() for position in range(len(columns))}
     cells = pl.DataFrame(
-        pl.Series(name, [spell(value, exact[name]) for value in values], pl.String)
+        pl.Series(name, [cell_text(value, exact[name]) for value in values], pl.String)
         for name, values in zip(exact, columns, strict=True)
     )
-    return Raw(cells, document.origin("workbook"), pl.Series("row", list(rows), pl.UInt32), tuple(notes), exact)
+    return RawTable(
+        cells=cells,
+        origin=document.origin("workbook"),
+        row_numbers=pl.Series("row", list(rows), pl.UInt32),
+        notes=tuple(notes),
+        exact_spellings=exact,
+    )
 
 
 def _far_rows(rows: Mapping[int, Sequence[object]]) -> list[int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import polars as pl
 
@@ -28,7 +28,7 @@ def as_typed(table: Table, results: pl.DataFrame) -> pl.DataFrame:
 
 
 def as_given(table: Table, results: pl.DataFrame) -> Any:
-    """For pandas input, that frame plus the results. Otherwise a Polars frame of typed columns."""
+    """The input and then the results: the pandas frame that was given, or else a Polars frame of typed columns."""
     if table.origin.format != "pandas":
         return _beside([_for_python(table, name) for name in table.columns], results)
     import pandas as pd
@@ -61,27 +61,32 @@ def file_name(stem: str, origin: Origin) -> str:
 
 
 def write_frame(rows: pl.DataFrame, origin: Origin, folder: Path, stem: str) -> Path:
-    """Parquet for Parquet input, and otherwise CSV in the input's own dialect."""
+    """Writes Parquet for Parquet input, and otherwise CSV in the input's own dialect. Returns the path."""
     path = folder / file_name(stem, origin)
     try:
         with path.open("wb") as file:
             if origin.format == "parquet":
                 rows.write_parquet(file)
-                return path
-            # Without their names, which Polars would read as patterns if they looked like ^this$.
-            columns = [_for_spreadsheet(column.alias(""), origin.decimal) for column in rows]
-            header = _defused(pl.Series(rows.columns))
-            texts = [header, *(column for column in columns if column.dtype == pl.String)]
-            # Excel needs the mark to show accents, but other programs trip over it.
-            accented = any(text.str.contains(r"[^\x00-\x7f]").any() for text in texts)
-            names, _ = unique_names(header)  # an apostrophe can make one name equal to another
-            sheet = pl.DataFrame([c.alias(name) for c, name in zip(columns, names, strict=True)])
-            looks_like_sylk = names[0].startswith("ID")  # without the mark, Excel takes it for that format
-            sheet.write_csv(file, separator=origin.separator, include_bom=accented or looks_like_sylk)
+            else:
+                _write_csv(rows, origin, file)
     except OSError as error:
         message = f"Cannot write {path} ({error.strerror or error}). Choose another folder, or free up space."
         raise OutputError(message) from error
     return path
+
+
+def _write_csv(rows: pl.DataFrame, origin: Origin, file: BinaryIO) -> None:
+    """Writes CSV that a spreadsheet opens safely, and with its accents."""
+    # Without their names, which Polars would read as patterns if they looked like ^this$.
+    columns = [_for_spreadsheet(column.alias(""), origin.decimal) for column in rows]
+    header = _escape_formulas(pl.Series(rows.columns))
+    texts = [header, *(column for column in columns if column.dtype == pl.String)]
+    # Excel needs the byte order mark to show accents, but other programs trip over it.
+    accented = any(text.str.contains(r"[^\x00-\x7f]").any() for text in texts)
+    names, _ = unique_names(header)  # an apostrophe can make one name equal to another
+    sheet = pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)])
+    looks_like_sylk = names[0].startswith("ID")  # without the mark, Excel takes it for that format
+    sheet.write_csv(file, separator=origin.separator, include_bom=accented or looks_like_sylk)
 
 
 def _names_beside(inputs: Sequence[str], results: Sequence[str]) -> list[str]:
@@ -121,11 +126,11 @@ def _for_spreadsheet(column: pl.Series, decimal: str) -> pl.Series:
         return column if decimal == "." else column.cast(pl.String).str.replace(".", ",", literal=True)
     if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Date):
         return column
-    return _defused(as_text(column))
+    return _escape_formulas(as_text(column))
 
 
-def _defused(text: pl.Series) -> pl.Series:
-    """An apostrophe before anything that a spreadsheet would run as a formula."""
+def _escape_formulas(text: pl.Series) -> pl.Series:
+    """Text with an apostrophe before anything that a spreadsheet would run as a formula."""
     suspects = text.str.contains(_FORMULA).arg_true()
     formulas = suspects.filter(~text.gather(suspects).str.contains(_HARMLESS))
     return text.clone().scatter(formulas, "'" + text.gather(formulas)) if len(formulas) else text

@@ -9,9 +9,11 @@ from polars.io.plugins import register_io_source
 
 from loadstone.base.errors import OutputError
 from loadstone.base.mentions import mention
-from loadstone.blocks.partitions import Partitions
+from loadstone.blocks.partitions import Partitions, identity
 
-_SHARED = f"On a cluster, give an {mention('out')} that every worker sees at the same path, and may write in."
+_SHARED_FOLDER_ADVICE = (
+    f"On a cluster, give an {mention('out')} that every worker sees at the same path, and may write in."
+)
 
 
 def _write(pair: tuple[pl.DataFrame, Path]) -> None:
@@ -20,38 +22,38 @@ def _write(pair: tuple[pl.DataFrame, Path]) -> None:
         with path.open("wb") as file:
             frame.write_parquet(file, compression="lz4")
     except OSError as error:
-        raise OutputError(f"A worker could not write {path.name} ({error.strerror or error}). {_SHARED}") from error
+        message = f"A worker could not write {path.name} ({error.strerror or error}). {_SHARED_FOLDER_ADVICE}"
+        raise OutputError(message) from error
 
 
 def write_parts(parts: Partitions[pl.DataFrame], folder: Path) -> None:
-    """The names sort in the order of the rows."""
+    """Writes a Parquet file for each partition. The names sort in the order of the rows."""
     folder.mkdir()
-    paths = [folder.absolute() / f"part-{place:0{max(5, len(str(len(parts))))}}.parquet" for place in range(len(parts))]
+    digits = max(5, len(str(len(parts))))
+    paths = [folder.absolute() / f"part-{place:0{digits}}.parquet" for place in range(len(parts))]
     parts.zip(parts.scatter(paths)).collect(_write)
 
 
-def _whole(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame
-
-
-def _fetched(
+def _fetch_frames(
     parts: Partitions[pl.DataFrame],
     columns: list[str] | None,
     condition: pl.Expr | None,
-    most: int | None,
+    n_rows: int | None,
     _: int | None,
 ) -> Iterator[pl.DataFrame]:
+    """The partitions one by one. The arguments after `parts` are those that Polars gives an IO source."""
     for place in range(len(parts)):
-        if most == 0:
+        if n_rows == 0:
             return
-        (frame,) = parts.select([place]).collect(_whole)
-        if most is not None:
-            frame = frame.head(most)
-            most -= len(frame)
+        (frame,) = parts.select([place]).collect(identity)
+        if n_rows is not None:
+            frame = frame.head(n_rows)
+            n_rows -= len(frame)
         frame = frame if condition is None else frame.filter(condition)
         yield frame if columns is None else pl.DataFrame([frame[name] for name in columns])
 
 
-def lazily(parts: Partitions[pl.DataFrame]) -> pl.LazyFrame:
+def as_lazy_frame(parts: Partitions[pl.DataFrame]) -> pl.LazyFrame:
+    """A lazy frame that fetches the partitions only when it is collected."""
     (empty,) = parts.select([0]).collect(pl.DataFrame.clear)
-    return register_io_source(partial(_fetched, parts), schema=empty.schema)
+    return register_io_source(partial(_fetch_frames, parts), schema=empty.schema)

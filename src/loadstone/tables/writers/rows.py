@@ -9,7 +9,7 @@ from loadstone.base.errors import OptionError
 from loadstone.blocks.partitions import identity
 from loadstone.tables.table import RowResults, Table
 from loadstone.tables.writers.frames import as_given, file_name, like_given, write_frame
-from loadstone.tables.writers.partitioned import lazily, write_parts
+from loadstone.tables.writers.partitioned import as_lazy_frame, write_parts
 
 
 def _only(rows: RowResults) -> pl.DataFrame:
@@ -22,7 +22,7 @@ def rows_file_name(table: Table, stem: str) -> str:
 
 
 def write_rows(table: Table, rows: RowResults, path: Path) -> None:
-    """One file or, from a cluster, a folder with a file for each partition."""
+    """Writes one file or, from a cluster, a folder with a file for each partition."""
     if table.distributed:
         write_parts(rows, path)
     else:
@@ -30,17 +30,17 @@ def write_rows(table: Table, rows: RowResults, path: Path) -> None:
 
 
 def rows_for_python(table: Table, rows: RowResults) -> Any:
-    """The same kind of frame as was given. From a cluster it is a LazyFrame."""
-    return lazily(rows) if table.distributed else like_given(table, _only(rows))
+    """The rows in the same kind of frame as was given. From a cluster it is a LazyFrame."""
+    return as_lazy_frame(rows) if table.distributed else like_given(table, _only(rows))
 
 
 def table_with_results(table: Table, results: RowResults) -> Any:
     """The table's own columns and then the results, as `rows_for_python` would give them."""
-    return lazily(table.combine(results, as_given)) if table.distributed else as_given(table, _only(results))
+    return as_lazy_frame(table.combine(results, as_given)) if table.distributed else as_given(table, _only(results))
 
 
 def in_one_frame(table: Table, rows: RowResults) -> pl.DataFrame:
-    """For formats that hold every row in one file."""
+    """All the rows, for a format that holds them in one file. It is an error if they lie on a cluster."""
     if table.distributed:
         raise OptionError("Excel and SPSS files hold every row, so they cannot be written from Dask.", "format")
     return _only(rows)

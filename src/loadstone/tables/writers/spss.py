@@ -15,11 +15,12 @@ from loadstone.tables.writers.typed import TypedColumn
 # SPSS counts all of these in bytes.
 _LONGEST_NAME, _LONGEST_LABEL, _LONGEST_VALUE_LABEL, _LONGEST_TEXT = 64, 255, 120, 32_767
 _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
-_LARGEST_EXACT = 2**53
+_LARGEST_EXACT_INTEGER = 2**53
 
 
 def write_spss(columns: list[TypedColumn], path: Path) -> None:
-    stored, labels, value_labels, missing, formats, measures = [], {}, {}, {}, {}, {}
+    stored = []
+    labels, value_labels, missing, formats, measures = {}, {}, {}, {}, {}  # by SPSS name
     for name, column in zip(spss_names([column.name for column in columns]), columns, strict=True):
         values, source = _storable(column.values), column.source
         stored.append(values.alias(name))
@@ -36,7 +37,10 @@ def write_spss(columns: list[TypedColumn], path: Path) -> None:
         if source and source.missing_ranges:
             missing[name] = _missing_codes(source.missing_ranges)
         is_nominal = column.values.dtype == pl.Boolean or (source and source.is_nominal)
-        measures[name] = "nominal" if is_nominal else "ordinal" if words else "scale"
+        if is_nominal:
+            measures[name] = "nominal"
+        else:
+            measures[name] = "ordinal" if words else "scale"
         formats[name] = _print_format(values)
     try:
         pyreadstat.write_sav(
@@ -80,8 +84,8 @@ def _clipped(text: str, most_bytes: int) -> str:
 
 
 def _storable(values: pl.Series) -> pl.Series:
-    """SPSS has only 64-bit floats, some shown as dates, and text."""
-    if values.dtype.is_integer() and (values.cast(pl.Float64).abs() >= _LARGEST_EXACT).any():
+    """A column in one of the types that SPSS has: 64-bit floats, some shown as dates, and text."""
+    if values.dtype.is_integer() and (values.cast(pl.Float64).abs() >= _LARGEST_EXACT_INTEGER).any():
         values = values.cast(pl.String)
     if values.dtype == pl.String:
         text = values.fill_null("").str.replace_all("\x00", " ", literal=True)
@@ -96,7 +100,10 @@ def _storable(values: pl.Series) -> pl.Series:
 
 
 def _missing_codes(ranges: tuple[tuple[float, float], ...]) -> list[Any]:
-    """SPSS takes three codes, or one range and one code, which is all that its own files can have declared."""
+    """Missing codes as pyreadstat takes them.
+
+    SPSS takes three codes, or one range and one code, which is all that its own files can have declared.
+    """
     return [low if low == high else {"lo": low, "hi": high} for low, high in ranges]
 
 

@@ -12,13 +12,15 @@ from loadstone.tables.writers.frames import with_results
 
 @dataclass(frozen=True)
 class TypedColumn:
+    """One column to write, with how it was read if it is an input."""
+
     name: str
     values: pl.Series
     source: Column | None = None  # None for a result
     written: pl.Series | None = None  # text that says more than the value: a stray word, or a rating in words
 
     def cells(self, start: int, length: int) -> list[Any]:
-        """For a spreadsheet, where one column can hold both numbers and words."""
+        """Some of the values, with the words in `written` in their place: a spreadsheet's column can hold both."""
         values = self.values.slice(start, length).to_list()
         if self.written is None:
             return values
@@ -27,17 +29,18 @@ class TypedColumn:
 
 
 def typed_columns(table: Table, results: pl.DataFrame) -> list[TypedColumn]:
+    """The table's columns and then the results, with names that do not clash."""
     names = with_results(table, results).columns
-    inputs = [_typed(table, old, new) for old, new in zip(table.cells.columns, names, strict=False)]
-    return [*inputs, *(TypedColumn(column.name, _plain(column.alias(""))) for column in results)]
+    inputs = [_typed_input(table, old, new) for old, new in zip(table.cells.columns, names, strict=False)]
+    return [*inputs, *(TypedColumn(column.name, _with_basic_type(column.alias(""))) for column in results)]
 
 
-def _typed(table: Table, old_name: str, name: str) -> TypedColumn:
+def _typed_input(table: Table, old_name: str, name: str) -> TypedColumn:
     source, cells, values = table.columns[old_name], table.cells[old_name].alias(""), table.values(old_name)
     if source.kind in ("text", "empty") or (source.kind != "date" and cells.dtype.is_numeric()):
-        return TypedColumn(name, _plain(cells), source)
+        return TypedColumn(name, _with_basic_type(cells), source)
     if cells.dtype == pl.Boolean or cells.dtype.is_temporal():
-        return TypedColumn(name, _plain(cells), source)
+        return TypedColumn(name, _with_basic_type(cells), source)
     text = as_text(cells)
     as_number = text.str.strip_chars().cast(pl.Float64, strict=False)
     is_word = ~as_number.is_finite().fill_null(False)
@@ -52,8 +55,8 @@ def _typed(table: Table, old_name: str, name: str) -> TypedColumn:
     return TypedColumn(name, values, source, written if written.count() else None)
 
 
-def _plain(column: pl.Series) -> pl.Series:
-    """As whole numbers, floats, booleans, dates, times on the local clock, or text."""
+def _with_basic_type(column: pl.Series) -> pl.Series:
+    """A column as whole numbers, floats, booleans, dates, times on the local clock, or text."""
     if column.dtype.is_float() or column.dtype.is_decimal():
         # By way of text, or a 32-bit 0.1 would become 0.100000001.
         return (column.cast(pl.String) if column.dtype == pl.Float32 else column).cast(pl.Float64).fill_nan(None)

@@ -1,0 +1,23 @@
+"""Words and patterns in column names that guide reading.
+
+They are needed before a column has a type, so they cannot stand with the other word lists in `schema`.
+"""
+
+import re
+
+# Numbers under such a name may be dates, as in OrderDate or Geburtsdatum, but not in spend_to_date.
+DATE_WORDS = frozenset({"date", "datum", "fecha", "dob", "birthdate", "birthday", "datetime", "timestamp"})
+DATE_SUFFIXES = ("datum",)
+NOT_DATE_WORDS = frozenset({"to", "days", "since", "count", "amount", "price", "spend", "sales", "value", "balance"})
+
+# In SPSS and Stata files, the labelled codes of a column with such a name or short label have no order.
+NOMINAL_TOPICS = re.compile(
+    r"\b(gender|sex|region|country|nationality|state|province|city|race|ethnicity|religion|marital|occupation"
+    r"|industry|sector|department|language|party|brand|channel|geschlecht|bundesland|sexe|sexo|pays|país)\b"
+)
+
+# The first column of a SurveyMonkey export, in lower case and without spaces.
+SURVEYMONKEY_ID = "respondentid"
+
+# What pandas and Dask call an index that has no name, when they save it in Parquet.
+UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
