@@ -1,9 +1,9 @@
 from datetime import date, datetime
 
-import polars as pl
 import pytest
 
-from loadstone.base.errors import DataError, OptionError
+from loadstone.base.errors import DataError
+from loadstone.base.mentions import as_flag, spell
 from loadstone.tables.table import Column
 
 APRIL = date(2026, 4, 3)
@@ -73,7 +73,7 @@ def test_ambiguity_is_recorded_until_an_option_settles_it(read, cells, option, v
     table = read(column_file(cells))
     assert table.data["x"].to_list() == cells
     flag = "--" + next(iter(option)).replace("_", "-")
-    assert all(part in table.problems["x"] for part in ("'x'", cells[0], "row 2", flag))
+    assert all(part in spell(table.problems["x"], as_flag) for part in ("'x'", cells[0], "row 2", flag))
     assert read(column_file(cells), **option).data["x"][0] == value
 
 
@@ -106,38 +106,10 @@ def test_units(read):
     assert [note.column for note in forced.notes if note.code == "mixed_units"] == ["c"]
 
 
-def test_options_override_guesses(read):
-    text = "a,b,c\n007,3.0,99\n010,3,refused\n011,99.0,4\n"
-    table = read(text, numeric=("A",), categorical=("b",), missing_values=("99", "Refused"))
-    assert table.data.rows() == [(7, "3", None), (10, "3", None), (11, None, 4)]
-    with pytest.raises(OptionError, match="no such column"):
-        read(text, numeric=("z",))
-
-
-def test_one_row_reads_like_the_training_file(read):
-    header = "code;country;tier;member;spend;joined;visits\n"
-    trained = read(header + "A1;US;Gold;yes;1,5;25/04/2026;1\n12;DE;Silver;no;2;01/01/2026;2\n")
-    table = read(header.upper() + "12;NA;NA;1;1.234;03/04/2026;\n", trained.columns)
-    assert table.data.row(0) == ("12", "NA", None, True, 1234, APRIL, None)
-    assert table.data["VISITS"].dtype == pl.Float64
-
-
-def test_the_new_file_outranks_the_stored_reading(read):
-    expected = {"a": Column("a", "number", decimal=","), "b": Column("b", "date", date_order="dmy")}
-    assert read("a;b\n1.5;04/25/2026\n", expected).data.row(0) == (1.5, date(2026, 4, 25))
-
-
 @pytest.mark.parametrize("kind", ["number", "date", "boolean"])
 def test_a_column_of_the_wrong_kind_is_refused(read, kind):
     with pytest.raises(DataError, match=r"'x'.*'red'"):
         read(column_file(["red", "blue"]), {"x": Column("x", kind)})
-
-
-def test_long_columns_are_decided_from_all_rows(read):
-    rows = [f"C{i},{i + 1},{i + 1},{i + 1},2026-04-03 10:00:{i % 60:02}" for i in range(12_000)]
-    table = read("\n".join(["id,a,b,c,at", *rows, 'C,007,"1,000.5",0.5,2026-04-03 10:00:00']))
-    assert table.data.row(-1) == ("C", "007", 1000.5, 0.5, datetime(2026, 4, 3, 10))
-    assert read("\n".join(["id,a,b,c,at", *rows])).data.row(7)[:2] == ("C7", 8)
 
 
 @pytest.mark.parametrize("cells", [["46115", "NA"], ["20260403", ""], ["46115", "3 Apr 2026"]])

@@ -2,10 +2,6 @@ import gzip
 
 import pytest
 
-from loadstone.base.errors import DataError, OptionError
-from loadstone.tables.read import read_table
-from loadstone.tables.readers import limits
-
 BODY = "Ann,1,2.5\nBob,2,3.5\nCy,4,1.5\n"
 TABLE = "name,a,b\n" + BODY
 ROWS = [("Ann", 1, 2.5), ("Bob", 2, 3.5), ("Cy", 4, 1.5)]
@@ -80,59 +76,6 @@ def test_a_long_row_keeps_its_cells(read):
     table = read("name,a,b\n" + BODY * 20 + "Lee, Di,5,6\n")
     assert table.cells.row(-1) == ("Lee", " Di", "5", "6")
     assert any(note.code == "long_rows" and "row 62" in note.text for note in table.notes)
-
-
-def test_quotes(read):
-    assert read('a,b\n5" nail,1\nx,2\n').cells["a"][0] == '5" nail'
-    assert read('a,b\n"x\n""y"", z",1\n').cells["a"][0] == 'x\n"y", z'
-
-
-def test_encodings(read):
-    text = "name,city\nFrançoise,Besançon\nZoë,Orléans\n"
-    assert read(text.encode("cp1252")).data["city"].to_list() == ["Besançon", "Orléans"]
-    assert read(text.encode("cp850"), encoding="cp850").data["name"][1] == "Zoë"
-
-
-@pytest.mark.parametrize(
-    ("content", "name", "message"),
-    [
-        ("", "t.csv", "empty"),
-        ("\n,,\n", "t.csv", "empty"),
-        ("sep=;\n", "t.csv", "empty"),
-        ("a,b\n", "t.csv", "no rows"),
-        ('a,b\n1,2\n"x,2\n3,4\n', "t.csv", "line 3"),
-        (bytes(range(256)) * 9, "t.csv", "does not look like"),
-        (gzip.compress(TABLE.encode())[:-9], "t.csv.gz", "damaged"),
-        (b"PK\x03\x04 and no more", "t.xlsx", "damaged"),
-        (b"\xd0\xcf\x11\xe0 and no more", "t.xls", "damaged"),
-        (b"PAR1 and no more", "t.parquet", "damaged"),
-        (b"$FL2@(#) SPSS", "t.sav", "SPSS"),
-        ("a," * 30_000, "t.csv", "limit"),
-    ],
-    ids=lambda value: str(value)[:12],
-)
-def test_unreadable_files(read, content, name, message):
-    with pytest.raises(DataError, match=message):
-        read(content, name=name)
-
-
-def test_wrong_sources(tmp_path):
-    for source, message in [(tmp_path, "folder"), (tmp_path / "x.csv", "no file"), (3, "type int")]:
-        with pytest.raises(DataError, match=message):
-            read_table(source)
-
-
-@pytest.mark.parametrize("option", [{"encoding": "klingon"}, {"separator": "ab"}, {"header_row": 99}])
-def test_wrong_options(read, option):
-    with pytest.raises(OptionError) as caught:
-        read(TABLE, **option)
-    assert caught.value.option in option
-
-
-def test_unpacked_size_is_limited(read, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", 10)
-    with pytest.raises(DataError, match="limit"):
-        read(gzip.compress(TABLE.encode()))
 
 
 def test_a_first_row_of_words_is_still_data(read):

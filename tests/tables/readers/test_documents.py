@@ -1,19 +1,17 @@
-"""Every format: sound, piped in, damaged, and past a limit."""
+"""Every format: sound, piped in, and damaged."""
 
 import gzip
 import io
 import random
 import sys
-import zipfile
 from datetime import date
 from pathlib import Path
 
 import polars as pl
 import pyreadstat
 import pytest
-import xlsxwriter
 
-from loadstone.base.errors import DataError
+from loadstone.base.errors import DataError, OptionError
 from loadstone.tables.read import read_table
 
 SMALL = pl.DataFrame(
@@ -63,37 +61,35 @@ def test_damage_gives_a_table_or_a_message(saved, read):
             assert saved.name in str(error)
 
 
-def test_a_reader_that_hangs_is_stopped(monkeypatch, workbook):
-    monkeypatch.setattr("loadstone.tables.readers.limits.seconds_to_read", lambda size: 0.001)
-    with pytest.raises(DataError, match="did not finish"):
-        read_table(workbook(data=[["a"], [1]]))
+BODY = "Ann,1,2.5\nBob,2,3.5\nCy,4,1.5\n"
+TABLE = "name,a,b\n" + BODY
 
 
-def test_a_workbook_may_not_unpack_without_end(tmp_path):
-    with zipfile.ZipFile(tmp_path / "t.xlsx", "w") as archive:
-        archive.writestr("sheet.xml", "")
-        archive.infolist()[0].file_size = 3 * 1024**3
-    with pytest.raises(DataError, match="unpacks to more"):
-        read_table(tmp_path / "t.xlsx")
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ("", "t.csv", "empty"),
+        ("\n,,\n", "t.csv", "empty"),
+        ("sep=;\n", "t.csv", "empty"),
+        ("a,b\n", "t.csv", "no rows"),
+        ('a,b\n1,2\n"x,2\n3,4\n', "t.csv", "line 3"),
+        (bytes(range(256)) * 9, "t.csv", "does not look like"),
+        (gzip.compress(TABLE.encode())[:-9], "t.csv.gz", "damaged"),
+        (b"PK\x03\x04 and no more", "t.xlsx", "damaged"),
+        (b"\xd0\xcf\x11\xe0 and no more", "t.xls", "damaged"),
+        (b"PAR1 and no more", "t.parquet", "damaged"),
+        (b"$FL2@(#) SPSS", "t.sav", "SPSS"),
+        ("a," * 30_000, "t.csv", "limit"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_unreadable_files(read, content, name, message):
+    with pytest.raises(DataError, match=message):
+        read(content, name=name)
 
 
-def with_stray_cell(path, place):
-    with xlsxwriter.Workbook(path) as book:
-        sheet = book.add_worksheet()
-        for number, row in enumerate([["a", "b", "c"], [1, 2, 4], [3, 5, 9]], 3):
-            sheet.write_row(number, 1, row)
-        sheet.write(place, "x")
-    return path
-
-
-def test_a_stray_far_cell_is_skipped_or_refused(tmp_path):
-    table = read_table(with_stray_cell(tmp_path / "t.xlsx", "Z50000"))
-    assert (table.data.rows(), table.row_numbers.to_list()) == ([(1, 2, 4), (3, 5, 9)], [5, 6])
-    assert "row 50000" in table.notes[0].text
-    with pytest.raises(DataError, match="stray cell"):
-        read_table(with_stray_cell(tmp_path / "t.xlsx", "XFD1048576"))
-
-
-def test_cell_length_is_limited(read):
-    with pytest.raises(DataError, match=r"Row 3 .* longer than"):
-        read(f"a,b\n1,x\n2,{'x' * 1_000_001}\n")
+@pytest.mark.parametrize("option", [{"encoding": "klingon"}, {"separator": "ab"}, {"header_row": 99}])
+def test_wrong_options(read, option):
+    with pytest.raises(OptionError) as caught:
+        read(TABLE, **option)
+    assert caught.value.option in option

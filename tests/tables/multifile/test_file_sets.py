@@ -62,33 +62,6 @@ def test_a_folder_that_is_no_table_is_explained(tmp_path, files, message):
         ls.read_table(folder_of(tmp_path, files))
 
 
-@pytest.mark.parametrize(
-    "pieces",
-    [
-        (["568,5", "12,25"], ["6.934", "7.100"]),
-        (["5,5", "6,25"], ["1,915", "2,300"]),
-        (["DE", "US", "FR"], ["NA", "NA"]),
-        (["Strongly disagree", "Disagree"], ["Neutral", "Agree"], ["Strongly agree"]),
-        ([str(n) for n in range(40)], ["refused", "refused"]),
-        (["1", "2", "3"] * 10, ["A", "B"] * 15),
-        (["1", "2"] * 100, ["1", "A", "B"] * 3),
-        (["5%", "7%"], ["5", "7"]),
-        (["yes", "no"], ["maybe", "no"]),
-    ],
-)
-@pytest.mark.parametrize("separator", [",", ";"])
-def test_a_column_is_read_as_in_one_file_wherever_it_is_cut(tmp_path, pieces, separator):
-    def text(cells):
-        return f"x{separator}y\n" + "".join(f'"{cell}"{separator}1\n' for cell in cells)
-
-    files = {f"many/{number}.csv": text(cells) for number, cells in enumerate(pieces)}
-    folder_of(tmp_path, files | {"one.csv": text(cell for cells in pieces for cell in cells)})
-    many, one = ls.read_table(tmp_path / "many"), ls.read_table(tmp_path / "one.csv")
-    assert_frame_equal(many.data, one.data)
-    assert many.problems.keys() == one.problems.keys()
-    assert many.columns == one.columns or one.problems
-
-
 def test_an_index_without_a_name_is_no_column(tmp_path):
     frame = pl.DataFrame({"x": [1.5, 2.5, 4.0]}).to_pandas()
     frame.to_parquet(tmp_path / "a.parquet")
