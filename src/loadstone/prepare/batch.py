@@ -22,6 +22,7 @@ class FlaggedRows(NamedTuple):
     names: dict[str, int]
 
     def listed(self) -> list[str]:
+        """The names in order, or none if there are too many."""
         return sorted(name for name, n in self.names.items() for _ in range(n)) if self.n_rows <= MOST_NAMED else []
 
 
@@ -52,7 +53,7 @@ class Batch:
         return self.names_at(self.records.positions[which])
 
     def names_at(self, positions: Array) -> list[str]:
-        """The same for rows of the table, which need not be among the records."""
+        """The ID, or failing that the row number, of rows of the table, which need not be among the records."""
         numbers = self.table.row_numbers.gather(positions)
         ids = level_text(self.values_at(self.id, positions)) if self.id else [None] * len(numbers)
         return [name or f"row {number}" for name, number in zip(ids, numbers, strict=True)]
@@ -70,6 +71,7 @@ class Batch:
         return self._texts[variable.name, n]
 
     def flagged(self, flags: Array) -> FlaggedRows:
+        """The count and names of the records that `flags` marks."""
         rows = np.flatnonzero(flags)
         names = pl.Series(self.row_names(rows[: MOST_NAMED + 1]), dtype=pl.String)
         return FlaggedRows(len(rows), dict(value_counts(names).iter_rows()))

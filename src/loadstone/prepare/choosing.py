@@ -1,6 +1,7 @@
 """The variables that a table's columns become, once their roles are known."""
 
-from loadstone.prepare.variables import Variable, parse_as_of, variable_of
+from loadstone.prepare.variables import Variable, variable_of
+from loadstone.schema.columns.dates import parse_as_of
 from loadstone.schema.missing_codes import missing_codes
 from loadstone.schema.options import ColumnOptions
 from loadstone.schema.roles import Roles
@@ -8,6 +9,7 @@ from loadstone.tables.table import Table
 
 
 def variables_of(table: Table, roles: Roles, options: ColumnOptions) -> list[Variable]:
+    """A variable for each column in use, with its missing codes."""
     numbers = {name: roles.clues[name] for name, role in roles.used.items() if role == "number"}
     codes = {} if options.keep_codes else missing_codes(table, numbers)
     as_of = parse_as_of(getattr(options, "as_of", None))

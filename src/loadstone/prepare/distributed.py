@@ -22,16 +22,16 @@ from loadstone.tables.table import Table
 Selector = Callable[..., Records]  # of a table, and whether it is a partition of a larger one
 
 
-def _table_of(like: Table, data: pl.DataFrame, row_numbers: pl.Series) -> Table:
-    columns = {name: like.columns[name] for name in data.columns}
-    return Table(data=data, cells=data, columns=columns, row_numbers=row_numbers, origin=like.origin)
+def _table_of(template: Table, data: pl.DataFrame, row_numbers: pl.Series) -> Table:
+    columns = {name: template.columns[name] for name in data.columns}
+    return Table(data=data, cells=data, columns=columns, row_numbers=row_numbers, origin=template.origin)
 
 
 def _select_partition(
     select: Selector, id_column: str | None, variables: list[Variable], is_new: bool, table: Table
 ) -> tuple[Batch, RowCounts]:
-    """The batch keeps only the columns that name a row, or a level that is new to a model."""
-    batch = Batch(select(table, is_part=True), table, id_column)
+    """One partition's batch and counts. It keeps only the columns that name a row, or a level new to a model."""
+    batch = Batch(select(table, is_partition=True), table, id_column)
     categories = (table.find(v.name) for v in variables if is_new and v.role == "category")
     names = list(dict.fromkeys(filter(None, [id_column, *categories])))
     slim = _table_of(table, pl.DataFrame([table.data[name] for name in names]), table.row_numbers)
@@ -87,7 +87,7 @@ def select_distributed(
     unit = weight_unit(counts.n_rows, counts.weight, counts.fractional_weights > 0)
     counts = counts._replace(weight=counts.weight / unit, squared_weights=counts.squared_weights / unit**2)
     batches = selected.map(partial(_with_scaled_weights, unit))
-    used = [index for index, own in enumerate(each) if own.n_rows] or [0]
+    used = [index for index, partition in enumerate(each) if partition.n_rows] or [0]
     empty = sorted(set(range(len(each))) - set(used))
     dataset = Dataset(batches.select(used), partial(_sample, table, id_column, batches.select(used), counts.n_rows))
     return dataset, counts, partial(_align, batches.select(empty), np.argsort(used + empty).tolist())

@@ -35,7 +35,7 @@ def fit_recipe(
     variables: Sequence[Variable],
     records: Records,
     options: RecipeOptions,
-    weighing: Geometry = "euclidean",
+    geometry: Geometry = "euclidean",
     all_records: Dataset[Records] | None = None,
 ) -> Recipe:
     """A recipe from the first `SAMPLE_ROWS` records. Principal axes take their moments from `all_records`, if given."""
@@ -44,45 +44,49 @@ def fit_recipe(
             f"{mention('category_weight')} over 100 leaves the numbers no say. Exclude them instead.", "category_weight"
         )
     sample = records.head(SAMPLE_ROWS)
-    # Components must equal other programs' exactly, so their means, spreads and shares are not from a sample.
-    is_exact = weighing == "axes" and len(sample) == SAMPLE_ROWS
-    counted = (all_records or Dataset.of(records)) if is_exact else Dataset.of(sample)
-    options = replace(options, scale="minmax") if weighing == "gower" else options
+    # Components must equal other programs' exactly, so their means, SDs and shares are not from a sample.
+    is_exact = geometry == "axes" and len(sample) == SAMPLE_ROWS
+    dataset = (all_records or Dataset.of(records)) if is_exact else Dataset.of(sample)
+    options = replace(options, scale="minmax") if geometry == "gower" else options
     ordered = sorted(variables, key=lambda variable: fold(variable.name))
     numeric = [variable for variable in ordered if variable.role != "category"]
-    logs, names = _logs_asked_for(numeric, options), [variable.name for variable in numeric]
-    ranges = (
-        dict(zip(names, counted.reduce(lambda part: [Summary.of(part.values[n]) for n in names]), strict=True))
-        if is_exact
-        else {}
-    )
+    logs, names = _requested_logs(numeric, options), [variable.name for variable in numeric]
+    ranges = {}
+    if is_exact:
+        ranges = dataset.reduce(lambda batch: {name: Summary.of(batch.values[name]) for name in names})
     numbers = parallel_map(
-        lambda v: _number_step(v, sample, options, logs[v.name], weighing, ranges.get(v.name)), numeric
+        lambda v: _number_step(v, sample, options, log=logs[v.name], geometry=geometry, overall=ranges.get(v.name)),
+        numeric,
     )
-    scaled = counted.reduce(partial(_scaled_summaries, numbers))
+    scaled = dataset.reduce(partial(_scaled_summaries, numbers))
     sds = [summary.sd for summary in scaled]
     if is_exact:
-        pairs = [_made_exact(step, summary, options) for step, summary in zip(numbers, scaled, strict=True)]
+        pairs = [_exact_step(step, summary, options) for step, summary in zip(numbers, scaled, strict=True)]
         numbers, sds = [step for step, _ in pairs], [sd for _, sd in pairs]
 
     # A mismatch costs one standard deviation of a typical number column, whatever the scaling.
-    sds = [sd for step, sd in zip(numbers, sds, strict=True) if not step.is_flag and weighing != "gower"]
+    sds = [sd for step, sd in zip(numbers, sds, strict=True) if not step.is_flag and geometry != "gower"]
     mismatch = options.category_weight * (float(np.median(sds)) if sds else 1.0) or 1e-9
     if options.scale != "none":
-        numbers = [_reweighed(step, mismatch) if step.is_flag else step for step in numbers]
-    levelled = [variable for variable in ordered if variable.role == "category"]
-    weight, counts = counted.reduce(lambda part: (part.total_weight, [level_counts(v, part) for v in levelled]))
-    categories = [_category_step(v, own, weight, mismatch, weighing) for v, own in zip(levelled, counts, strict=True)]
+        numbers = [_reweighted(step, mismatch) if step.is_flag else step for step in numbers]
+    categorical = [variable for variable in ordered if variable.role == "category"]
+    weight, counts = dataset.reduce(lambda batch: (batch.total_weight, [level_counts(v, batch) for v in categorical]))
+    categories = [
+        _category_step(v, levels, weight, mismatch, geometry) for v, levels in zip(categorical, counts, strict=True)
+    ]
     recipe = Recipe(
-        tuple(numbers), tuple(categories), tuple(v.name for v in variables), complete_only=options.fill == "drop"
+        numbers=tuple(numbers),
+        categories=tuple(categories),
+        order=tuple(v.name for v in variables),
+        complete_only=options.fill == "drop",
     )
     if options.fill in ("regression", "lowrank") and 1 < len(numbers) <= _MOST_REGRESSORS:
         return _with_gap_model(recipe, sample.head(_REGRESSION_ROWS), options.fill == "lowrank")
     return recipe
 
 
-def _logs_asked_for(numeric: list[Variable], options: RecipeOptions) -> dict[str, bool | None]:
-    """None leaves the choice to the column's skew."""
+def _requested_logs(numeric: list[Variable], options: RecipeOptions) -> dict[str, bool | None]:
+    """Whether to take each column's log. None leaves the choice to its skew."""
     names = [variable.name for variable in numeric]
     if isinstance(options.log, tuple):
         asked = require_names(options.log, names, "log")
@@ -91,7 +95,9 @@ def _logs_asked_for(numeric: list[Variable], options: RecipeOptions) -> dict[str
 
 
 def _caps(values: Array, weights: Array | None, options: RecipeOptions) -> tuple[float | None, float | None]:
-    tail = (0 if options.scale == "none" else 0.02) if options.clip == "auto" else options.clip / 100
+    """The values at which to winsorise a column, or None."""
+    usual_tail = 0 if options.scale == "none" else 0.02
+    tail = usual_tail if options.clip == "auto" else options.clip / 100
     if tail >= 0.25:
         raise OptionError(f"{mention('clip', options.clip)} would flatten half of each column. Give under 25.", "clip")
     if not tail:
@@ -101,7 +107,8 @@ def _caps(values: Array, weights: Array | None, options: RecipeOptions) -> tuple
         low, high = max(low, tenth - 3 * body), min(high, ninetieth + 3 * body)
     if low == high:  # nearly all one value: what is left to know is whether a row differs from it
         below, above = values[values < low], values[values > high]
-        low, high = below.max() if len(below) else low, above.min() if len(above) else high
+        low = below.max() if len(below) else low
+        high = above.min() if len(above) else high
     return float(low), float(high)
 
 
@@ -109,23 +116,27 @@ def _number_step(
     variable: Variable,
     sample: Records,
     options: RecipeOptions,
+    *,
     log: bool | None,
-    weighing: Geometry,
-    whole: Summary | None,
+    geometry: Geometry,
+    overall: Summary | None,
 ) -> NumberStep:
-    """`whole` summarises all the rows, whose extremes the sample may have missed."""
+    """The step for one column. `overall` summarises all the rows, whose extremes the sample may have missed."""
     values, weights = drop_missing(sample.values[variable.name], sample.weights)
     low, high = _caps(values, weights, options) if len(values) else (None, None)
     values = values if low is None else np.clip(values, low, high)
     least, most = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
-    if whole and whole.count and low is None:
-        least, most = whole.low, whole.high
-        values, weights = (values, weights) if len(values) else (np.array([least, most]), None)
+    if overall and overall.count and low is None:
+        least, most = overall.low, overall.high
+        if not len(values):
+            values, weights = np.array([least, most]), None
     is_rare = low is not None and np.ptp(quantiles(values, weights, [0.03, 0.97])) == 0
-    if least == most or (weighing != "axes" and (is_rare or ((values == least) | (values == most)).all())):
-        spread = 1.0 if options.scale == "none" else most - least or 1.0
-        gap = (Summary.of(values, weights).mean - least) / spread if len(values) else 0.0
-        return NumberStep(variable, least, most, None, least, spread, gap, is_flag=True)
+    if least == most or (geometry != "axes" and (is_rare or ((values == least) | (values == most)).all())):
+        scale = 1.0 if options.scale == "none" else most - least or 1.0
+        gap = (Summary.of(values, weights).mean - least) / scale if len(values) else 0.0
+        return NumberStep(
+            variable=variable, low=least, high=most, log_shift=None, centre=least, spread=scale, gap=gap, is_flag=True
+        )
 
     shift = None
     if log and least < 0:
@@ -134,8 +145,8 @@ def _number_step(
         )
     if log or (log is None and least >= 0 and Summary.of(values, weights).skewness > SKEWED):
         positive = values > 0
-        own_weights = None if weights is None else weights[positive]
-        typical = float(quantiles(values[positive], own_weights, [0.5])[0]) if positive.any() else most
+        positive_weights = None if weights is None else weights[positive]
+        typical = float(quantiles(values[positive], positive_weights, [0.5])[0]) if positive.any() else most
         # Without a shift, values at or near zero would fly far off the scale.
         low, shift = least, typical if least < 0.01 * typical else 0.0
         values = np.log(values + shift)
@@ -143,15 +154,15 @@ def _number_step(
     summary = Summary.of(values, weights)
     mean, sd = summary.mean, summary.sd
     lowest, lower, median, upper, highest = map(float, quantiles(values, weights, [0, 0.25, 0.5, 0.75, 1]))
-    centre, spread = {
+    centre, scale = {
         "z": (mean, sd),
         "minmax": (lowest, highest - lowest),
         "robust": (median, upper - lower or 1.349 * sd),  # the quartiles of a normal are 1.349 SD apart
         "none": (0.0, 1.0),
     }[options.scale]
-    spread = spread or 1.0
-    gap = ((median if options.fill == "median" else mean) - centre) / spread
-    return NumberStep(variable, low, high, shift, centre, spread, gap)
+    scale = scale or 1.0
+    gap = ((median if options.fill == "median" else mean) - centre) / scale
+    return NumberStep(variable=variable, low=low, high=high, log_shift=shift, centre=centre, spread=scale, gap=gap)
 
 
 def _scaled_summaries(steps: list[NumberStep], records: Records) -> list[Summary]:
@@ -160,20 +171,21 @@ def _scaled_summaries(steps: list[NumberStep], records: Records) -> list[Summary
     )
 
 
-def _made_exact(step: NumberStep, scaled: Summary, options: RecipeOptions) -> tuple[NumberStep, float]:
+def _exact_step(step: NumberStep, scaled: Summary, options: RecipeOptions) -> tuple[NumberStep, float]:
     """A step from a sample, corrected by what it makes of all the rows; and their SD under it."""
     exact = {"z": (scaled.mean, scaled.sd), "minmax": (scaled.low, scaled.high - scaled.low)}
     shift, stretch = (0.0, 1.0) if step.is_flag or not scaled.sd else exact.get(options.scale, (0.0, 1.0))
     gap = ((step.gap if options.fill == "median" or not scaled.count else scaled.mean) - shift) / stretch
-    centre, spread = step.centre + shift * step.spread, step.spread * stretch
-    return msgspec.structs.replace(step, centre=centre, spread=spread, gap=gap), scaled.sd / stretch
+    centre, scale = step.centre + shift * step.spread, step.spread * stretch
+    return msgspec.structs.replace(step, centre=centre, spread=scale, gap=gap), scaled.sd / stretch
 
 
-def _reweighed(step: NumberStep, factor: float) -> NumberStep:
+def _reweighted(step: NumberStep, factor: float) -> NumberStep:
     return msgspec.structs.replace(step, spread=step.spread / factor, gap=step.gap * factor)
 
 
 def level_counts(variable: Variable, records: Records) -> Array:
+    """The weighted count of each of a category's levels."""
     codes = records.values[variable.name]
     listed = codes >= 0
     weights = None if records.weights is None else records.weights[listed]
@@ -181,15 +193,15 @@ def level_counts(variable: Variable, records: Records) -> Array:
 
 
 def _category_step(
-    variable: Variable, counts: Array, weight: float, mismatch: float, weighing: Geometry
+    variable: Variable, counts: Array, weight: float, mismatch: float, geometry: Geometry
 ) -> CategoryStep:
     shares = counts / (counts.sum() or 1)
-    if weighing == "axes":
+    if geometry == "axes":
         # Each level beyond the first brings as much variance as one standardised number.
         factors = mismatch * np.sqrt((1 - 1 / weight) / np.where(shares > 0, shares, np.inf))
     else:
         # Two dummies differ between rows of different levels, so each carries half the cost, or of its square.
-        factors = np.full(len(shares), mismatch / (2**0.5 if weighing == "euclidean" else 2))
+        factors = np.full(len(shares), mismatch / (2**0.5 if geometry == "euclidean" else 2))
     return CategoryStep(variable, tuple(shares.tolist()), tuple(factors.tolist()))
 
 
@@ -209,6 +221,7 @@ def _low_rank_covariance(numbers: Array) -> Array:
 
 
 def _with_gap_model(recipe: Recipe, sample: Records, is_low_rank: bool) -> Recipe:
+    """The recipe with the means and precision matrix that fill gaps by regression."""
     numbers = recipe.scaled_numbers(sample)
     # Shrinking keeps the fill modest where columns are nearly copies of each other, or rows are few.
     shrinkage = min(0.5, 0.02 + len(recipe.numbers) / (2 * sample.total_weight))

@@ -46,10 +46,12 @@ class TypedColumns:
 
 @dataclass(frozen=True)
 class ColumnScale:
+    """The range or the levels of one column."""
+
     name: str
     kind: Kind | None  # None if the column held only gaps
     low: float = 0.0
-    spread: float = 1.0
+    span: float = 1.0
     levels: tuple[str, ...] = ()
 
     @classmethod
@@ -61,7 +63,7 @@ class ColumnScale:
             return cls(name, kind, levels=tuple(level_text(present).unique().sort()))
         floats = _floats(name, present)
         # As in R's daisy, a constant column counts as agreement in every pair.
-        return cls(name, kind, float(floats.min()), float(np.ptp(floats)) or 1.0)
+        return cls(name, kind, low=float(floats.min()), span=float(np.ptp(floats)) or 1.0)
 
     def encode(self, values: pl.Series) -> Array:
         kind = _kind_of(self.name, values)
@@ -72,7 +74,7 @@ class ColumnScale:
             return np.where(values.is_null().to_numpy(), np.nan, codes.to_numpy())
         if kind != self.kind:
             raise DataError(f"Column {self.name!r} held {self.kind}, but in the new rows it holds {kind}. Convert it.")
-        return (_floats(self.name, values) - self.low) / self.spread
+        return (_floats(self.name, values) - self.low) / self.span
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class GowerEncoding:
 
     @classmethod
     def fit(cls, columns: TypedColumns, counted: Array | None = None) -> Self:
-        """`counted` marks the rows to learn from, if not all."""
+        """The encoding of these columns, learnt from the rows that `counted` marks, or from all."""
         names = columns.names or [str(position) for position in range(len(columns.series))]
         series = columns.series if counted is None else [one.filter(counted) for one in columns.series]
         return cls(tuple(map(ColumnScale.fit, names, series)), columns.names is not None)
@@ -94,7 +96,7 @@ class GowerEncoding:
         return Metric("gower", tuple(scale.kind == "categories" for scale in self.scales))
 
     def encode(self, columns: TypedColumns) -> Array:
-        """Columns are matched by name where both sides have names, and otherwise by position."""
+        """The matrix of new rows. Columns are matched by name if both sides have names, or else by position."""
         series, wanted = columns.series, [scale.name for scale in self.scales]
         if self.is_named and columns.names is not None and columns.names != wanted:
             if absent := [name for name in wanted if name not in columns.names]:

@@ -46,6 +46,7 @@ class Prepared:
     def of_records(
         cls, table: Table, roles: Roles, variables: list[Variable], records: Records, is_new: bool = False
     ) -> "Prepared":
+        """Records that have been selected already, from a table in memory."""
         batch = Batch(records, table, roles.id)
         batches = Dataset(
             LocalPartitions(batch), partial(batch.head, SAMPLE_ROWS) if len(batch) > SAMPLE_ROWS else None
@@ -77,10 +78,10 @@ class Prepared:
         return self.align(self.batches.zip(results).partitions).map(partial(_on_table_rows, with_reasons))
 
     def whole_results(self, results: pl.DataFrame) -> RowResults:
-        """The same from a result for each record of `whole`, in a study that runs only in memory."""
+        """A result for each row of the table, from one for each record of `whole`. Only for a table in memory."""
         return self.row_results(Dataset.of(results))
 
 
 def _on_table_rows(with_reasons: bool, pair: tuple[Batch, pl.DataFrame]) -> pl.DataFrame:
     batch, results = pair
-    return batch.records.on_their_rows(results) if with_reasons else batch.records.in_table_order(results)
+    return batch.records.in_table_order_with_reasons(results) if with_reasons else batch.records.in_table_order(results)

@@ -3,28 +3,26 @@
 import msgspec
 import numpy as np
 
-from loadstone.base.errors import DataError
 from loadstone.base.memory import require_memory
-from loadstone.base.words import quoted, suggestion
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array, row_slices
 from loadstone.numerics.imputation import conditional_means
 from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
-from loadstone.tables.table import Table
+from loadstone.schema.columns.required import require_named as require_named  # moved
 
 _WORKING_COPIES = 3
 
 
-class NumberStep(msgspec.Struct, frozen=True, tag="number"):
-    """Cap, take the log, centre and scale, in that order."""
+class NumberStep(msgspec.Struct, frozen=True, kw_only=True, tag="number"):
+    """The treatment of a number or date: cap, take the log, centre and scale, in that order."""
 
     variable: Variable
     low: float | None
     high: float | None
     log_shift: float | None  # added before the log; None for no log
     centre: float
-    spread: float
+    spread: float = msgspec.field(name="spread")
     gap: float  # what a gap becomes, on the final scale, when nothing else in its row is known
     is_flag: bool = False  # it has two values, and is weighed as a category
 
@@ -38,10 +36,12 @@ class NumberStep(msgspec.Struct, frozen=True, tag="number"):
         return 1
 
     def scaled(self, values: Array) -> Array:
-        """Gaps stay NaN."""
+        """The values on the final scale. Gaps stay NaN."""
         if self.low is not None or self.high is not None:
             values = np.clip(values, self.low, self.high)
-        return ((values if self.log_shift is None else np.log(values + self.log_shift)) - self.centre) / self.spread
+        if self.log_shift is not None:
+            values = np.log(values + self.log_shift)
+        return (values - self.centre) / self.spread
 
     def unscaled(self, scaled: Array) -> Array:
         values = scaled * self.spread + self.centre
@@ -68,8 +68,8 @@ class CategoryStep(msgspec.Struct, frozen=True, tag="category"):
         return dummies[np.where(codes >= 0, codes, self.width).astype(np.intp)]
 
 
-class Recipe(msgspec.Struct, frozen=True):
-    """Numbers come first in the matrix, then categories, each sorted by name."""
+class Recipe(msgspec.Struct, frozen=True, kw_only=True):
+    """A step for each variable. Numbers come first in the matrix, then categories, each sorted by name."""
 
     numbers: tuple[NumberStep, ...]
     categories: tuple[CategoryStep, ...]
@@ -109,6 +109,7 @@ class Recipe(msgspec.Struct, frozen=True):
         return np.column_stack(columns) if columns else np.empty((len(records.positions[span]), 0))
 
     def filled(self, numbers: Array) -> Array:
+        """Scaled numbers with their gaps imputed."""
         gaps, fallback = np.isnan(numbers), np.array([step.gap for step in self.numbers])
         if self.precision is None or not gaps.any():
             return np.where(gaps, fallback, numbers)
@@ -123,31 +124,17 @@ class Recipe(msgspec.Struct, frozen=True):
         return conditional_means(centred, self.precision, weights).uncertainty
 
     def matrix(self, records: Records) -> Array:
+        """The prepared matrix, with a row for each record."""
         require_memory(
             _WORKING_COPIES * 8 * len(records) * self.width,
             "Use fewer rows or columns; a category takes one per level.",
         )
-        matrix, places = np.empty((len(records), self.width)), self.places()
+        matrix, slices = np.empty((len(records), self.width)), self.places()
 
         def fill_block(span: slice) -> None:
             matrix[span, : len(self.numbers)] = self.filled(self.scaled_numbers(records, span))
             for step in self.categories:
-                matrix[span, places[step.variable.name]] = step.scaled(records.values[step.variable.name][span])
+                matrix[span, slices[step.variable.name]] = step.scaled(records.values[step.variable.name][span])
 
         parallel_map(fill_block, row_slices(len(records), max(2000, 400_000 // self.width)))
         return matrix
-
-
-def require_named(table: Table, names: list[str]) -> None:
-    """New rows must have every column that a model was built on."""
-    if absent := [name for name in names if table.find(name) is None]:
-        taken = set(map(table.find, names))
-        spare = [name for name in table.columns if name not in taken]
-        near = suggestion(absent[0], spare) if spare else ""
-        hint = f" For {absent[0]!r}: {near}" if near.startswith("Did") else f" It has {quoted(spare)}." * bool(spare)
-        raise DataError(
-            f"The model needs {quoted(absent)}, which {table.origin.name} lacks. Add or rename the columns.{hint}"
-        )
-    for name in names if table.problems else ():
-        if problem := table.problems.get(table.find(name) or ""):
-            raise DataError(problem)

@@ -23,6 +23,8 @@ from loadstone.tables.table import Table
 
 @dataclass(frozen=True)
 class Records:
+    """The encoded values of the rows in use, with their weights and their positions in the table."""
+
     values: dict[str, Array]  # by variable name
     weights: Array | None
     positions: Array  # of each record in the table
@@ -46,25 +48,26 @@ class Records:
     def take(self, which: slice | Array) -> "Records":
         values = {name: column[which] for name, column in self.values.items()}
         return Records(
-            values,
-            None if self.weights is None else self.weights[which],
-            self.positions[which],
-            self.left_out,
-            self.hashes[which],
+            values=values,
+            weights=None if self.weights is None else self.weights[which],
+            positions=self.positions[which],
+            left_out=self.left_out,
+            hashes=self.hashes[which],
         )
 
     def head(self, n: int) -> "Records":
-        """A random sample."""
+        """The first records, which are a random sample."""
         return self.take(slice(n))
 
     def in_table_order(self, results: pl.DataFrame) -> pl.DataFrame:
+        """A result for each row of the table, from one for each record. Rows that were left out are blank."""
         if not len(self):  # Polars cannot gather blanks from nothing
             return results.clear(len(self.left_out))
         record_of_row = np.full(len(self.left_out), np.nan)
         record_of_row[self.positions] = np.arange(len(self))
         return results[pl.Series(record_of_row, nan_to_null=True).cast(pl.UInt32)]
 
-    def on_their_rows(self, results: pl.DataFrame) -> pl.DataFrame:
+    def in_table_order_with_reasons(self, results: pl.DataFrame) -> pl.DataFrame:
         """One result per record becomes one per table row, blank and with a reason where left out.
 
         `results` may bring a `left_out` column, for records that were used but have no result.
@@ -85,12 +88,13 @@ def select_records(
     complete_only: bool = False,
     excluded: dict[str, Array] | None = None,
     seed: int = 0,
-    is_part: bool = False,
+    is_partition: bool = False,
 ) -> Records:
-    """Only `analysed` variables decide which rows are used. `ordering` ones also bear on their order.
+    """The usable rows of a table, encoded and shuffled.
 
-    `excluded` marks further rows to leave out, by reason. A part of a table is neither shuffled nor has its weights
-    scaled, since both depend on the other parts.
+    Only `analysed` variables decide which rows are used, and `ordering` ones also bear on their order. `excluded`
+    marks further rows to leave out, by reason. A partition is neither shuffled nor has its weights scaled, since
+    both depend on the other partitions.
     """
     variables = [*sorted(analysed, key=lambda variable: fold(variable.name)), *ordering, *supplementary]
     columns = parallel_map(lambda variable: variable.encode(table), variables)
@@ -105,21 +109,24 @@ def select_records(
     used = np.flatnonzero(reason_of_row == 0)
     keys = columns[: len(analysed) + len(ordering)] + ([] if weights is None else [weights])
     hashes = row_hashes([key[used] for key in keys] if len(used) < len(table) else keys, seed)
-    order = slice(None) if is_part else shuffled(hashes)
+    order = slice(None) if is_partition else shuffled(hashes)
     positions = used[order]
     if weights is not None:
         weights = weights[positions]
-        weights = weights if is_part else weights / weight_unit(len(weights), weights.sum(), bool((weights % 1).any()))
+        if not is_partition:
+            weights = weights / weight_unit(len(weights), weights.sum(), bool((weights % 1).any()))
+    selected = parallel_map(lambda column: column[positions], columns)
     return Records(
-        dict(zip((v.name for v in variables), parallel_map(lambda column: column[positions], columns), strict=True)),
-        weights,
-        positions,
-        pl.Series("left_out", [None, *reasons], pl.String).gather(reason_of_row),
-        hashes[order],
+        values={variable.name: column for variable, column in zip(variables, selected, strict=True)},
+        weights=weights,
+        positions=positions,
+        left_out=pl.Series("left_out", [None, *reasons], pl.String).gather(reason_of_row),
+        hashes=hashes[order],
     )
 
 
 def weights_of(table: Table, name: str) -> Array:
+    """A column's values as weights, which must be numbers of 0 or more."""
     if table.columns[name].kind != "number":
         raise DataError(
             table.problems.get(name) or f"Column {name!r} is not numbers, so it cannot be the {mention('weight')}."
@@ -135,5 +142,5 @@ def weights_of(table: Table, name: str) -> Array:
 
 
 def weight_unit(n_rows: int, total: float, has_fractions: bool) -> float:
-    """Whole numbers count as repeated rows. Other weights are relative, so they are scaled to average 1."""
+    """What to divide weights by: whole numbers count as repeated rows, and others are scaled to average 1."""
     return total / n_rows if has_fractions else 1.0

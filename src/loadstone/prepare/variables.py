@@ -6,22 +6,25 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from loadstone.base.errors import DataError, OptionError
+from loadstone.base.errors import DataError
 from loadstone.base.formatting import figure
 from loadstone.base.mentions import mention
 from loadstone.base.words import fold, readable
 from loadstone.blocks.rows import Array
+from loadstone.schema import vocabulary
 from loadstone.schema.column_facts import MOST_LEVELS, TICKS, ColumnFacts
+from loadstone.schema.columns.dates import EPOCH, latest_date
 from loadstone.schema.roles import Role
 from loadstone.tables.table import Column, Table
 
 UNSEEN = -1  # the code of a level that a variable does not list
 _SHORTEST_LABEL = 8  # a shorter one, such as "years", is a unit
 LARGEST_NUMBER = 1e100
-_EPOCH = datetime.date(1970, 1, 1)
 
 
 class Variable(msgspec.Struct, frozen=True):
+    """An analysed column: its role, and how its values become floats."""
+
     column: Column
     role: Role
     levels: tuple[str, ...] = ()  # sorted; the commonest MOST_LEVELS if there are more
@@ -43,7 +46,7 @@ class Variable(msgspec.Struct, frozen=True):
         """The variable as it stands in a sentence."""
         if self.role != "date":
             return self.column.label if len(self.column.label) > _SHORTEST_LABEL else readable(self.name)
-        words = [word for word in readable(self.name).split() if fold(word) not in ("date", "of", "at", "on")]
+        words = [word for word in readable(self.name).split() if fold(word) not in vocabulary.DATE_FILLERS]
         return f"days since {' '.join(words) or 'the date'}"
 
     @property
@@ -75,7 +78,7 @@ class Variable(msgspec.Struct, frozen=True):
         codes, cells = self.encode(table), table.cells[table.find(self.name) or self.name].alias("")
         spellings = (cells.filter(codes == code).drop_nulls().mode().sort() for code in range(len(self.levels)))
         return [
-            str(found[0]).strip() if len(found) else level for found, level in zip(spellings, self.levels, strict=True)
+            str(modes[0]).strip() if len(modes) else level for modes, level in zip(spellings, self.levels, strict=True)
         ]
 
     def encode(self, table: Table) -> Array:
@@ -90,7 +93,7 @@ class Variable(msgspec.Struct, frozen=True):
             coded = text.replace_strict(seen, [codes.get(fold(level), float(UNSEEN)) for level in seen], default=None)
             return coded.cast(pl.Float64).to_numpy()
         if self.reference is not None:
-            return (self.reference - _EPOCH).days - values.cast(pl.Date).cast(pl.Int32).cast(pl.Float64).to_numpy()
+            return (self.reference - EPOCH).days - values.cast(pl.Date).cast(pl.Int32).cast(pl.Float64).to_numpy()
         numbers = values.cast(pl.Float64).to_numpy()
         if (too_large := np.abs(numbers) > LARGEST_NUMBER).any():
             raise DataError(
@@ -102,6 +105,7 @@ class Variable(msgspec.Struct, frozen=True):
 
 
 def level_text(values: pl.Series) -> pl.Series:
+    """Values as the text of their levels: yes or no, and whole numbers without a decimal point."""
     if values.dtype == pl.Boolean:
         return values.replace_strict([True, False], ["yes", "no"], default=None, return_dtype=pl.String)
     text = values.cast(pl.String)
@@ -109,43 +113,34 @@ def level_text(values: pl.Series) -> pl.Series:
 
 
 def labelled_text(values: pl.Series, column: Column) -> pl.Series:
-    """Codes become the words that the file gives for them."""
+    """The text of levels, with the file's labels in place of its codes."""
     labels = {f"{code:.15g}": label for code, label in column.value_labels}
     return level_text(values).replace(labels) if labels else level_text(values)
-
-
-def parse_as_of(text: str | None) -> datetime.date | None:
-    try:
-        return datetime.date.fromisoformat(text) if text else None
-    except ValueError:
-        raise OptionError(f"{mention('as_of')} cannot be {text!r}. Give a date such as 2026-12-31.", "as_of") from None
-
-
-def latest_date(tally: pl.DataFrame) -> datetime.date:
-    """The latest date, not counting any so far past the rest that they must be mistyped."""
-    days, ends = tally["value"].cast(pl.Int32).to_numpy(), tally["count"].cum_sum().to_numpy()
-    early, late = days[np.searchsorted(ends, np.round(np.multiply([0.05, 0.95], ends[-1] - 1)), "right")]
-    return _EPOCH + datetime.timedelta(int(days[days <= late + (late - early) / 4 + 31].max()))
 
 
 def variable_of(
     table: Table,
     name: str,
     role: Role,
-    clues: ColumnFacts,
+    facts: ColumnFacts,
     as_of: datetime.date | None = None,
     gap_codes: tuple[float, ...] = (),
 ) -> Variable:
+    """The variable for a column in a role, with the levels or the reference day that the table gives it."""
     column = table.columns[name]
     if role == "date":
         return Variable(column, role, reference=as_of or latest_date(table.value_counts(name)))
-    if clues.is_tick_box:
+    if facts.is_tick_box:
         return Variable(column, role, levels=("no", "yes"), is_tick_box=True)
     if role == "category":
-        tally = table.value_counts(name)
-        if tally["count"].sum() < clues.known:
+        value_counts = table.value_counts(name)
+        if value_counts["count"].sum() < facts.known:
             raise DataError(f"{name!r} has too many values to be a category on a cluster. Leave it out, or group them.")
-        counts = tally.with_columns(level=labelled_text(tally["value"], column)).group_by("level").agg(pl.sum("count"))
+        counts = (
+            value_counts.with_columns(level=labelled_text(value_counts["value"], column))
+            .group_by("level")
+            .agg(pl.sum("count"))
+        )
         commonest = counts.sort("count", pl.col("level").str.to_lowercase(), descending=[True, False])
         return Variable(column, role, levels=tuple(sorted(commonest["level"].head(MOST_LEVELS), key=fold)))
     return Variable(column, role, gap_codes=gap_codes)

@@ -15,7 +15,7 @@ _LONG_CODES = (-99999, -9999, -999, -99, -98, -97, -88, -77, -66, 66, 77, 88, 97
 _SHORT_CODES = (-9, -8, -7, -1, 8, 9)
 _LOWEST, _HIGHEST, _WIDEST = -5, 11, 10
 _MOST_LEVELS = 18
-_SLIPS = 0.01  # values as rare as this may be typing errors
+_TYPO_SHARE = 0.01  # values as rare as this may be typing errors
 FEWEST_ITEMS = 3
 
 
@@ -24,9 +24,9 @@ def codes_outside(scale: RatingScale) -> tuple[float, ...]:
     return tuple(float(code) for code in _SHORT_CODES + _LONG_CODES if not scale[0] - 1 <= code <= scale[1] + 1)
 
 
-def _core(tally: pl.DataFrame) -> RatingScale | None:
-    """The range of a column of ratings, apart from codes beyond a break, slips, and gaps filled with a mean."""
-    counts = dict(tally.rows())
+def _answer_range(value_counts: pl.DataFrame) -> RatingScale | None:
+    """The range of a column of ratings, apart from codes beyond a break, typos, and gaps filled with a mean."""
+    counts = dict(value_counts.rows())
     whole = [int(level) for level in counts if level % 1 == 0]
     total = sum(counts.values())
     if len(counts) - len(whole) > 1 or len(whole) < 2:
@@ -35,43 +35,47 @@ def _core(tally: pl.DataFrame) -> RatingScale | None:
     real = [level for run in runs if not set(run) <= {*_SHORT_CODES, *_LONG_CODES} for level in run]
     answers = [level for level in real if _LOWEST <= level <= _HIGHEST]
     strays = sum(counts[level] for level in real if level not in answers)
-    fits = len(answers) > 1 and answers[-1] - answers[0] <= _WIDEST and strays <= max(_SLIPS * total, total > 30)
+    most_strays = max(_TYPO_SHARE * total, 1 if total > 30 else 0)
+    fits = len(answers) > 1 and answers[-1] - answers[0] <= _WIDEST and strays <= most_strays
     return (answers[0], answers[-1]) if fits else None
 
 
-def rating_ranges(table: Table, clues: dict[str, ColumnFacts]) -> dict[str, RatingScale]:
+def rating_ranges(table: Table, facts: dict[str, ColumnFacts]) -> dict[str, RatingScale]:
     """The range of every column that could hold ratings."""
-    few = (name for name, about in clues.items() if about.kind == "number" and about.distinct <= _MOST_LEVELS)
-    return {name: core for name in few if (core := _core(table.value_counts(name)))}
+    few = (name for name, column in facts.items() if column.kind == "number" and column.distinct <= _MOST_LEVELS)
+    return {name: answered for name in few if (answered := _answer_range(table.value_counts(name)))}
 
 
 def shared_scales(ranges: dict[str, RatingScale]) -> dict[str, RatingScale]:
     """For each column that fits one, the narrowest range that several columns share."""
     shared = (scale for scale, n in Counter(ranges.values()).items() if n >= FEWEST_ITEMS)
     common = sorted(shared, key=lambda scale: (scale[1] - scale[0], scale))
-    fitting = {name: [s for s in common if s[0] <= own[0] and own[1] <= s[1]] for name, own in ranges.items()}
+    fitting = {
+        name: [s for s in common if s[0] <= answered[0] and answered[1] <= s[1]] for name, answered in ranges.items()
+    }
     return {name: scales[0] for name, scales in fitting.items() if scales}
 
 
-def item_scales(table: Table, clues: dict[str, ColumnFacts]) -> dict[str, RatingScale]:
+def item_scales(table: Table, facts: dict[str, ColumnFacts]) -> dict[str, RatingScale]:
     """The scale that each rating item was answered on, judging by the items around it."""
-    ranges = {name: (min(low, 1), high) for name, (low, high) in rating_ranges(table, clues).items()}
+    ranges = {name: (min(low, 1), high) for name, (low, high) in rating_ranges(table, facts).items()}
     scales = shared_scales(ranges)
     for name in sorted(ranges.keys() - scales.keys()):
         values, counts = (column.to_numpy() for column in table.value_counts(name))
-        counts = counts * ~np.isin(values, codes_outside(ranges[name]))
-        slips = (
+        counts = np.where(np.isin(values, codes_outside(ranges[name])), 0, counts)
+        outside = (
             (int(counts[(values < low) | (values > high)].sum()), (low, high)) for low, high in set(scales.values())
         )
-        n_slips, nearest = min(slips, default=(counts.sum(), ranges[name]))
-        scales[name] = nearest if n_slips <= max(1, _SLIPS * counts.sum()) else ranges[name]
+        n_outside, nearest = min(outside, default=(counts.sum(), ranges[name]))
+        scales[name] = nearest if n_outside <= max(1, _TYPO_SHARE * counts.sum()) else ranges[name]
     return scales
 
 
-def _isolated_codes(tally: pl.DataFrame, known: int) -> tuple[float, ...]:
-    values = tally["value"].cast(pl.Float64)
+def _isolated_codes(value_counts: pl.DataFrame, known: int) -> tuple[float, ...]:
+    """The usual codes that occur more than once, and lie far from a column's other values."""
+    values = value_counts["value"].cast(pl.Float64)
     is_code = values.is_in([float(code) for code in (*_LONG_CODES, -9, -1)])
-    rest, counts = values.filter(~is_code).to_numpy(), tally.with_columns(values).filter(is_code).rows()
+    rest, counts = values.filter(~is_code).to_numpy(), value_counts.with_columns(values).filter(is_code).rows()
     if sum(n for _, n in counts) > known / 2 or not len(rest):
         return ()
     low, high = rest.min(), rest.max()
@@ -83,15 +87,15 @@ def _isolated_codes(tally: pl.DataFrame, known: int) -> tuple[float, ...]:
     )
 
 
-def missing_codes(table: Table, clues: dict[str, ColumnFacts]) -> dict[str, tuple[float, ...]]:
+def missing_codes(table: Table, facts: dict[str, ColumnFacts]) -> dict[str, tuple[float, ...]]:
     """The values to treat as gaps in each of these number columns."""
     # Counts also start at 0 and share small ranges, but a 9 among them is a real 9.
-    scales = shared_scales(rating_ranges(table, clues))
+    scales = shared_scales(rating_ranges(table, facts))
     codes = {
         name: tuple(c for c in codes_outside(scale) if scale[0] or c not in (8, 9)) for name, scale in scales.items()
     }
     ends = {*_LONG_CODES, -9, -1}
     suspects = (
-        n for n, about in clues.items() if n not in codes and about.distinct > 3 and {about.low, about.high} & ends
+        n for n, column in facts.items() if n not in codes and column.distinct > 3 and {column.low, column.high} & ends
     )
-    return codes | {name: _isolated_codes(table.value_counts(name), clues[name].known) for name in suspects}
+    return codes | {name: _isolated_codes(table.value_counts(name), facts[name].known) for name in suspects}

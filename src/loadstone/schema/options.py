@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from loadstone.base.options import Names, Options, option
+from loadstone.tables.options import ReadOptions
 
 COLUMNS = "Columns"
 
@@ -18,3 +19,8 @@ class ColumnOptions(Options):
         False, "Take values such as 99 or -999 as real, even if they look like codes for a gap.", group=COLUMNS
     )
     weight: str | None = option(None, "A column of survey or frequency weights.", group=COLUMNS, metavar="COLUMN")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoleOptions(ReadOptions, ColumnOptions):
+    """Everything that bears on a column's role: the choice of columns, and their declared types."""

@@ -1,44 +1,41 @@
 """Recognises the columns of a table of ratings: who rated, what, and the rating."""
 
-import re
 from collections.abc import Mapping
 
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
+from loadstone.schema import vocabulary
 from loadstone.schema.column_facts import ColumnFacts
 from loadstone.tables.table import Table
 
-_NAMES = {
-    "user": re.compile(
-        r"(user|customer|student|person|viewer|member|respondent|reader|rater|reviewer|guest|client) ?(id)?"
-    ),
-    "item": re.compile(r"(item|movie|film|product|book|song|title|lecturer|course|show|game|restaurant|hotel) ?(id)?"),
-    "rating": re.compile(r"rating|score|stars|grade"),
-}
 
-
-def long_columns(table: Table, clues: dict[str, ColumnFacts], given: Mapping[str, str | None]) -> dict[str, str] | None:
-    found = {part: table.require([name], part)[0] for part in _NAMES if (name := given.get(part))}
-    is_asked = "item" in found or "rating" in found
-    for part, pattern in _NAMES.items():
-        named = [name for name in clues if pattern.fullmatch(clues[name].words) and name not in found.values()]
-        found |= {part: named[0]} if part not in found and len(named) == 1 else {}
-    spare = [name for name in clues if name not in found.values()]
-    if len(found) == 2 and len(spare) == 1 and not re.search("time|date", clues[spare[0]].words):
-        found[next(part for part in _NAMES if part not in found)] = spare[0]
-    if len(found) == 3 and (is_asked or not clues[found["user"]].is_unique):
-        return found
-    if is_asked or len(clues) <= 3 or "rating" in found or ("user" in found and not clues[found["user"]].is_unique):
+def long_columns(table: Table, facts: dict[str, ColumnFacts], given: Mapping[str, str | None]) -> dict[str, str] | None:
+    """The `user`, `item` and `rating` columns of a table with a row per rating, or None if it has a row per person."""
+    patterns = vocabulary.RATING_COLUMNS
+    chosen = {option: table.require([name], option)[0] for option in patterns if (name := given.get(option))}
+    is_asked = "item" in chosen or "rating" in chosen
+    for option, pattern in patterns.items():
+        named = [name for name in facts if pattern.fullmatch(facts[name].words) and name not in chosen.values()]
+        if option not in chosen and len(named) == 1:
+            chosen[option] = named[0]
+    spare = [name for name in facts if name not in chosen.values()]
+    if len(chosen) == 2 and len(spare) == 1 and not vocabulary.TIMESTAMP.search(facts[spare[0]].words):
+        chosen[next(option for option in patterns if option not in chosen)] = spare[0]
+    users_repeat = "user" in chosen and not facts[chosen["user"]].is_unique
+    if len(chosen) == 3 and (is_asked or users_repeat):
+        return chosen
+    if is_asked or len(facts) <= 3 or "rating" in chosen or users_repeat:
         raise OptionError(
-            f"Say which columns hold who rated, what, and the rating: give {mention('user')}, {mention('item')} and {mention('rating')}.",
+            "Say which columns hold who rated, what, and the rating: "
+            f"give {mention('user')}, {mention('item')} and {mention('rating')}.",
             "user",
         )
     return None
 
 
-def person_column(clues: dict[str, ColumnFacts], id_column: str | None) -> str | None:
-    """Unlike other studies this one takes names, since a list is no use without its owner."""
-    unique = [name for name, about in clues.items() if about.is_unique]
-    named = (name for name in unique if _NAMES["user"].fullmatch(clues[name].words))
-    texts = (name for name in unique if clues[name].kind == "text" and not clues[name].is_prose)
+def person_column(facts: dict[str, ColumnFacts], id_column: str | None) -> str | None:
+    """The column that names each person. Unlike an ID it may hold names, since a list is no use without its owner."""
+    unique = [name for name, column in facts.items() if column.is_unique]
+    named = (name for name in unique if vocabulary.RATING_COLUMNS["user"].fullmatch(facts[name].words))
+    texts = (name for name in unique if facts[name].kind == "text" and not facts[name].is_prose)
     return next(named, id_column) or next(texts, None)

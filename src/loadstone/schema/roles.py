@@ -1,5 +1,6 @@
 """What each column is for: the ID, a number, a date, a category, or nothing that can be analysed."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -7,8 +8,9 @@ from loadstone.base.errors import DataError
 from loadstone.base.formatting import percent
 from loadstone.base.mentions import mention
 from loadstone.base.words import fold, listing
+from loadstone.schema import vocabulary
 from loadstone.schema.column_facts import ColumnFacts, describe_columns
-from loadstone.schema.options import ColumnOptions
+from loadstone.schema.options import ColumnOptions, RoleOptions
 from loadstone.tables.table import Table
 
 Role = Literal["number", "date", "category"]
@@ -17,8 +19,10 @@ MOST_GAPS = 0.8
 NOT_CHOSEN = f"it is not among {mention('columns')}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Roles:
+    """The use of each column of a table."""
+
     used: dict[str, Role]  # in the file's order
     left_out: dict[str, str]  # why, as a phrase
     id: str | None
@@ -26,55 +30,67 @@ class Roles:
     clues: dict[str, ColumnFacts]
 
     def without(self, reasons: dict[str, str]) -> "Roles":
+        """The roles with more columns left out, each for its reason."""
         used = {name: role for name, role in self.used.items() if name not in reasons}
         left_out = self.left_out | reasons
         return replace(self, used=used, left_out={name: left_out[name] for name in self.clues if name in left_out})
 
 
-def _id_rank(clues: ColumnFacts) -> int | None:
+def _id_rank(facts: ColumnFacts) -> int | None:
     """How good an ID the column makes, 0 being best. Reports show the ID, so people's names never qualify."""
-    if not clues.is_unique or clues.is_personal or clues.is_prose:
+    if not facts.is_unique or facts.is_personal or facts.is_prose:
         return None
-    if clues.is_named_as_id and (not clues.is_counter or "id" in clues.words):
-        return 0 if clues.words.endswith("id") else 1
-    if clues.names_units and clues.known > 3:
+    if facts.is_named_as_id and (not facts.is_counter or vocabulary.ID_WORD in facts.words):
+        return 0 if facts.words.endswith(vocabulary.ID_WORD) else 1
+    if facts.is_unit_label and facts.known > 3:
         return 2
-    return 3 if clues.is_counter or clues.is_named_as_id else None
+    return 3 if facts.is_counter or facts.is_named_as_id else None
 
 
-def _unusable(clues: ColumnFacts) -> str | None:
-    if not clues.known:
+def _why_unusable(facts: ColumnFacts) -> str | None:
+    if not facts.known:
         return "it is empty"
-    return "it holds only one value" if clues.distinct == 1 and not clues.is_tick_box else None
+    return "it holds only one value" if facts.distinct == 1 and not facts.is_tick_box else None
 
 
-def _unhelpful(clues: ColumnFacts) -> str | None:
+def _why_not_by_default(facts: ColumnFacts) -> str | None:
     """Why a column is left out unless it is asked for."""
-    if clues.is_personal:
+    if facts.is_personal:
         return "it holds names or contact details"
-    if clues.is_counter:
+    if facts.is_counter:
         return "it only numbers the rows"
-    if clues.is_code and not clues.repeats:
+    if facts.is_code and not facts.repeats:
         return "it is an identifier or code"
-    if clues.is_prose:
+    if facts.is_prose:
         return "it is free text"
-    if clues.kind == "text" and not clues.repeats and not clues.is_tick_box:
-        return f"it is text with {clues.distinct:,} different values, too many for a category"
-    if clues.known < (1 - MOST_GAPS) * clues.rows and not clues.is_tick_box:
-        return f"it is blank in {percent(1 - clues.known / clues.rows)} of the rows"
+    if facts.kind == "text" and not facts.repeats and not facts.is_tick_box:
+        return f"it is text with {facts.distinct:,} different values, too many for a category"
+    if facts.known < (1 - MOST_GAPS) * facts.rows and not facts.is_tick_box:
+        return f"it is blank in {percent(1 - facts.known / facts.rows)} of the rows"
     return None
 
 
-def must_be_asked_for(clues: ColumnFacts) -> bool:
-    """Whether a column is analysed only if its type is declared, or --columns names it."""
-    return _unhelpful(clues) is not None or _id_rank(clues) is not None
+def must_be_asked_for(facts: ColumnFacts) -> bool:
+    """Whether a column is analysed only if its type is declared, or `columns` names it."""
+    return _why_not_by_default(facts) is not None or _id_rank(facts) is not None
 
 
-def role_of(clues: ColumnFacts, is_declared_number: bool = False) -> Role:
-    if clues.kind == "date":
+def role_of(facts: ColumnFacts, is_declared_number: bool = False) -> Role:
+    """The role of a column that is analysed."""
+    if facts.kind == "date":
         return "date"
-    is_label = clues.is_tick_box or ((clues.is_nominal or (clues.is_code and clues.repeats)) and not is_declared_number)
-    return "number" if clues.kind == "number" and not is_label else "category"
+    is_label = facts.is_tick_box or ((facts.is_nominal or (facts.is_code and facts.repeats)) and not is_declared_number)
+    return "number" if facts.kind == "number" and not is_label else "category"
+
+
+def _id_column(table: Table, facts: dict[str, ColumnFacts], given: str | None, taken: set[str]) -> str | None:
+    """The column that the user named, or else the best ID among those not taken."""
+    if given:
+        is_declined = fold(given) == "none" and not table.find(given)
+        return None if is_declined else table.require([given], "id")[0]
+    ranks = {name: _id_rank(column) for name, column in facts.items() if name not in taken}
+    ranked = [(rank, fold(name), name) for name, rank in ranks.items() if rank is not None]
+    return min(ranked)[-1] if ranked else None
 
 
 def assign_roles(
@@ -86,37 +102,56 @@ def assign_roles(
     reserved: dict[str, str] | None = None,
     may_be_empty: bool = False,
 ) -> Roles:
-    """`reserved` names columns that the study has another use for, with the phrase that says so."""
+    """Choose the ID and the columns to analyse, and give a reason for each of the rest.
+
+    `reserved` names columns that the study has another use for, with the phrase that says so.
+    """
     chosen, excluded = table.require(options.columns, "columns"), table.require(options.exclude, "exclude")
     numbers = table.require(numeric, "numeric")
     declared = {*chosen, *numbers, *table.require(categorical, "categorical")}
-    clues = describe_columns(table)
+    facts = describe_columns(table)
     weight = table.require([options.weight], "weight")[0] if options.weight else None
     set_aside = dict.fromkeys(excluded, "you excluded it") | (reserved or {})
-    set_aside |= {weight: "it holds the weights"} if weight else {}
-    if options.id and (fold(options.id) != "none" or table.find(options.id)):
-        id_column: str | None = table.require([options.id], "id")[0]
-    else:
-        taken = clues if options.id else {*declared, *set_aside, *table.problems}
-        ranked = [(rank, fold(n), n) for n in clues if n not in taken and (rank := _id_rank(clues[n])) is not None]
-        id_column = min(ranked)[-1] if ranked else None
-    set_aside |= {id_column: "it is the ID"} if id_column else {}
+    if weight:
+        set_aside[weight] = "it holds the weights"
+    id_column = _id_column(table, facts, options.id, {*declared, *set_aside, *table.problems})
+    if id_column:
+        set_aside[id_column] = "it is the ID"
 
     used: dict[str, Role] = {}
     left_out: dict[str, str] = {}
-    for name, about in clues.items():
+    for name, column in facts.items():
         reason = set_aside.get(name) or (NOT_CHOSEN if chosen and name not in chosen else None)
         if not reason and name in table.problems:
             raise DataError(f"{table.problems[name]} Or leave the column out with {mention('exclude')}.")
-        reason = reason or _unusable(about) or (None if name in declared else _unhelpful(about))
+        reason = reason or _why_unusable(column) or (None if name in declared else _why_not_by_default(column))
         if reason:
             left_out[name] = reason
         else:
-            used[name] = role_of(about, name in numbers)
+            used[name] = role_of(column, name in numbers)
     if not used and not may_be_empty:
         reasons = listing(f"{name!r} ({why})" for name, why in left_out.items() if not chosen or name in chosen)
         raise DataError(
             f"{table.origin.name} has no column that can be analysed: {reasons}. It needs numbers, dates or "
             f"categories that vary between rows. If it has some, name them with {mention('columns')}."
         )
-    return Roles(used, left_out, id_column, weight, clues)
+    return Roles(used=used, left_out=left_out, id=id_column, weight=weight, clues=facts)
+
+
+def _earlier_results(table: Table, results: str) -> list[str]:
+    """The columns that an earlier run added, if the table is its output."""
+    pattern = f"({results}|{vocabulary.LEFT_OUT}){vocabulary.INPUT_SUFFIX}"
+    return (
+        [name for name in table.columns if re.fullmatch(pattern, name)] if vocabulary.LEFT_OUT in table.columns else []
+    )
+
+
+def roles_of(table: Table, options: RoleOptions, results: str = "", reserved: dict[str, str] | None = None) -> Roles:
+    """The roles for a study. Its result columns, which match the pattern `results`, are analysed only on request."""
+    asked = table.require(options.columns, "columns")
+    stale = {
+        name: "it is the result of an earlier run" for name in _earlier_results(table, results) if name not in asked
+    }
+    return assign_roles(
+        table, options, numeric=options.numeric, categorical=options.categorical, reserved=stale | (reserved or {})
+    )

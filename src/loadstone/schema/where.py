@@ -1,4 +1,4 @@
-"""`--where`: an SQL condition on the rows, parsed and run by Polars."""
+"""The filter `where`: an SQL condition on the rows, parsed and run by Polars."""
 
 import re
 from dataclasses import replace
@@ -9,9 +9,13 @@ import polars as pl
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import flag_of, mention
 from loadstone.base.words import count, fold, suggestion
-from loadstone.tables.table import Note, Table, deferred
+from loadstone.schema import check_types
+from loadstone.tables.derived import filter_rows
+from loadstone.tables.statistics import distinct_values
+from loadstone.tables.table import Note, Table
 
-REASON = f"does not meet {flag_of('where')}"  # a value in the rows, which is the same from every interface
+_REASON = f"does not meet {flag_of('where')}"  # a value in the rows, which is the same from every interface
+_MOST_LEVELS = 10_000
 _TEXT = re.compile(r"'((?:[^']|'')*)'")
 _COMPARED_WITH = re.compile(r'\s*[<>=!]+\s*("[^"]*"|\w+)')
 _ACROSS_ROWS = re.compile(
@@ -22,6 +26,7 @@ _HINT = """Write it as in SQL, with text in single quotes and awkward column nam
 
 
 def columns_in(condition: str) -> list[str]:
+    """The names of the columns that a condition reads."""
     return list(dict.fromkeys(pl.sql_expr(condition).meta.root_names()))
 
 
@@ -30,45 +35,47 @@ def _literals(table: Table, name: str) -> dict[str, str]:
     column, values = table.columns[table.find(name) or name], table.values(name)
     if values.dtype != pl.String:
         return {fold(label): repr(code) for code, label in column.value_labels}
-    levels = table.value_counts(column.name)["value"] if table.distributed else values.drop_nulls().unique()
-    if table.distributed and not 0 < table.distributed.known[column.name].distinct == len(levels):
+    levels = distinct_values(table, column.name)
+    if levels is None or len(levels) > _MOST_LEVELS:
         return {}
-    return {fold(level): "'" + level.replace("'", "''") + "'" for level in levels} if len(levels) <= 10_000 else {}
+    return {fold(level): "'" + level.replace("'", "''") + "'" for level in levels}
 
 
-def _respelt(condition: str, table: Table) -> tuple[str, list[str]]:
-    """Text takes the spelling or the code that its column uses. Also returns the text that is no level of it."""
+def _without_quoted(condition: str) -> str:
+    return re.sub(r'"[^"]*"', "", _TEXT.sub("", condition))
+
+
+def _with_known_literals(condition: str, table: Table) -> tuple[str, list[str]]:
+    """The condition with text in the spelling or code that its column uses, and the text that is no level of it."""
     literals, unknown = {fold(name): _literals(table, name) for name in columns_in(condition)}, []
-    own: dict[str, str] = {}
+    current: dict[str, str] = {}  # the literals of the column that was named last
     is_recased = False  # the column is compared in another letter case than its own
 
-    def respell(token: re.Match[str]) -> str:
-        nonlocal own, is_recased
+    def normalise(token: re.Match[str]) -> str:
+        nonlocal current, is_recased
         if token[1] is None:
             if token[0].lower() in ("lower", "upper") and condition[token.end() :].lstrip().startswith("("):
                 is_recased = True
             if token[0].lower() in ("and", "or"):
                 is_recased = False
             if token[0].lower() == "like":
-                own = {}
+                current = {}
                 return "ILIKE"
-            own = literals.get(fold(token[0].strip('"')), own)
+            current = literals.get(fold(token[0].strip('"')), current)
             return token[0]
         text = token[1].replace("''", "'")
         following = _COMPARED_WITH.match(condition, token.end())
-        levels = literals.get(fold(following[1].strip('"')), own) if following else own
+        levels = literals.get(fold(following[1].strip('"')), current) if following else current
         if levels and text and fold(text) not in levels:
             unknown.append(text)
         return token[0] if is_recased else levels.get(fold(text), token[0])
 
-    return re.sub(rf'{_TEXT.pattern}|"[^"]*"|\w+', respell, condition), unknown
+    return re.sub(rf'{_TEXT.pattern}|"[^"]*"|\w+', normalise, condition), unknown
 
 
-def _meets(table: Table, condition: str) -> tuple[pl.Series, list[str]]:
-    """A row with a gap where the condition looks does not meet it. Also returns the text that is no level."""
-    if re.search(
-        r"\bselect\b", re.sub(r'"[^"]*"', "", _TEXT.sub("", condition)), re.IGNORECASE
-    ):  # a subquery can read files
+def _evaluate(condition: str, table: Table) -> tuple[pl.Series, list[str]]:
+    """Which rows meet a condition, and the text in it that is no level. A gap where it looks does not meet it."""
+    if re.search(r"\bselect\b", _without_quoted(condition), re.IGNORECASE):  # a subquery can read files
         raise OptionError(
             f"{mention('where')} cannot be run: it takes a condition on the rows, not a query. {_HINT}", "where"
         )
@@ -85,9 +92,9 @@ def _meets(table: Table, condition: str) -> tuple[pl.Series, list[str]]:
             if found in table.problems:
                 raise OptionError(table.problems[found], "where")
         frame = pl.DataFrame([table.values(name).alias(name) for name in names])
-        respelt, unknown = _respelt(condition, table)
+        normalised, unknown = _with_known_literals(condition, table)
         # The SQL engine, which knows the columns' types, compares a date with '2026-01-31'.
-        met = frame.sql(f"SELECT ({respelt}\n) FROM self").to_series()
+        met = frame.sql(f"SELECT ({normalised}\n) FROM self").to_series()
     except pl.exceptions.PolarsError as error:
         cause = str(error).splitlines()[0]
         cause = "write a date as '2026-01-31'" if "native python" in cause else cause
@@ -97,50 +104,20 @@ def _meets(table: Table, condition: str) -> tuple[pl.Series, list[str]]:
     return met.fill_null(False).alias(""), unknown
 
 
-def _kept(table: Table, met: pl.Series) -> Table:
-    kept = met.arg_true()
-    return Table(
-        table.data[kept],
-        deferred(lambda: table.cells[kept]),
-        table.columns,
-        table.row_numbers.gather(kept),
-        table.origin,
-        table.notes,
-        table.problems,
-        ~met,
-    )
-
-
-def _part_where(condition: str, part: Table) -> Table:
-    return _kept(part, _meets(part, condition)[0])
-
-
 def rows_where(table: Table, condition: str) -> Table:
-    if table.distributed:
-        from loadstone.tables.multifile.distributed import surveyed
-
-        if _ACROSS_ROWS.search(re.sub(r'"[^"]*"', "", _TEXT.sub("", condition))):
-            raise OptionError(
-                f"On Dask, {mention('where')} can look only at each row's own values. Give a fixed number.", "where"
-            )
-        unknown = _meets(table, condition)[1]
-        used = surveyed(table, table.partitions.map(partial(_part_where, condition)))
-        assert used.distributed
-        used = replace(used, distributed=replace(used.distributed, rows_read=table.rows_read))
-    else:
-        met, unknown = _meets(table, condition)
-        used = _kept(table, met)
+    """The rows that meet a condition, with notes on the rest."""
+    is_row_wise = not _ACROSS_ROWS.search(_without_quoted(condition))
+    used, unknown = filter_rows(table, partial(_evaluate, condition), is_row_wise=is_row_wise)
     if not used.n_rows:
         raise OptionError(
             f"No row of {table.origin.name} meets {mention('where')} {condition!r}. Check its values and spelling.",
             "where",
         )
     text = f"{count(table.n_rows - used.n_rows, 'row')} did not meet the condition {condition}, and played no part."
-    doubts = (
-        Note("where_unknown", f"{mention('where')} names {text!r}, which no row has.", True, "Check its spelling.")
-        for text in unknown
-    )
-    return replace(used, notes=(*table.notes, Note("where", text), *doubts))
+    notes, check = [Note("where", text)], check_types.WHERE_UNKNOWN
+    for level in unknown:
+        notes.append(Note(check.code, f"{mention('where')} names {level!r}, which no row has.", True, check.advice))
+    return replace(used, notes=(*table.notes, *notes))
 
 
 def with_excluded_rows(filtered: Table, results: pl.DataFrame) -> pl.DataFrame:
@@ -153,8 +130,8 @@ def with_excluded_rows(filtered: Table, results: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_excluded_reasons(filtered: Table, results: pl.DataFrame) -> pl.DataFrame:
-    """The same, with the reason in the column `left_out`."""
+    """A row for every row of the unfiltered table, with `left_out` saying which the filter took out."""
     assert filtered.excluded is not None
     results = with_excluded_rows(filtered, results)
     reasons = results.get_column("left_out", default=pl.Series("left_out", [None] * len(results), pl.String))
-    return results.with_columns(reasons.set(filtered.excluded, REASON))
+    return results.with_columns(reasons.set(filtered.excluded, _REASON))

@@ -14,7 +14,7 @@ from loadstone.tables.writers.rows import rows_file_name, rows_for_python, write
 
 
 class Extra(ABC):
-    """In each method, `table` is the study's input."""
+    """A further result of a study. In each method, `table` is the study's input."""
 
     @abstractmethod
     def value(self, table: Table) -> Any:

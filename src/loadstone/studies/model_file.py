@@ -21,7 +21,9 @@ MOST_UNPACKED_BYTES = 4 * 2**30
 _MOST_JSON_BYTES = 256 * 2**20
 
 
-class _Header(msgspec.Struct):
+class _ModelDocument(msgspec.Struct, kw_only=True):
+    """The content of `model.json`."""
+
     format_version: int
     written_by: str = ""
     study: str = ""
@@ -30,6 +32,7 @@ class _Header(msgspec.Struct):
 
 
 def write_model(path: Path, study: str, model: FittedModel) -> None:
+    """Save a study's model. Equal models give equal bytes."""
     with zipfile.ZipFile(path, "w") as archive:
 
         def add(name: str, content: bytes) -> str:
@@ -42,9 +45,14 @@ def write_model(path: Path, study: str, model: FittedModel) -> None:
             np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
             return add(f"arrays/{len(archive.filelist)}.npy", buffer.getvalue())
 
-        parts = (model.model, model.orders) if isinstance(model, PerCustomer) else (model, None)
-        header = _Header(FORMAT_VERSION, f"loadstone {__version__}", study, *parts)
-        add("model.json", msgspec.json.format(msgspec.json.encode(header, enc_hook=add_array)))
+        document = _ModelDocument(
+            format_version=FORMAT_VERSION,
+            written_by=f"loadstone {__version__}",
+            study=study,
+            model=model.model if isinstance(model, PerCustomer) else model,
+            orders=model.orders if isinstance(model, PerCustomer) else None,
+        )
+        add("model.json", msgspec.json.format(msgspec.json.encode(document, enc_hook=add_array)))
 
 
 def read_model(path: Path | Upload) -> tuple[str, FittedModel]:
@@ -56,15 +64,15 @@ def read_model(path: Path | Upload) -> tuple[str, FittedModel]:
             unpacked = sum(entry.file_size for entry in archive.filelist)
             if unpacked > MOST_UNPACKED_BYTES or archive.getinfo("model.json").file_size > _MOST_JSON_BYTES:
                 raise ValueError("it unpacks to more than a model can hold")
-            header = msgspec.json.decode(archive.read("model.json"), type=_Header)
-            if header.format_version > FORMAT_VERSION or (header.study and header.study not in STUDIES):
+            document = msgspec.json.decode(archive.read("model.json"), type=_ModelDocument)
+            if document.format_version > FORMAT_VERSION or (document.study and document.study not in STUDIES):
                 raise ModelError(
-                    f"{path} was saved by a newer release ({header.written_by!r}, model format "
-                    f"{header.format_version}), and this is loadstone {__version__}. Upgrade loadstone to use it."
+                    f"{path} was saved by a newer release ({document.written_by!r}, model format "
+                    f"{document.format_version}), and this is loadstone {__version__}. Upgrade loadstone to use it."
                 )
-            kind = STUDIES[header.study].part("study").model_type(header.model)
-            model = msgspec.convert(header.model, kind, dec_hook=lambda _, name: _array(archive, name))
-            return header.study, PerCustomer(header.orders, model) if header.orders else model
+            kind = STUDIES[document.study].part("study").model_type(document.model)
+            model = msgspec.convert(document.model, kind, dec_hook=lambda _, name: _array(archive, name))
+            return document.study, PerCustomer(document.orders, model) if document.orders else model
     except ModelError:
         raise
     except Exception as error:  # zip, zlib, JSON and NumPy each have their own ways to fail

@@ -1,18 +1,15 @@
-"""What happens between reading a table and studying it: `--where`, and one row per customer."""
+"""Runs a study or a model on the reshaped table, and lines its results up with the input's rows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from loadstone.base.errors import DataError, OptionError
+from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
-from loadstone.base.words import fold
-from loadstone.prepare.recipe import require_named
-from loadstone.prepare.variables import latest_date, parse_as_of
-from loadstone.schema.orders import MEASURES, Orders
-from loadstone.schema.where import columns_in, rows_where, with_excluded_reasons
+from loadstone.schema.orders import Orders
+from loadstone.schema.where import rows_where, with_excluded_reasons
 from loadstone.studies.outcome import FittedModel, Outcome
 from loadstone.studies.spec import ApplyOptions, RunOptions, Study, StudyOptions
-from loadstone.tables.table import Column, Note, Table
+from loadstone.tables.table import Column, Table
 
 
 @dataclass(frozen=True)
@@ -33,36 +30,15 @@ class PerCustomer:
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         return replace(self.model.apply(table, options), model=self)
 
-    def _counted(self, table: Table) -> Table:
-        """Spend and frequency mean the same only if the same kinds of order count. A period is not carried over."""
-        names = columns_in(self.orders.where)
-        chooses_sample = {fold(self.orders.date.name), fold(self.orders.customer.name)} & set(map(fold, names))
-        if all(map(table.find, names)) and not chooses_sample:
-            return rows_where(table, self.orders.where)
-        text = f"The model counted only orders where {self.orders.where}, and here every order counts."
-        return replace(
-            table, notes=(*table.notes, Note("where_differs", text, True, f"To narrow them, give {mention('where')}."))
-        )
-
     def customers(self, table: Table, options: ApplyOptions) -> Table:
-        if all(map(table.find, MEASURES)) and not table.find(self.orders.date.name):
-            return table  # it has been summed up already
-        require_named(table, [column.name for column in self.orders.columns])
-        table = self._counted(table) if self.orders.where and not options.where else table
-        return _customers(table, self.orders, options.as_of, [column.name for column in self.model.columns])
+        keep = [column.name for column in self.model.columns]
+        return self.orders.replay(table, as_of=options.as_of, keep=keep, is_filtered=bool(options.where))
 
 
-def _customers(table: Table, orders: Orders, as_of: str | None, also: list[str] | None = None) -> Table:
-    dates = table.value_counts(table.find(orders.date.name) or "")
-    if dates.is_empty():
-        raise DataError(f"{orders.date.name!r} is blank in every order, so there is no recency. Fill it in.")
-    return orders.per_customer(table, parse_as_of(as_of) or latest_date(dates), also)
-
-
-def _shaped(
+def _run_reshaped(
     table: Table, options: RunOptions, summarise: Callable[[Table], Table] | None, work: Callable[[Table], Outcome]
 ) -> tuple[Table, Outcome]:
-    """The table whose rows the results belong to, and the outcome."""
+    """`work` on the filtered rows, or on the customers that `summarise` makes of them."""
     used = rows_where(table, options.where) if options.where else table
     if summarise and (customers := summarise(used)) is not used:
         return customers, work(customers)
@@ -74,22 +50,25 @@ def _shaped(
 
 
 def run_study(study: Study, table: Table, options: StudyOptions) -> tuple[Table, Outcome]:
+    """Run a study. Returns the table whose rows the results belong to, and the outcome."""
     run = study.part("study").run
     if not (options.per or options.date or options.amount):
-        return _shaped(table, options, None, lambda used: run(used, options))
+        return _run_reshaped(table, options, None, lambda used: run(used, options))
     if not (options.per and options.date and options.amount):
         raise OptionError(
-            f"{mention('per')}, {mention('date')} and {mention('amount')} go together: who ordered, when, and for how much. Give all three.",
+            f"{mention('per')}, {mention('date')} and {mention('amount')} go together: "
+            "who ordered, when, and for how much. Give all three.",
             "per",
         )
     orders = Orders.of(table, options.per, options.date, options.amount)
     named, as_of = replace(options, id=options.id or orders.customer.name), getattr(options, "as_of", None)
-    customers, outcome = _shaped(
-        table, options, lambda used: _customers(used, orders, as_of), lambda used: run(used, named)
+    customers, outcome = _run_reshaped(
+        table, options, lambda used: orders.per_customer(used, as_of), lambda used: run(used, named)
     )
     return customers, replace(outcome, model=PerCustomer(replace(orders, where=options.where or ""), outcome.model))
 
 
 def apply_model(model: FittedModel, table: Table, options: ApplyOptions) -> tuple[Table, Outcome]:
+    """Score new rows. Returns the table whose rows the results belong to, and the outcome."""
     summarise = (lambda used: model.customers(used, options)) if isinstance(model, PerCustomer) else None
-    return _shaped(table, options, summarise, lambda used: model.apply(used, options))
+    return _run_reshaped(table, options, summarise, lambda used: model.apply(used, options))

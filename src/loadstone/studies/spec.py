@@ -8,7 +8,7 @@ from typing import Any, Literal
 from loadstone.base.mentions import mention
 from loadstone.base.options import Names, Options, option
 from loadstone.prepare.options import PREPARING
-from loadstone.schema.options import ColumnOptions
+from loadstone.schema.options import RoleOptions
 from loadstone.schema.table_kind import TableKind
 from loadstone.tables.options import ReadOptions
 
@@ -34,12 +34,14 @@ class RunOptions(ReadOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class InspectOptions(ReadOptions, ColumnOptions):
-    pass
+class InspectOptions(RoleOptions):
+    """The options of `inspect`."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class StudyOptions(RunOptions, ColumnOptions):
+class StudyOptions(RunOptions, RoleOptions):
+    """What every study takes."""
+
     per: str | None = option(
         None,
         "For a file of orders: make one row per value of this ID.",
@@ -56,6 +58,8 @@ class StudyOptions(RunOptions, ColumnOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SurveyOptions(StudyOptions):
+    """What the studies of rating items share."""
+
     group: str | None = option(
         None,
         "Compare the groups in this column, such as countries.",
@@ -73,6 +77,8 @@ class SurveyOptions(StudyOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class ApplyOptions(RunOptions):
+    """The options of `apply`."""
+
     id: str | None = option(None, "The column that names each row.", group="Scoring", label="ID", metavar="COLUMN")
     neighbours: bool = option(
         False, "With a predict model, also list the rows behind each prediction.", group="Scoring"
@@ -90,6 +96,8 @@ class ApplyOptions(RunOptions):
 
 @dataclass(frozen=True)
 class Suggestion:
+    """Why a study suits a table."""
+
     reason: str
     options: dict[str, str] = field(default_factory=dict)  # to start from
     is_telling: bool = True  # few tables have the trait, so this is likely what the user came for
@@ -115,4 +123,5 @@ class Study:
     on_dask: dict[str, tuple[tuple[object, ...], str]] | None = None
 
     def part(self, module: str) -> Any:
+        """A module of the study's package, imported when it is first needed."""
         return importlib.import_module(f"loadstone.studies.{self.name}.{module}")

@@ -5,7 +5,7 @@ from loadstone.base.mentions import mention
 
 ROWS_LEFT_OUT = CheckType(
     "rows_left_out",
-    "Some rows could not be used.",
+    "Some rows were not used, for the reason that is given.",
     "They keep their place among the rows, with blank results and the reason.",
 )
 MANY_GAPS = CheckType(
@@ -16,14 +16,14 @@ MANY_GAPS = CheckType(
 THIN_ROWS = CheckType("thin_rows", "Some rows have under half of their values.", "Treat their results as rough.")
 MISSING_CODES = CheckType(
     "missing_codes",
-    "Values such as 99 or -999 were taken as gaps.",
+    "Values such as 99 or -999, or answers outside their rating scale, were taken as gaps.",
     f"If they are real, add {mention('keep_codes', True)}.",
 )
 REPEATED_ROWS = CheckType("repeated_rows", "Some rows are exact copies of others.")
-SKEW = CheckType("skew", "A column that was left as it is has a skewness over 2.")
-WILD_VALUES = CheckType("wild_values", "A column that was left as it is has values far from the rest.")
+SKEW = CheckType("skew", "A column that was neither capped nor logged has a skewness beyond 2, either way.")
+WILD_VALUES = CheckType("wild_values", "A column that was neither capped nor logged has values far from the rest.")
 DISTRIBUTED = CheckType("distributed", "The study ran on Dask, where some steps use a sample.")
-NOT_CONVERGED = CheckType("not_converged", "An iterative fit stopped before it had settled.")
+NOT_CONVERGED = CheckType("not_converged", "An iterative fit stopped before it converged.")
 UNSEEN_CATEGORY = CheckType(
     "unseen_category", "New rows have a level that the model has not met.", "They were scored on their other columns."
 )
@@ -34,7 +34,7 @@ LATER_DATES = CheckType(
 )
 CHANGED_UNITS = CheckType(
     "changed_units",
-    "A column of the new rows seems to be in other units than in training.",
+    "A column of the new rows seems to be in other units, or on another rating scale, than in training.",
     "You confirmed the values.",
 )
 COLUMN_SHIFT = CheckType(

@@ -1,7 +1,5 @@
-"""The first steps of most studies: from a table to its roles, records and recipe."""
+"""The first steps of most studies: from a table and its roles to prepared rows, for training or for scoring."""
 
-import datetime
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,28 +14,17 @@ from loadstone.base.words import count, listing
 from loadstone.blocks.rows import Array
 from loadstone.prepare.choosing import variables_of
 from loadstone.prepare.prepared import Prepared
-from loadstone.prepare.recipe import require_named
 from loadstone.prepare.records import Records, select_records
-from loadstone.prepare.variables import Variable, latest_date, parse_as_of
+from loadstone.prepare.variables import Variable
+from loadstone.schema.columns.dates import parse_as_of, reference_day
+from loadstone.schema.columns.required import require_named
 from loadstone.schema.missing_codes import RatingScale
-from loadstone.schema.roles import Roles, assign_roles, role_of
+from loadstone.schema.roles import Roles, role_of
+from loadstone.schema.roles import roles_of as roles_of  # moved
 from loadstone.studies.spec import ApplyOptions, StudyOptions
 from loadstone.tables.table import Note, Table
 
 FEWEST_ROWS = 3
-_FEWEST_LATER, _LATER_SHARE = 10, 0.05
-
-
-def roles_of(table: Table, options: StudyOptions, results: str = "", reserved: dict[str, str] | None = None) -> Roles:
-    """`results` is a pattern for the study's own result columns, in case the table is an earlier `rows.csv`."""
-    asked = table.require(options.columns, "columns")
-    earlier = [name for name in table.columns if re.fullmatch(f"({results}|left_out)(_input.*)?", name)]
-    stale = {
-        name: "it is the result of an earlier run" for name in earlier if "left_out" in earlier and name not in asked
-    }
-    return assign_roles(
-        table, options, numeric=options.numeric, categorical=options.categorical, reserved=stale | (reserved or {})
-    )
 
 
 def supplementary_variables(table: Table, roles: Roles, names: list[str], options: StudyOptions) -> list[Variable]:
@@ -59,7 +46,7 @@ def prepare_training(
     excluded: dict[str, Array] | None = None,
     scales: dict[str, RatingScale] | None = None,
 ) -> Prepared:
-    """An answer outside its column's entry in `scales` becomes a gap."""
+    """The rows to fit a model on. An answer outside its column's entry in `scales` becomes a gap."""
     variables = [
         msgspec.structs.replace(v, scale=(scales or {}).get(v.name) if v.role == "number" else None)
         for v in variables_of(table, roles, options)
@@ -74,7 +61,7 @@ def prepare_training(
         complete_only=complete_only,
         seed=options.seed,
     )
-    prepared = Prepared.of(table, roles, variables, select, False)
+    prepared = Prepared.of(table, roles, variables, select, is_new=False)
     if prepared.n_rows < FEWEST_ROWS:
         advice = "Let gaps be filled, or exclude the columns that have most." if complete_only else "Add more rows."
         raise DataError(
@@ -84,14 +71,23 @@ def prepare_training(
     return prepared
 
 
-def _day_of(table: Table, variable: Variable) -> datetime.date | None:
-    """The model's own day, unless so many dates come after it that everyone would look more recent than they are."""
-    tally = table.value_counts(table.find(variable.name) or variable.name)
-    if tally.is_empty():
-        return variable.reference
-    later = tally.filter(pl.col("value") > variable.reference)["count"].sum()
-    is_later = later >= max(_FEWEST_LATER, _LATER_SHARE * int(tally["count"].sum()))
-    return latest_date(tally) if is_later else variable.reference
+def _with_reference_days(
+    table: Table, variables: Sequence[Variable], as_of: str | None
+) -> tuple[Table, list[Variable]]:
+    """The variables with the day to count new dates from, and the table with a note if a later export moved one."""
+    given, dated, moved = parse_as_of(as_of), [], []
+    for variable in variables:
+        if variable.reference:
+            day = given or reference_day(table, variable.name, variable.reference)
+            if day != variable.reference and not given:
+                moved.append(f"{day} for {variable.name!r}")
+            variable = msgspec.structs.replace(variable, reference=day)
+        dated.append(variable)
+    if moved:
+        text = f"This is a later export, so days are counted back from its own latest date: {listing(moved)}."
+        note = Note("later_export", text, advice=f"Give another with {mention('as_of')}.")
+        table = replace(table, notes=(*table.notes, note))
+    return table, dated
 
 
 def prepare_new(
@@ -105,22 +101,16 @@ def prepare_new(
 ) -> Prepared:
     """New rows, encoded as the training rows were. `exclude` gives further rows to leave out, by reason."""
     require_named(table, [variable.name for variable in variables])
-    as_of = parse_as_of(options.as_of)
-    dated = [msgspec.structs.replace(v, reference=as_of or _day_of(table, v)) if v.reference else v for v in variables]
-    if moved := [
-        new for new, old in zip(dated, variables, strict=True) if new.reference != old.reference and not as_of
-    ]:
-        days = listing(f"{variable.reference} for {variable.name!r}" for variable in moved)
-        text = f"This is a later export, so days are counted back from its own latest date: {days}."
-        table = replace(
-            table, notes=(*table.notes, Note("later_export", text, advice=f"Give another with {mention('as_of')}."))
-        )
+    table, dated = _with_reference_days(table, variables, options.as_of)
     id_column = table.require([options.id], "id")[0] if options.id else table.find(id_column or "")
 
-    def select(part: Table, is_part: bool = False) -> Records:
-        return select_records(part, dated, complete_only=complete_only, excluded=exclude(part), is_part=is_part)
+    def select(partition: Table, is_partition: bool = False) -> Records:
+        return select_records(
+            partition, dated, complete_only=complete_only, excluded=exclude(partition), is_partition=is_partition
+        )
 
-    prepared = Prepared.of(table, Roles({v.name: v.role for v in dated}, {}, id_column, None, {}), dated, select, True)
+    roles = Roles(used={v.name: v.role for v in dated}, left_out={}, id=id_column, weight=None, clues={})
+    prepared = Prepared.of(table, roles, dated, select, is_new=True)
     if not prepared.n_rows:
         reason = next(iter(prepared.counts.left_out))
         raise DataError(f"No row of {table.origin.name} can be scored: {reason}. Check the file.")

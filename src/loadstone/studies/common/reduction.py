@@ -24,17 +24,20 @@ class Reduction(msgspec.Struct, frozen=True):
             raise ValueError("its components do not match its columns")
 
     def place(self, matrix: Array) -> Array:
+        """The rows' scores on the components."""
         return (matrix - self.mean) @ self.axes
 
     def restore(self, points: Array) -> Array:
+        """The prepared rows that these scores stand for."""
         return points @ self.axes.T + self.mean
 
     def first(self, n: int) -> "Reduction":
-        """Padded with zeros if there are fewer."""
+        """The first `n` components, padded with zeros if there are fewer."""
         spare = max(n - len(self.shares), 0)
         return Reduction(self.mean, np.pad(self.axes[:, :n], ((0, 0), (0, spare))), self.shares[:n] + (0.0,) * spare)
 
     def enough_for(self, asked: float) -> "Reduction":
+        """The components that the option `pca` asks for, as a count or a share of the variance."""
         if asked <= 0 or (asked > 1 and asked % 1) or asked > len(self.shares):
             raise OptionError(
                 f"{mention('pca')} cannot be {asked:g}. Give a share of the variance such as 0.8, or a count up to "
@@ -45,6 +48,7 @@ class Reduction(msgspec.Struct, frozen=True):
 
 
 def all_components(sample: Rows) -> Reduction:
+    """Every principal component of the rows."""
     require_memory(48 * sample.n_columns**2, "Use fewer columns.")
     moments = Moments.of(sample)
     variances, axes = principal_axes(moments.scatter)

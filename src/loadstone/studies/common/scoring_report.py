@@ -16,7 +16,8 @@ from loadstone.numerics.summaries import Summary
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.variables import Variable
-from loadstone.studies.common.data_report import data_checks, data_section, new_row_checks
+from loadstone.studies.common.data_checks import data_checks, new_row_checks
+from loadstone.studies.common.data_report import data_section
 from loadstone.studies.common.drift import Baseline, drift_report
 from loadstone.studies.common.preparation import prepare_new
 from loadstone.studies.common.summary import summary_of
@@ -75,7 +76,7 @@ class NewRows:
         complete_only: bool,
         exclude: Callable[[Table], dict[str, Array]] = lambda _: {},
     ) -> "NewRows":
-        """`exclude` marks further rows to leave out, by reason."""
+        """Prepare new rows and compare them. `exclude` marks further rows to leave out, by reason."""
         prepared = prepare_new(table, variables, id_column, options, complete_only=complete_only, exclude=exclude)
         return cls(prepared, *drift_report(prepared, baselines, options.confirm_units))
 

@@ -1,0 +1,31 @@
+"""The checks on filters, orders and the columns that `inspect` shows."""
+
+from loadstone.base.checks import CheckType
+from loadstone.base.mentions import mention
+
+WHERE_UNKNOWN = CheckType(
+    "where_unknown", "The filter compares a column with text that no row has.", "Check its spelling."
+)
+WHERE_DIFFERS = CheckType(
+    "where_differs",
+    "The model was built on filtered orders, and that filter was not applied to the new ones.",
+    f"To narrow them, give {mention('where')}.",
+)
+ORDERS_WITHOUT_AMOUNT = CheckType(
+    "orders_without_amount", "Some orders have no amount, so spend may be too low.", "Fill it in, if you can."
+)
+ORDERS_WITHOUT_DATE = CheckType(
+    "orders_without_date", "Some orders have no date, so recency may be too long.", "Fill it in, if you can."
+)
+ORDERS_LEFT_OUT = CheckType(
+    "orders_left_out",
+    "Some orders have no customer, or come after the day that recency is counted from.",
+    "They were not counted.",
+)
+ORDERS = CheckType("orders", "A customer has several rows, so the rows look like orders and not customers.")
+AMBIGUOUS = CheckType("ambiguous", "A column cannot be used until it is corrected or an option says how to read it.")
+UNUSABLE = CheckType(
+    "unusable",
+    "No column can be analysed, or the rows cannot be prepared as they are.",
+    f"Check {mention('separator')} and {mention('header_row')}.",
+)
