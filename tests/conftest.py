@@ -14,6 +14,17 @@ def command(tmp_path, monkeypatch):
     return lambda *words: CliRunner().invoke(app, [str(word) for word in words], catch_exceptions=False)
 
 
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    """A real Dask cluster of two worker processes."""
+    from distributed import Client
+
+    from loadstone.blocks.cluster import local_cluster
+
+    with local_cluster(tmp_path_factory.mktemp("spill"), 2) as cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
 @pytest.fixture(scope="session")
 def browser():
     from playwright.sync_api import sync_playwright

@@ -11,7 +11,7 @@ import psutil
 import pytest
 from distributed import Client
 from polars.testing import assert_frame_equal
-from support import DATA, answers, customers
+from support import DATA, answers, customers, triggered
 
 import loadstone as ls
 from loadstone.base.progress import Watcher, watched_by
@@ -54,15 +54,16 @@ def assert_close(a, b, place=""):
         assert a == (pytest.approx(b, rel=1e-5, abs=1e-6) if isinstance(a, float) else b), place
 
 
-def assert_agree(spread, whole):
+def assert_agree(distributed, whole):
     """Every check, table and row."""
-    a, b = (json.loads(result.findings.to_json()) for result in (spread, whole))
+    a, b = (json.loads(result.findings.to_json()) for result in (distributed, whole))
     assert [check["code"] for check in a["checks"]].count("distributed") == 1
+    assert triggered(distributed, "distributed", "note").text.startswith("This ran on Dask, in ")
     a["checks"] = [check for check in a["checks"] if check["code"] != "distributed"]
     for part in ("headline", "lead", "highlights", "summary", "checks"):
         assert_close(a[part], b[part], part)
     assert_close(*({key: table["rows"] for key, table in each["tables"].items()} for each in (a, b)))
-    assert_frame_equal(spread.rows.collect(), whole.rows, rel_tol=1e-6, abs_tol=1e-6, check_dtypes=False)
+    assert_frame_equal(distributed.rows.collect(), whole.rows, rel_tol=1e-6, abs_tol=1e-6, check_dtypes=False)
 
 
 @pytest.mark.parametrize(
@@ -89,10 +90,10 @@ def test_a_cluster_agrees_with_memory(client, tmp_path, study, options, ending):
 )
 def test_factors_with_gaps_agree(client, tmp_path, options):
     frame = pl.read_csv(DATA / "bfi.csv", null_values="NA")
-    spread = ls.factors(in_files(frame, tmp_path / "bfi", [0.2, 0.7]), client=client, bootstrap=20, **options)
+    distributed = ls.factors(in_files(frame, tmp_path / "bfi", [0.2, 0.7]), client=client, bootstrap=20, **options)
     whole = ls.factors(frame, bootstrap=20, **options)
-    assert_agree(spread, whole)
-    assert spread.structure == whole.structure
+    assert_agree(distributed, whole)
+    assert distributed.structure == whole.structure
 
 
 @pytest.mark.parametrize("study", ["segment", "components", "factors"])
@@ -103,10 +104,10 @@ def test_past_the_sample_every_row_counts_and_copies_are_drawn_alike(client, tmp
     frame = frame.with_columns(shop=pl.Series(["a", "b"] * (n // 2)).scatter([n - 1], "rare"))
     folder = in_files(frame, tmp_path / "many", np.linspace(0, 1, 12)[1:-1] ** 2)
     options = {"segment": {"k": 3}, "factors": {"bootstrap": 10}}.get(study, {})
-    spread, whole = getattr(ls, study)(folder, client=client, **options), getattr(ls, study)(frame, **options)
-    assert_agree(spread, whole)
+    distributed, whole = getattr(ls, study)(folder, client=client, **options), getattr(ls, study)(frame, **options)
+    assert_agree(distributed, whole)
     if study == "segment":
-        profiles, rows = spread.tables["profiles"].filter(Column="q2"), whole.rows.filter(segment=2)["q2"]
+        profiles, rows = distributed.tables["profiles"].filter(Column="q2"), whole.rows.filter(segment=2)["q2"]
         assert profiles["Segment 2"].to_list() == pytest.approx([rows.mean(), rows.median()], abs=1e-12)
     if study == "components":
         numbers = ls.components(frame.drop("shop").drop_nulls()).tables["eigenvalues"]["Eigenvalue"]
@@ -156,10 +157,13 @@ def test_every_kind_of_model_scores_alike(client, tmp_path, study, make, options
     frame = make()
     model = getattr(ls, study)(frame, **options).model
     frame = frame.with_columns(frame["channel"].clone().scatter([1], "Pigeon")) if "income" in frame.columns else frame
-    spread, whole = model.apply(in_files(frame, tmp_path / "new", [0.3, 0.3, 0.5]), client=client), model.apply(frame)
-    assert_agree(spread, whole)
+    distributed, whole = (
+        model.apply(in_files(frame, tmp_path / "new", [0.3, 0.3, 0.5]), client=client),
+        model.apply(frame),
+    )
+    assert_agree(distributed, whole)
     if options.get("denoise"):
-        assert_frame_equal(spread.denoised.collect(), whole.denoised, check_dtypes=False)
+        assert_frame_equal(distributed.denoised.collect(), whole.denoised, check_dtypes=False)
 
 
 def test_workers_write_parts_in_order_that_can_be_replaced(client, command, tmp_path):
@@ -209,11 +213,11 @@ class Killer(Watcher):
 def test_the_result_is_the_same_when_workers_are_killed(client, tmp_path):
     frame, killer = awkward_customers(), Killer(client, ("Fitting and describing", "Writing"))
     with watched_by(killer):
-        spread = ls.segment(in_files(frame, tmp_path / "in", [0.2, 0.4, 0.6, 0.8]), client=client, k=5)
-        spread.save(tmp_path / "out")
+        distributed = ls.segment(in_files(frame, tmp_path / "in", [0.2, 0.4, 0.6, 0.8]), client=client, k=5)
+        distributed.save(tmp_path / "out")
     assert len(set(killer.killed)) == 2
     whole = ls.segment(frame, k=5)
-    assert_agree(spread, whole)
+    assert_agree(distributed, whole)
     assert pl.read_parquet(tmp_path / "out/rows.parquet")["segment"].equals(whole.rows["segment"])
     client.wait_for_workers(2, timeout=120)
 
@@ -231,7 +235,7 @@ def changed(change):
     return lambda path: change(pl.read_parquet(path)).write_parquet(path)
 
 
-@pytest.mark.parametrize("is_spread", [True, False])
+@pytest.mark.parametrize("is_distributed", [True, False])
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
@@ -244,9 +248,9 @@ def changed(change):
         ),
     ],
 )
-def test_a_bad_file_is_named_and_nothing_is_written(client, command, tmp_path, spoil, message, is_spread):
+def test_a_bad_file_is_named_and_nothing_is_written(client, command, tmp_path, spoil, message, is_distributed):
     spoil(in_files(awkward_customers(), tmp_path / "in", [0.4, 0.6]) / "part-9.parquet")
-    run = command("segment", "in", "--out", "out", *["--scheduler", client.scheduler.address] * is_spread)
+    run = command("segment", "in", "--out", "out", *["--scheduler", client.scheduler.address] * is_distributed)
     assert (run.exit_code, [path.name for path in tmp_path.iterdir()]) == (2, ["in"])
     assert message in run.stderr
 
@@ -298,9 +302,9 @@ def test_the_local_cluster_listens_on_loopback_alone_and_is_cleared_up(tmp_path)
 
 def test_parts_that_would_read_a_column_differently_agree(client, tmp_path):
     frame = customers()[0].sort("income")
-    spelt = [f"{n:,.0f}".replace(",", ".") + ",5" * (row < 50) for row, n in enumerate(frame["income"])]
+    written = [f"{n:,.0f}".replace(",", ".") + ",5" * (row < 50) for row, n in enumerate(frame["income"])]
     frame = frame.with_columns(
-        income=pl.Series(spelt), zone=pl.Series(["DE", "US", "NA"]).gather(np.arange(300) // 100)
+        income=pl.Series(written), zone=pl.Series(["DE", "US", "NA"]).gather(np.arange(300) // 100)
     )
     frame.write_csv(tmp_path / "one.csv")
     folder = in_files(frame, tmp_path / "in", [0.3, 0.7], "csv")
