@@ -270,7 +270,7 @@ def test_a_file_that_changes_before_saving_leaves_no_output(client, tmp_path):
         (["segment", "--method", "ward"], "Use --method kmeans"),
         (["factors", "--correlation", "spearman"], "Use polychoric"),
         (["factors", "--group", "country"], "with --where"),
-        (["predict"], "apply --engine dask"),
+        (["predict"], "`apply` and --engine dask"),
         (["components", "--format", "xlsx"], "rows.parquet"),
     ],
 )
