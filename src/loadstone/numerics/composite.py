@@ -37,6 +37,7 @@ def ranks_of(scores: Array) -> Array:
 
 
 def _divided(columns: Array, scales: Array) -> Array:
+    """The columns over their scales; 0 where a column does not vary."""
     return columns / np.where(scales > 1e-12, scales, np.inf)
 
 
@@ -47,6 +48,7 @@ def _rescaled(columns: Array) -> list[Array]:
 
 
 def rank_ranges(
+    *,
     values: Array,
     unlogged: Array,
     gaps: Array,
@@ -63,13 +65,14 @@ def rank_ranges(
     weights, p = composite_weights(covariance, directions, dimensions), values.shape[1]
     ranks = ranks_of(values @ weights)
 
-    def span(scores: list[Array]) -> tuple[Array, Array]:
+    def extremes(scores: list[Array]) -> tuple[Array, Array]:
         best = worst = ranks
         for each in map(ranks_of, scores):
             best, worst = np.minimum(best, each), np.maximum(worst, each)
         return best, worst
 
     def without(column: int) -> Array:
+        """The scores when this indicator is left out."""
         stop_if_cancelled()
         rest = np.delete(np.arange(p), column)
         reduced = np.insert(composite_weights(covariance[np.ix_(rest, rest)], directions[rest], dimensions), column, 0)
@@ -82,16 +85,18 @@ def rank_ranges(
     signs = np.where(weights < 0, -1, 1)
     standard = _divided(unlogged, unlogged.std(axis=0))
     ranges = {
-        "indicators": span([without(column) for column in range(p)]),
-        "scaling": span([each @ (weights * np.sqrt(np.diag(covariance))) for each in (*_rescaled(values), standard)]),
-        "weights": span(
+        "indicators": extremes([without(column) for column in range(p)]),
+        "scaling": extremes(
+            [each @ (weights * np.sqrt(np.diag(covariance))) for each in (*_rescaled(values), standard)]
+        ),
+        "weights": extremes(
             [values @ (signs / np.sqrt(np.diag(covariance))), values @ composite_weights(covariance, signs, 1)]
         ),
         "gaps": (ranks, ranks),
     }
     if gaps.any():
-        random, proper = np.random.default_rng(seed), covariance + 1e-3 * np.diag(np.diag(covariance))
-        root, precision, drawn = np.linalg.cholesky(proper), np.linalg.inv(proper), []
+        random, regularised = np.random.default_rng(seed), covariance + 1e-3 * np.diag(np.diag(covariance))
+        root, precision, drawn = np.linalg.cholesky(regularised), np.linalg.inv(regularised), []
         for _ in range(100 if values.size < 200_000 else 20):
             noise = random.standard_normal(values.shape) @ root.T
             # What regression on the known cells fails to predict of the noise is the doubt in each gap.

@@ -1,17 +1,15 @@
 """Which columns are indicators, and which units have enough of them."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-from loadstone.base.checks import Check
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.mentions import mention
 from loadstone.base.words import quoted
 from loadstone.prepare.choosing import variables_of
 from loadstone.prepare.prepared import Prepared
-from loadstone.schema.indicators import IS_SUMMARY, refuse_panel, why_not_an_indicator
+from loadstone.schema.indicators import refuse_panel, why_not_an_indicator
 from loadstone.studies.common.preparation import prepare_training, roles_of
-from loadstone.studies.index.model import too_thin
+from loadstone.studies.index.model import below_coverage
 from loadstone.studies.index.spec import IndexOptions
 from loadstone.tables.table import Table
 
@@ -19,6 +17,7 @@ MOST_INDICATORS = 300
 
 
 def prepare_indicators(table: Table, options: IndexOptions) -> Prepared:
+    """The indicators, for the units that have enough of them to be ranked."""
     if options.coverage > 1:
         raise OptionError(
             f"{mention('coverage')} cannot be {options.coverage:g}. Give a share such as 0.5.", "coverage"
@@ -37,21 +36,8 @@ def prepare_indicators(table: Table, options: IndexOptions) -> Prepared:
     roles = roles.without({name: why for name in guessed if (why := why_not_an_indicator(roles, name))})
     if not 2 <= len(roles.used) <= MOST_INDICATORS:
         raise DataError(
-            f"An index takes 2 to {MOST_INDICATORS} number columns, and there are {len(roles.used):,}. Choose "
-            f"them with {mention('columns')}."
+            f"An index takes 2 to {MOST_INDICATORS} number columns, and there are {len(roles.used):,}. "
+            f"Choose them with {mention('columns')}."
         )
-    excluded = too_thin(table, variables_of(table, roles, options), options.coverage)
+    excluded = below_coverage(table, variables_of(table, roles, options), options.coverage)
     return prepare_training(table, roles, options, complete_only=options.fill == "drop", excluded=excluded)
-
-
-def left_out_checks(prepared: Prepared) -> Iterator[Check]:
-    for name, why in prepared.roles.left_out.items():
-        if why == IS_SUMMARY:
-            yield Check(
-                "summary_column", "warning", f"{name!r} was left out: {why}.", f"To keep it, add {mention('numeric')}."
-            )
-        elif why == "it only numbers the rows" and not prepared.table.values(name).is_sorted():
-            text = f"{name!r} was left out: it holds ranks or row numbers."
-            yield Check(
-                "rank_column", "warning", text, f"If it is an indicator, add it to {mention('lower_is_better')}."
-            )

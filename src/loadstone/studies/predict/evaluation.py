@@ -1,204 +1,165 @@
-"""Scores the whole procedure on rows that played no part in any of its choices, beside two baselines."""
+"""Scores a method, tuning included, on rows that played no part in any of its choices, beside two baselines."""
 
-import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from loadstone.base.errors import DataError
 from loadstone.base.progress import step
 from loadstone.blocks.rows import Array
-from loadstone.numerics.scoring import Scorer, bootstrap_scores, scorer, signed_score
-from loadstone.prepare.fit import fit_recipe
-from loadstone.prepare.options import RecipeOptions
-from loadstone.prepare.records import Records
-from loadstone.studies.predict.pipeline import Learner
-from loadstone.studies.predict.problem import FEWEST_ROWS, Problem
-from loadstone.studies.predict.tuning import Trial, tune
+from loadstone.numerics.scoring import LOWER_IS_BETTER, bootstrap_scores, signed_score
+from loadstone.studies.predict.baseline_models import constant_predictions, linear_predictions
+from loadstone.studies.predict.holdout import Holdout
+from loadstone.studies.predict.methods.base import PredictionMethod, Predictor
+from loadstone.studies.predict.predictions import Predictions
+from loadstone.studies.predict.task import FEWEST_ROWS, PredictionTask
 
 NESTED_ROWS = 8_000
 OUTER_FOLDS = 5
-_SCORED_ROWS, _LINEAR_ROWS, _SHUFFLED_ROWS, _MOST_SHUFFLED = 50_000, 50_000, 2_500, 40
+_SCORED_ROWS = 50_000
+_PERMUTED_ROWS, _MOST_PERMUTED_COLUMNS = 2_500, 40
 _RESAMPLES = 400
 
-
-@dataclass(frozen=True)
-class Answers:
-    means: Array  # rows x classes, or one column of numbers
-    called: Array | None
-
-    @classmethod
-    def joined(cls, parts: list["Answers"]) -> "Answers":
-        calls = [part.called for part in parts if part.called is not None]
-        return cls(np.concatenate([part.means for part in parts]), np.concatenate(calls) if calls else None)
-
-    def scorer(self, problem: Problem, truth: Array, name: str | None = None) -> Scorer:
-        return scorer(name or problem.score_name, truth, self.means, self.called, problem.target.positive)
+Design = Literal["nested", "held out", "later", "file"]
+Skill = Literal["none", "little", "some", "strong"]
 
 
-def _linear_fit(known: Array, truth: Array, n_classes: int, new: Array) -> tuple[float, Array]:
-    """How well a linear or logistic model fits its training rows, and its predictions for new ones."""
-    from sklearn.linear_model import LogisticRegression, Ridge
-
-    mean, sd = known.mean(axis=0), np.where(np.ptp(known, axis=0) > 0, known.std(axis=0), np.inf)
-    known, new = (known - mean) / sd, (new - mean) / sd
-    if not n_classes:
-        line = Ridge().fit(known, truth)
-        return line.score(known, truth), line.predict(new)[:, None]
-    with warnings.catch_warnings(action="ignore"):  # a baseline need not have fully converged
-        model = LogisticRegression(max_iter=200).fit(known, truth)
-    means = np.zeros((len(new), n_classes))
-    means[:, model.classes_] = model.predict_proba(new)
-    return model.predict_proba(known)[truth[:, None] == model.classes_].mean(), means
-
-
-class Predictor:
-    """The chosen settings, fitted to some training rows."""
-
-    def __init__(self, problem: Problem, rows: Array, trial: Trial, is_final: bool = False) -> None:
-        self.problem, self.rows, self.trial = problem, rows, trial
-        self.learner = Learner(problem, rows, trial.view.scale, is_final)
-        self.space = self.learner.space(trial.view)
-        self.voter = self.learner.voter(self.space)
-        self.k = min(trial.k, len(rows))
-
-    def answers(self, matrix: Array) -> Answers:
-        votes = self.voter.votes(self.space.project(matrix), [self.k], (self.trial.weighting,))
-        return self._decided(votes.means[0, 0], None if votes.winners is None else votes.winners[0, 0])
-
-    def _decided(self, means: Array, winners: Array | None) -> Answers:
-        return Answers(means, self.trial.decision.call(means, winners, self.problem.target.positive))
-
-    def constant(self, n: int) -> Answers:
-        truth, m = self.learner.truth, len(self.problem.target.classes)
-        if not m:
-            return Answers(np.full((n, 1), truth.mean()), None)
-        # F1 is 0 for a rule that never names the class of interest, and anything would beat that.
-        always = (
-            self.problem.target.positive if self.problem.score_name == "f1" and m == 2 else np.bincount(truth).argmax()
-        )
-        return Answers(np.full((n, m), 1 / m), np.full(n, always))
-
-    def linear(self, records: Records) -> Answers:
-        """Logs and caps help some linear fits and spoil others, so the baseline gets whichever fits better."""
-        training, m = self.problem.records(self.rows[:_LINEAR_ROWS]), len(self.problem.target.classes)
-        truth = self.learner.truth[:_LINEAR_ROWS]
-        if np.ptp(truth) == 0:
-            return self.constant(len(records))
-        untamed = fit_recipe(self.problem.prepared.variables, training, RecipeOptions(clip=0, log="none"))
-        fits = (
-            _linear_fit(recipe.matrix(training), truth, m, recipe.matrix(records))
-            for recipe in (self.space.recipe, untamed)
-        )
-        means = max(fits, key=lambda fit: fit[0])[1]
-        return self._decided(means, means.argmax(axis=1) if m else None)
-
-    def shuffled(self, matrix: Array, seed: int) -> dict[str, Answers]:
-        """The answers with each column in use shuffled in turn."""
-        order, places, found = np.random.default_rng(seed).permutation(len(matrix)), self.space.recipe.places(), {}
-        for name in [name for name in self.learner.ranking if name in self.space.kept][:_MOST_SHUFFLED]:
-            changed = matrix.copy()
-            changed[:, places[name]] = matrix[order, places[name]]
-            found[name] = self.answers(changed)
-        return found
-
-
-@dataclass(frozen=True)
-class Tested:
-    truth: Array
-    units: Array  # rows of one unit are resampled together
-    ours: Answers
-    constant: Answers
-    linear: Answers
-    losses: dict[str, float]  # what the score loses when a column is shuffled
-
-
-def _test(predictor: Predictor, records: Records, truth: Array, units: Array, n_shuffled: int) -> Tested:
-    problem, matrix = predictor.problem, predictor.space.recipe.matrix(records)
-    ours, few = predictor.answers(matrix), slice(n_shuffled)
-
-    def worth(answers: Answers) -> float:
-        return float(signed_score(problem.score_name, answers.scorer(problem, truth[few])(None)))
-
-    plain = worth(Answers(ours.means[few], None if ours.called is None else ours.called[few]))
-    shuffled = predictor.shuffled(matrix[few], problem.options.seed) if np.isfinite(plain) else {}
-    losses = {name: plain - worth(answers) for name, answers in shuffled.items()}
-    return Tested(truth, units, ours, predictor.constant(len(matrix)), predictor.linear(records), losses)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    design: str  # "nested", "held out", "later" or "file"
-    tested: Tested
-    scores: dict[str, float]  # of "ours", "constant" and "linear"
+    """Test results. `predictions`, `scores` and `intervals` have the keys "model", "constant" and "linear"."""
+
+    design: Design
+    score_name: str
+    y_true: Array
+    predictions: dict[str, Predictions]
+    scores: dict[str, float]
     intervals: dict[str, tuple[float, float]]
-    leads: dict[str, tuple[float, float]]  # the interval of our merit less each baseline's
+    advantages: dict[str, tuple[float, float]]  # the interval of the model's lead over each baseline
+    importances: dict[str, float]  # what the score loses when a column is shuffled
+
+    @property
+    def skill(self) -> Skill:
+        """A grade for how much of the way the model gets from the constant's score to a perfect one."""
+        if not self.advantages["constant"][0] > 0:
+            return "none"
+        score, constant = self.scores["model"], self.scores["constant"]
+        if self.score_name in LOWER_IS_BETTER:
+            gain, small, large = (constant - score) / (constant or 1), 0.03, 0.4
+        else:
+            gain, small, large = (score - constant) / (1 - constant or 1), 0.16, 0.7
+        if gain < small:
+            return "little"
+        return "some" if gain < large else "strong"
 
 
-def _summed_up(problem: Problem, design: str, parts: list[Tested]) -> Evaluation:
-    def each(field: str) -> list[Any]:
-        return [getattr(part, field) for part in parts]
+class OutOfFold(NamedTuple):
+    """The labelled records, and a prediction for each that was made without its fold."""
 
-    names = dict.fromkeys(name for losses in each("losses") for name in losses)
-    losses = {name: float(np.mean([losses.get(name, 0) for losses in each("losses")])) for name in names}
-    answers = {field: Answers.joined(each(field)) for field in ("ours", "constant", "linear")}
-    truth, units = np.concatenate(each("truth")), np.unique(np.concatenate(each("units")), return_inverse=True)[1]
-    scorers = [found.scorer(problem, truth) for found in answers.values()]
-    draws = bootstrap_scores(scorers, units, _RESAMPLES, problem.options.seed)
+    rows: Array
+    predictions: Predictions
+
+
+class _FoldResult(NamedTuple):
+    holdout: Holdout
+    predictions: dict[str, Predictions]
+    importances: dict[str, float]
+
+
+def _permutation_importances(
+    predictor: Predictor, matrix: Array, y_true: Array, unshuffled: Predictions
+) -> dict[str, float]:
+    """What the score loses when each column in use is shuffled in turn."""
+    task, training = predictor.task, predictor.training
+
+    def score(predictions: Predictions) -> float:
+        return float(signed_score(task.score_name, task.score(predictions, y_true)))
+
+    reference = score(unshuffled)
+    if not np.isfinite(reference):
+        return {}
+    order, places = np.random.default_rng(task.options.seed).permutation(len(matrix)), training.recipe.places()
+    names = [name for name in training.ranked_columns if name in predictor.columns]
+    importances = {}
+    for name in names[:_MOST_PERMUTED_COLUMNS]:
+        shuffled = matrix.copy()
+        shuffled[:, places[name]] = matrix[order, places[name]]
+        importances[name] = reference - score(predictor.predict(shuffled))
+    return importances
+
+
+def _test(predictor: Predictor, holdout: Holdout, n_permuted: int = _PERMUTED_ROWS) -> _FoldResult:
+    training, first = predictor.training, slice(n_permuted)
+    matrix = training.recipe.matrix(holdout.records)
+    predictions = {
+        "model": predictor.predict(matrix),
+        "constant": constant_predictions(training, len(matrix)),
+        "linear": linear_predictions(training, predictor.decision, holdout.records),
+    }
+    importances = _permutation_importances(
+        predictor, matrix[first], holdout.y_true[first], predictions["model"].take(first)
+    )
+    return _FoldResult(holdout, predictions, importances)
+
+
+def _interval(draws: Array) -> tuple[float, float]:
+    if not len(draws):
+        return np.nan, np.nan
+    return float(np.quantile(draws, 0.025)), float(np.quantile(draws, 0.975))
+
+
+def _pooled(task: PredictionTask, design: Design, folds: list[_FoldResult]) -> Evaluation:
+    """The scores of all the folds' rows together, with bootstrap intervals."""
+    models = list(folds[0].predictions)
+    predictions = {model: Predictions.concatenate([fold.predictions[model] for fold in folds]) for model in models}
+    y_true = np.concatenate([fold.holdout.y_true for fold in folds])
+    groups = np.unique(np.concatenate([fold.holdout.groups for fold in folds]), return_inverse=True)[1]
+    scorers = [predictions[model].scorer(task.score_name, y_true, task.target.positive) for model in models]
+    draws = bootstrap_scores(scorers, groups, _RESAMPLES, task.options.seed)
     draws = draws[np.isfinite(draws).all(axis=1)]
-
-    def interval(values: Array) -> tuple[float, float]:
-        return (
-            (float(np.quantile(values, 0.025)), float(np.quantile(values, 0.975))) if len(values) else (np.nan, np.nan)
-        )
-
-    merits = signed_score(problem.score_name, draws)
+    signed = signed_score(task.score_name, draws)
+    columns = dict.fromkeys(name for fold in folds for name in fold.importances)
     return Evaluation(
-        design,
-        Tested(truth, units, losses=losses, **answers),
-        {field: score(None) for field, score in zip(answers, scorers, strict=True)},
-        {field: interval(draws[:, i]) for i, field in enumerate(answers)},
-        {field: interval(merits[:, 0] - merits[:, i]) for i, field in enumerate(answers) if i},
+        design=design,
+        score_name=task.score_name,
+        y_true=y_true,
+        predictions=predictions,
+        scores={model: score(None) for model, score in zip(models, scorers, strict=True)},
+        intervals={model: _interval(draws[:, i]) for i, model in enumerate(models)},
+        advantages={model: _interval(signed[:, 0] - signed[:, i]) for i, model in enumerate(models) if i},
+        importances={name: float(np.mean([fold.importances.get(name, 0) for fold in folds])) for name in columns},
     )
 
 
-def evaluate(
-    problem: Problem, final: Predictor, given: tuple[Records, Array] | None
-) -> tuple[Evaluation, Array, Answers]:
-    """Also an out-of-fold answer for each labelled record, after those records. `given` is a test file's rows."""
-    rows, splitter = problem.labelled, problem.splitter
-    is_nested = given is None and splitter.dates is None and len(rows) <= NESTED_ROWS
-    folds = splitter.folds(rows, OUTER_FOLDS)
+def _evaluate_on_one_split(method: PredictionMethod) -> Evaluation:
+    task = method.task
+    train, test = task.splitter.held_out(task.labelled)
+    if len(train) < FEWEST_ROWS or not np.ptp(task.y[train]) or not np.ptp(task.y[test]):
+        raise DataError(
+            f"The split leaves {len(train):,} rows to train on and {len(test):,} to test. Each side needs more "
+            f"than one outcome, and training at least {FEWEST_ROWS} rows. Split by another column."
+        )
+    result = _test(method.fit(train), Holdout.of_rows(task, test[:_SCORED_ROWS]))
+    return _pooled(task, "held out" if task.splitter.dates is None else "later", [result])
 
-    def tested(train: Array, test: Array, n_shuffled: int) -> Tested:
-        predictor = Predictor(problem, train, tune(problem, train).best)
-        return _test(predictor, problem.records(test), problem.truth[test], splitter.groups[test], n_shuffled)
 
-    if is_nested:
-        parts = []
-        for number, fold in enumerate(folds, 1):
-            step(f"Testing on fold {number} of {len(folds)}")
-            parts.append(tested(*fold, _SHUFFLED_ROWS // OUTER_FOLDS))
-        evaluation = _summed_up(problem, "nested", parts)
-        return evaluation, np.concatenate([test for _, test in folds]), evaluation.tested.ours
+def evaluate(method: PredictionMethod, final: Predictor, test_file: Holdout | None) -> tuple[Evaluation, OutOfFold]:
+    """Test on the test file if there is one, else by nested cross-validation, or on one split if large or dated."""
+    task = method.task
+    splits = task.splitter.folds(task.labelled, OUTER_FOLDS)
+    rows = np.concatenate([test for _, test in splits])
+    if test_file is None and task.splitter.dates is None and len(task.labelled) <= NESTED_ROWS:
+        folds = []
+        for number, (train, test) in enumerate(splits, 1):
+            step(f"Testing on fold {number} of {len(splits)}")
+            folds.append(_test(method.fit(train), Holdout.of_rows(task, test), _PERMUTED_ROWS // OUTER_FOLDS))
+        evaluation = _pooled(task, "nested", folds)
+        return evaluation, OutOfFold(rows, evaluation.predictions["model"])
     step("Testing on rows that were set aside")
-    if given is not None:
-        records, truth = given[0].head(_SCORED_ROWS), given[1][:_SCORED_ROWS]
-        evaluation = _summed_up(problem, "file", [_test(final, records, truth, np.arange(len(truth)), _SHUFFLED_ROWS)])
+    if test_file is None:
+        evaluation = _evaluate_on_one_split(method)
     else:
-        train, test = splitter.held_out(rows)
-        if len(train) < FEWEST_ROWS or not np.ptp(problem.truth[train]) or not np.ptp(problem.truth[test]):
-            raise DataError(
-                f"The split leaves {len(train):,} rows to train on and {len(test):,} to test. Each side needs "
-                "more than one "
-                f"outcome, and training at least {FEWEST_ROWS} rows. Split by another column."
-            )
-        design = "held out" if splitter.dates is None else "later"
-        evaluation = _summed_up(problem, design, [tested(train, test[:_SCORED_ROWS], _SHUFFLED_ROWS)])
+        evaluation = _pooled(task, "file", [_test(final, test_file.head(_SCORED_ROWS))])
     step("Predicting each row from the others")
-    predictors = ((Predictor(problem, train, final.trial), test) for train, test in folds)
-    answers = [
-        predictor.answers(predictor.space.recipe.matrix(problem.records(test))) for predictor, test in predictors
-    ]
-    return evaluation, np.concatenate([test for _, test in folds]), Answers.joined(answers)
+    predictions = [final.refit(train).predict_rows(test) for train, test in splits]
+    return evaluation, OutOfFold(rows, Predictions.concatenate(predictions))

@@ -19,6 +19,7 @@ def boundary(age: Array) -> Array:
 
 
 def _draw(n: int, random: np.random.Generator) -> tuple[Array, Array, Array]:
+    """Ages, engagements, and the true probability of a response."""
     age, engagement = random.uniform(20, 75, n).round(1), random.uniform(10, 90, n).round(1)
     return age, engagement, 1 / (1 + np.exp(-_SHARPNESS * (engagement - boundary(age))))
 
@@ -26,15 +27,15 @@ def _draw(n: int, random: np.random.Generator) -> tuple[Array, Array, Array]:
 def bayes_score(name: str) -> float:
     """What the true rule itself scores, which no model can beat."""
     random = np.random.default_rng(0)
-    chances = _draw(100_000, random)[2]
-    truth, called = (random.random(len(chances)) < chances).astype(np.intp), (chances > 0.5).astype(np.intp)
-    return scorer(name, truth, np.column_stack([1 - chances, chances]), called)(None)
+    y_proba = _draw(100_000, random)[2]
+    y_true, y_pred = (random.random(len(y_proba)) < y_proba).astype(np.intp), (y_proba > 0.5).astype(np.intp)
+    return scorer(name, y_true, np.column_stack([1 - y_proba, y_proba]), y_pred)(None)
 
 
 def table() -> pl.DataFrame:
     random = np.random.default_rng(11)
-    age, engagement, chances = _draw(_ROWS, random)
-    responded = pl.Series(np.where(random.random(_ROWS) < chances, "yes", "no"))
+    age, engagement, y_proba = _draw(_ROWS, random)
+    responded = pl.Series(np.where(random.random(_ROWS) < y_proba, "yes", "no"))
     return pl.DataFrame(
         {
             "customer_id": [f"C{number:05}" for number in range(1, _ROWS + 1)],

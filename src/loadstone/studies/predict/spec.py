@@ -47,8 +47,8 @@ class PredictOptions(StudyOptions, RecipeOptions):
     )
     split_group: str | None = option(
         None,
-        "Keep rows that share this column's value in one fold. The default is an ID that repeats; 'none' "
-        "for no column.",
+        "Keep rows that share this column's value in one fold. The default is an ID that repeats; "
+        "'none' for no column.",
         group=GROUP,
         metavar="COLUMN",
     )

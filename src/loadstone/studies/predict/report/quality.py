@@ -9,54 +9,31 @@ from loadstone.findings.charts import heat_map
 from loadstone.findings.model import Block, Chart, ReportTable, Section, named_rows, report_table
 from loadstone.numerics.groups.stability import contingency_table
 from loadstone.numerics.scoring import REGRESSION_SCORES, class_scores
-from loadstone.studies.predict import charts
 from loadstone.studies.predict.evaluation import Evaluation
-from loadstone.studies.predict.problem import Problem
+from loadstone.studies.predict.fit import PredictionFit
+from loadstone.studies.predict.report import charts
+from loadstone.studies.predict.report.scores import SCORE_NAMES, baseline_titles, show_score
+from loadstone.studies.predict.target import Target
+from loadstone.studies.predict.task import PredictionTask
 
-SCORE_NAMES = {
-    "auc": "AUC",
-    "balanced_accuracy": "balanced accuracy",
-    "accuracy": "accuracy",
-    "f1": "F1",
-    "rmse": "RMSE",
-    "mae": "MAE",
-    "r2": "R²",
-}
 _PLOTTED_ROWS, _MOST_CLASSES_DRAWN = 1500, 15
 
 
-def show_score(problem: Problem, score: float, name: str | None = None) -> str:
-    return problem.target.variable.show(score) if (name or problem.score_name) in ("rmse", "mae") else fixed(score, 3)
-
-
-def model_names(problem: Problem) -> dict[str, str]:
-    if problem.target.classes:
-        always = (
-            "the class of interest"
-            if problem.score_name == "f1" and problem.target.is_binary
-            else "the commonest class"
-        )
-        return {"ours": "Nearest neighbours", "constant": f"Always {always}", "linear": "Logistic regression"}
-    return {"ours": "Nearest neighbours", "constant": "Always the mean", "linear": "Linear regression"}
-
-
-def comparison_table(problem: Problem, found: Evaluation) -> ReportTable:
-    main, tested = problem.score_name, found.tested
-    others = [
-        name for name in SCORE_NAMES if (name in REGRESSION_SCORES) != bool(problem.target.classes) and name != main
-    ]
+def _comparison_table(task: PredictionTask, evaluation: Evaluation, model_title: str) -> ReportTable:
+    main, is_regression = task.score_name, not task.target.classes
+    others = [name for name in SCORE_NAMES if (name in REGRESSION_SCORES) == is_regression and name != main]
     rows = (
         (
             title,
-            found.scores[key],
-            *found.intervals[key],
-            *(getattr(tested, key).scorer(problem, tested.truth, name)(None) for name in others),
+            evaluation.scores[key],
+            *evaluation.intervals[key],
+            *(task.score(evaluation.predictions[key], evaluation.y_true, name) for name in others),
         )
-        for key, title in model_names(problem).items()
+        for key, title in {"model": model_title, **baseline_titles(task)}.items()
     )
 
     def column(title: str, name: str) -> tuple[str, object]:
-        return title[0].upper() + title[1:], lambda score: show_score(problem, score, name)
+        return title[0].upper() + title[1:], lambda score: show_score(task, score, name)
 
     headings = [
         ("Model", str),
@@ -68,22 +45,22 @@ def comparison_table(problem: Problem, found: Evaluation) -> ReportTable:
     return report_table("scores", "Beside two baselines, on the same rows", headings, rows, stressed=[(0, 1)])
 
 
-def lifts(is_positive: Array, chances: Array) -> Array:
+def decile_lifts(is_positive: Array, y_proba: Array) -> Array:
     """The rate of the class of interest in each tenth, over its overall rate. Tied rows share their places."""
-    levels, ranks = np.unique(-chances.round(12), return_inverse=True)
+    levels, ranks = np.unique(-y_proba.round(12), return_inverse=True)
     rows, hits = (np.append(0, np.cumsum(np.bincount(ranks, each, len(levels)))) for each in (None, is_positive))
     return np.diff(np.interp(np.linspace(0, rows[-1], 11), rows, hits)) * 10 / max(hits[-1], 1)
 
 
-def _binary_blocks(problem: Problem, found: Evaluation, threshold: float) -> list[Block]:
-    positive, classes = problem.target.positive, problem.target.classes
-    is_positive, chances = found.tested.truth == positive, found.tested.ours.means[:, positive]
-    spread = np.quantile(chances, np.linspace(0, 1, 31)).round(3)
-    thresholds = np.unique([*spread[spread > 0], threshold])
+def _binary_blocks(target: Target, evaluation: Evaluation, threshold: float) -> list[Block]:
+    positive, classes = target.positive, target.classes
+    is_positive, y_proba = evaluation.y_true == positive, evaluation.predictions["model"].expected[:, positive]
+    quantiles = np.quantile(y_proba, np.linspace(0, 1, 31)).round(3)
+    thresholds = np.unique([*quantiles[quantiles > 0], threshold])
 
     def confusions(levels: Array) -> Array:
         return np.array(
-            [contingency_table(is_positive.astype(np.intp), chances >= level - 1e-12, (2, 2)) for level in levels]
+            [contingency_table(is_positive.astype(np.intp), y_proba >= level - 1e-12, (2, 2)) for level in levels]
         )
 
     counts, captions = confusions(thresholds), []
@@ -91,9 +68,9 @@ def _binary_blocks(problem: Problem, found: Evaluation, threshold: float) -> lis
         precision, recall, f1 = (values[1] for values in class_scores(confusion))
         captions.append(
             f"Threshold {fixed(level, 3)}: precision {percent(precision)}, recall {percent(recall)}, F1 "
-            f"{ratio(f1)}, accuracy {percent(np.trace(confusion) / len(chances))}."
+            f"{ratio(f1)}, accuracy {percent(np.trace(confusion) / len(y_proba))}."
         )
-    fine = confusions(np.unique([*np.quantile(chances, np.linspace(0, 1, 120)), 2]))
+    fine = confusions(np.unique([*np.quantile(y_proba, np.linspace(0, 1, 120)), 2]))
     rates, first = fine[:, :, 1] / np.maximum(fine.sum(axis=2), 1), int(np.searchsorted(thresholds, threshold))
     spec = charts.roc_and_confusion(
         counts, first, (rates[:, 0], rates[:, 1]), (classes[1 - positive], classes[positive])
@@ -102,7 +79,7 @@ def _binary_blocks(problem: Problem, found: Evaluation, threshold: float) -> lis
         f"A row is called {classes[positive]!r} when its probability reaches the threshold. Move the slider to trade "
         f"misses against false alarms, and set your own with {mention('threshold')}."
     )
-    lift = lifts(is_positive, chances)
+    lift = decile_lifts(is_positive, y_proba)
     reading = (
         f"The likeliest tenth of the rows holds {percent(lift[0] / 10)} of all {classes[positive]!r} cases; picking "
         "at random would give 10%."
@@ -126,10 +103,9 @@ def _binary_blocks(problem: Problem, found: Evaluation, threshold: float) -> lis
     ]
 
 
-def _class_blocks(problem: Problem, found: Evaluation) -> list[Block]:
-    classes, tested = list(problem.target.classes), found.tested
-    assert tested.ours.called is not None
-    confusion = contingency_table(tested.truth, tested.ours.called, (len(classes),) * 2)
+def _class_blocks(target: Target, evaluation: Evaluation) -> list[Block]:
+    classes = list(target.classes)
+    confusion = contingency_table(evaluation.y_true, evaluation.predictions["model"].y_pred, (len(classes),) * 2)
     headings = [("Class", str), ("Rows", figure), ("Precision", percent), ("Recall", percent), ("F1", ratio)]
     note = "Precision: how often a prediction of the class is right. Recall: how much of the class is found."
     blocks: list[Block] = [
@@ -178,17 +154,14 @@ def _class_blocks(problem: Problem, found: Evaluation) -> list[Block]:
     ]
 
 
-def _number_blocks(found: Evaluation) -> list[Block]:
-    truth, predicted = found.tested.truth, found.tested.ours.means[:, 0]
-    shown = np.linspace(0, len(truth) - 1, min(len(truth), _PLOTTED_ROWS)).astype(int)
-    truth, predicted, sample = (
-        truth[shown],
-        predicted[shown],
-        f" A sample of {_PLOTTED_ROWS:,} rows is drawn." * (len(shown) < len(truth)),
-    )
-    ends = [float(predicted.min()), float(predicted.max())]
-    fit = charts.scatter(predicted, truth, ("Predicted", "Actual"), (ends, ends))
-    left = charts.scatter(predicted, truth - predicted, ("Predicted", "Actual minus predicted"), (ends, [0, 0]))
+def _number_blocks(evaluation: Evaluation) -> list[Block]:
+    n_rows = len(evaluation.y_true)
+    shown = np.linspace(0, n_rows - 1, min(n_rows, _PLOTTED_ROWS)).astype(int)
+    y_true, y_pred = evaluation.y_true[shown], evaluation.predictions["model"].y_pred[shown]
+    sample = f" A sample of {_PLOTTED_ROWS:,} rows is drawn." if len(shown) < n_rows else ""
+    ends = [float(y_pred.min()), float(y_pred.max())]
+    fit = charts.scatter(y_pred, y_true, ("Predicted", "Actual"), (ends, ends))
+    residuals = charts.scatter(y_pred, y_true - y_pred, ("Predicted", "Actual minus predicted"), (ends, [0, 0]))
     return [
         Chart(
             "predicted",
@@ -201,16 +174,16 @@ def _number_blocks(found: Evaluation) -> list[Block]:
             "residuals",
             "Residuals",
             "A tilt or a funnel shows where predictions are biased or less sure.",
-            left,
+            residuals,
             half_width=True,
         ),
     ]
 
 
-def quality_section(problem: Problem, found: Evaluation, threshold: float | None) -> Section:
-    blocks: list[Block] = [comparison_table(problem, found)]
-    blocks += (
-        _binary_blocks(problem, found, 0.5 if threshold is None else threshold) if problem.target.is_binary else []
-    )
-    blocks += _class_blocks(problem, found) if problem.target.classes else _number_blocks(found)
+def quality_section(fit: PredictionFit, model_title: str) -> Section:
+    target, evaluation, threshold = fit.task.target, fit.evaluation, fit.predictor.decision.threshold
+    blocks: list[Block] = [_comparison_table(fit.task, evaluation, model_title)]
+    if target.is_binary:
+        blocks += _binary_blocks(target, evaluation, 0.5 if threshold is None else threshold)
+    blocks += _class_blocks(target, evaluation) if target.classes else _number_blocks(evaluation)
     return Section("quality", "How good it is", blocks)

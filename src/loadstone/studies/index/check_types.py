@@ -1,0 +1,30 @@
+"""The checks of `index`."""
+
+from loadstone.base.checks import CheckType
+from loadstone.base.mentions import mention
+
+PULLS_AGAINST = CheckType(
+    "pulls_against",
+    "Doing better on an indicator, in the direction declared, goes with a lower index.",
+    f"Where less is better, add the indicator to {mention('lower_is_better')}; otherwise exclude it.",
+)
+ONE_DIMENSION = CheckType(
+    "one_dimension",
+    "The indicators have more dimensions than the index uses, or no more in common than chance would give.",
+    f"One number hides differences between units. Try {mention('components', 'auto')}.",
+)
+SUMMARY_COLUMN = CheckType(
+    "summary_column",
+    "A column seems to sum up the other indicators, and was left out.",
+    f"To keep it, add {mention('numeric')}.",
+)
+RANK_COLUMN = CheckType(
+    "rank_column",
+    "A column holds ranks or row numbers, and was left out.",
+    f"If it is an indicator, add it to {mention('lower_is_better')}.",
+)
+NOT_RANKED = CheckType(
+    "not_ranked",
+    "Too many rows were scored on a cluster to rank them, so they have only their index.",
+    "Sort the rows by index, or score them in memory.",
+)

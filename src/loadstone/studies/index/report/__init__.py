@@ -1,0 +1,1 @@
+"""Puts an index into words, tables and charts."""

@@ -1,0 +1,48 @@
+"""Finds columns that predict the outcome almost perfectly on their own, whichever method is in use."""
+
+import numpy as np
+
+from loadstone.numerics.groups.stability import contingency_table
+from loadstone.numerics.neighbours.index import NeighbourIndex
+from loadstone.numerics.neighbours.votes import NeighbourPredictor
+from loadstone.numerics.scoring import scorer
+from loadstone.studies.predict.task import PredictionTask
+from loadstone.studies.predict.training import TrainingSet
+
+_LEAK_SCORES = {"auc": 0.98, "balanced_accuracy": 0.985, "r2": 0.97}
+_COLUMNS_TRIED, _SAMPLE_ROWS = 5, 3_000
+
+
+def _values_leak(training: TrainingSet, column: str) -> bool:
+    """Whether the outcome follows from the rows closest in this one column, each row left out in turn."""
+    target, y = training.task.target, training.y[:_SAMPLE_ROWS]
+    index = NeighbourIndex(training.matrix[:_SAMPLE_ROWS, training.recipe.places()[column]])
+    votes = NeighbourPredictor(index, y, len(target.classes) or None).votes(None, [5])
+    if votes.winners is None:
+        # Wild outcomes are capped in the column, and must not hide a copy of the target.
+        capped = np.clip(y, *np.quantile(y, [0.02, 0.98]))
+        y_pred = np.clip(votes.means[0, 0], capped.min(), capped.max())
+        return scorer("r2", capped, y_pred, None)(None) >= _LEAK_SCORES["r2"]
+    name = "auc" if target.is_binary else "balanced_accuracy"
+    return scorer(name, y, votes.means[0, 0], votes.winners[0, 0], target.positive)(None) >= _LEAK_SCORES[name]
+
+
+def _gaps_leak(task: PredictionTask, column: str) -> bool:
+    """Whether the column is blank for one class only, as a date of cancelling is. Filling gaps hides that."""
+    is_blank = np.isnan(task.prepared.whole.records.values[column][task.labelled])
+    counts = contingency_table(is_blank.astype(np.intp), task.y[task.labelled], (2, len(task.target.classes)))
+    return bool(
+        counts.sum(axis=1).min() >= 10
+        and (counts / np.maximum(counts.sum(axis=0), 1)).max(axis=1).min() >= 0.95
+        and (counts.max(axis=1) / counts.sum(axis=1)).max() >= 0.98
+    )
+
+
+def leaking_columns(training: TrainingSet) -> list[str]:
+    """The columns whose values, or whose gaps, give the outcome away."""
+    task = training.task
+    leaks = [name for name in training.ranked_columns[:_COLUMNS_TRIED] if _values_leak(training, name)]
+    if task.target.classes:
+        others = [variable.name for variable in task.prepared.variables if variable.name not in leaks]
+        leaks += [name for name in others if _gaps_leak(task, name)]
+    return leaks

@@ -1,0 +1,161 @@
+"""Chooses the columns, scaling, weighting and k by cross-validation, refitting everything in every fold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from loadstone.base.errors import OptionError
+from loadstone.base.mentions import mention
+from loadstone.base.progress import stop_if_cancelled
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array
+from loadstone.numerics.neighbours.votes import NeighbourPredictions
+from loadstone.numerics.scoring import signed_score
+from loadstone.studies.predict.methods.neighbours_space import (
+    FeatureSettings,
+    FittedNeighbours,
+    Weighting,
+    training_set,
+    vote_predictions,
+)
+from loadstone.studies.predict.predictions import Decision
+from loadstone.studies.predict.spec import PredictOptions
+from loadstone.studies.predict.splits import Split
+from loadstone.studies.predict.task import PredictionTask
+from loadstone.studies.predict.training import TrainingSet
+from loadstone.studies.predict.validation import TuningFolds
+
+_KS = (1, 3, 5, 7, 9, 13, 19, 27, 39, 55, 79, 111, 159, 229)
+_COLUMN_COUNTS = (1, 2, 3, 5, 8, 13, 24, 48)
+_VARIANCE_SHARES = (0.5, 0.8)
+_LEAST_GAIN = 0.003  # a feature space must beat a plainer one by this share of the score
+
+
+@dataclass(frozen=True, kw_only=True)
+class CVResult:
+    """The cross-validated scores of one feature space, and its best weighting and k."""
+
+    features: FeatureSettings
+    scores: Array  # weighting x k
+    weighting: Weighting
+    k: int
+    score: float
+    decision: Decision
+
+
+@dataclass(frozen=True, kw_only=True)
+class GridSearch:
+    """Everything that was tried, and the best of it."""
+
+    best: CVResult
+    results: list[CVResult]
+    ks: list[int]
+    weightings: tuple[Weighting, ...]
+    n_folds: int
+
+
+class _CrossValidator:
+    """Scores feature spaces on one set of folds."""
+
+    def __init__(self, task: PredictionTask, rows: Array) -> None:
+        self.task, self.folds = task, TuningFolds(task, rows)
+        k, weighting = task.options.k, task.options.weighting
+        fewest = min(len(train) for train, _ in self.folds.splits)
+        ks = {each for each in _KS if each <= max(fewest / 2, 1)}
+        if isinstance(k, int):
+            if k > fewest:
+                raise OptionError(
+                    f"{mention('k', k)} is more than the {fewest:,} rows that a fold trains on. Give fewer.", "k"
+                )
+            ks.add(k)
+        self.ks = sorted(ks)
+        self.weightings: tuple[Weighting, ...] = ("uniform", "distance") if weighting == "auto" else (weighting,)
+        self._latest: dict[str, list[tuple[TrainingSet, Array]]] = {}
+
+    def _prepared(self, scale: str) -> list[tuple[TrainingSet, Array]]:
+        """Each fold's training set and validation matrix. Only the latest scaling is kept, to save memory."""
+
+        def prepare(split: Split) -> tuple[TrainingSet, Array]:
+            training = training_set(self.task, split[0], scale)
+            return training, training.recipe.matrix(self.task.records(split[1]))
+
+        if scale not in self._latest:
+            self._latest = {scale: parallel_map(prepare, self.folds.splits)}
+        return self._latest[scale]
+
+    def _votes(self, features: FeatureSettings) -> NeighbourPredictions:
+        """The votes for the validation rows of all the folds."""
+
+        def vote(fold: tuple[TrainingSet, Array]) -> NeighbourPredictions:
+            return FittedNeighbours(fold[0], features).votes(fold[1], self.ks, self.weightings)
+
+        votes = parallel_map(vote, self._prepared(features.scale))
+        winners = [fold.winners for fold in votes if fold.winners is not None]
+        return NeighbourPredictions(
+            np.concatenate([fold.means for fold in votes], axis=2), np.concatenate(winners, axis=2) if winners else None
+        )
+
+    def validate(self, features: FeatureSettings) -> CVResult:
+        stop_if_cancelled()
+        votes, scores = self._votes(features), np.empty((len(self.weightings), len(self.ks)))
+        for weighting, k in np.ndindex(scores.shape):
+            scores[weighting, k] = self.folds.score(vote_predictions(votes, weighting=weighting, k=k))
+        is_allowed = [self.task.options.k in ("auto", k) for k in self.ks]
+        signed = np.where(is_allowed, signed_score(self.task.score_name, scores).round(12), np.nan)
+        # Of equals, the plainer weighting and the middle k.
+        is_best = signed == np.nanmax(signed)
+        weighting = int(is_best.any(axis=1).argmax())
+        tied = np.flatnonzero(is_best[weighting])
+        k = int(tied[len(tied) // 2])
+        return CVResult(
+            features=features,
+            scores=scores,
+            weighting=self.weightings[weighting],
+            k=self.ks[k],
+            score=float(scores[weighting, k]),
+            decision=self.folds.decision(vote_predictions(votes, weighting=weighting, k=k)),
+        )
+
+
+def _scales(options: PredictOptions) -> list[str]:
+    if options.metric == "gower":
+        return ["minmax"]
+    return ["z", "robust", "minmax"] if options.scale == "auto" else [options.scale]
+
+
+def _reduced_features(task: PredictionTask, scale: str) -> list[FeatureSettings]:
+    """The candidates with fewer columns, or with components."""
+    if task.options.all_columns:
+        return []
+    n_columns = len(task.prepared.variables)
+    candidates = [FeatureSettings(scale, n_columns=n) for n in _COLUMN_COUNTS if n < n_columns]
+    if n_columns > 3 and task.options.metric != "gower":
+        candidates += [FeatureSettings(scale, variance_share=share) for share in _VARIANCE_SHARES]
+    return candidates
+
+
+def _preferred(score_name: str, plain: CVResult, others: list[CVResult]) -> CVResult:
+    """The best of `others` if it clearly beats `plain`, and otherwise `plain`."""
+
+    def signed(result: CVResult) -> float:
+        return float(signed_score(score_name, result.score))
+
+    best = max(others, key=signed, default=plain)
+    return best if signed(best) > signed(plain) + _LEAST_GAIN * abs(np.nan_to_num(plain.score)) else plain
+
+
+def grid_search(task: PredictionTask, rows: Array) -> GridSearch:
+    """Choose the columns under the first scaling, and then the scaling for those columns."""
+    validator = _CrossValidator(task, rows)
+    first_scale, *other_scales = _scales(task.options)
+    plain = validator.validate(FeatureSettings(first_scale))
+    reduced = [validator.validate(features) for features in _reduced_features(task, first_scale)]
+    best = _preferred(task.score_name, plain, reduced)
+    rescaled = [validator.validate(best.features._replace(scale=scale)) for scale in other_scales]
+    return GridSearch(
+        best=_preferred(task.score_name, best, rescaled),
+        results=[plain, *reduced, *rescaled],
+        ks=validator.ks,
+        weightings=validator.weightings,
+        n_folds=len(validator.folds.splits),
+    )

@@ -1,0 +1,56 @@
+"""Predictions for some rows, and the rule that turns probabilities into a class."""
+
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+
+from loadstone.blocks.rows import Array
+from loadstone.numerics.scoring import Scorer, scorer
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A predicted class or number for each row."""
+
+    y_pred: Array  # class codes, or numbers
+    y_proba: Array | None = None  # rows x classes; None for numbers
+
+    @classmethod
+    def concatenate(cls, parts: list["Predictions"]) -> "Predictions":
+        probabilities = [part.y_proba for part in parts if part.y_proba is not None]
+        y_pred = np.concatenate([part.y_pred for part in parts])
+        return cls(y_pred, np.concatenate(probabilities) if probabilities else None)
+
+    def take(self, rows: Array | slice) -> "Predictions":
+        return Predictions(self.y_pred[rows], None if self.y_proba is None else self.y_proba[rows])
+
+    @property
+    def expected(self) -> Array:
+        """Each row's expected outcome: its probabilities, or its number as one column."""
+        return self.y_pred[:, None] if self.y_proba is None else self.y_proba
+
+    def scorer(self, name: str, y_true: Array, positive: int) -> Scorer:
+        """A function from row weights to the named score."""
+        return scorer(name, y_true, self.expected, None if self.y_proba is None else self.y_pred, positive)
+
+
+class Decision(msgspec.Struct, frozen=True):
+    """How probabilities become a class. With neither field, the likeliest class is predicted."""
+
+    threshold: float | None = None  # for the class of interest, of two
+    priors: tuple[float, ...] = ()  # each class's probability is judged against its share
+
+    def apply(self, likeliest: Predictions, positive: int) -> Predictions:
+        """The predictions under this rule, from those of the likeliest class. Numbers pass unchanged."""
+        y_proba = likeliest.y_proba
+        if y_proba is None:
+            return likeliest
+        if self.threshold is not None:
+            return Predictions(
+                np.where(y_proba[:, positive] >= self.threshold - 1e-12, positive, 1 - positive), y_proba
+            )
+        if self.priors:
+            tie_break = 1e-9 * (likeliest.y_pred[:, None] == np.arange(len(self.priors)))
+            return Predictions((y_proba / np.maximum(self.priors, 1e-12) + tie_break).argmax(axis=1), y_proba)
+        return likeliest

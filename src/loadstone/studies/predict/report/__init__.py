@@ -1,0 +1,1 @@
+"""Puts a predictor's results into words, tables and charts."""

@@ -1,0 +1,1 @@
+"""Puts a model of ratings into words, tables and charts."""
