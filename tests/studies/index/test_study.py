@@ -4,6 +4,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
+from studies.index.simulated import countries
 from support import DATA, expected, frame_of, warning_text
 
 import loadstone as ls
@@ -80,12 +81,6 @@ def test_the_reports_draw(un98, open_report):
     assert "one_dimension" in example.summary["warnings"]
     for chart in example.findings.charts.values():
         assert altair.Chart.from_dict(chart.spec).to_dict()
-
-
-def countries(n=40):
-    random = np.random.default_rng(0)
-    values = random.normal(50, 5, (n, 1)) + random.normal(0, 3, (n, 3))
-    return pd.DataFrame(values, columns=["trade", "law", "tax"]).assign(country=[f"C{i}" for i in range(n)])
 
 
 def test_years_codes_and_totals_are_not_indicators():

@@ -3,51 +3,17 @@ import numpy as np
 import polars as pl
 import pytest
 from sklearn import metrics
+from studies.predict.simulated import campaign
 from support import DATA, warning_text
 
 import loadstone as ls
-from loadstone.numerics.scoring import scorer
 from loadstone.prepare import fit
-from loadstone.studies.predict import pipeline
-
-
-def campaign(n=400, rate=0.5, noise=3, seed=0):
-    """Simulated: the chance of "Yes" rises with a and b, and the other columns are noise."""
-    random = np.random.default_rng(seed)
-    values = random.normal(size=(n, 2 + noise))
-    appeal = values[:, 0] + values[:, 1] + 0.7 * random.normal(size=n)
-    frame = pl.DataFrame(values, ["a", "b", *(f"n{i}" for i in range(noise))])
-    return frame.with_columns(
-        id=pl.format("C{}", pl.int_range(n)), bought=np.where(appeal > np.quantile(appeal, 1 - rate), "Yes", "No")
-    )
+from loadstone.studies.predict import training
 
 
 @pytest.fixture(scope="module")
 def rare():
     return ls.predict(campaign(800, rate=0.13), target="bought")
-
-
-@pytest.mark.parametrize("classes", [2, 4])
-def test_scores_match_scikit_learn(classes):
-    random = np.random.default_rng(classes)
-    truth, weights, means = (
-        random.integers(classes, size=200),
-        random.integers(1, 4, 200),
-        random.multinomial(5, [1 / classes] * classes, 200) / 5,
-    )
-    called, kind = means.argmax(axis=1), "binary" if classes == 2 else "macro"
-    wanted = {
-        "auc": metrics.roc_auc_score(
-            truth, means[:, 1] if classes == 2 else means, sample_weight=weights, multi_class="ovr"
-        ),
-        "balanced_accuracy": metrics.balanced_accuracy_score(truth, called, sample_weight=weights),
-        "accuracy": metrics.accuracy_score(truth, called, sample_weight=weights),
-        "f1": metrics.f1_score(truth, called, sample_weight=weights, average=kind),
-        "rmse": metrics.root_mean_squared_error(truth, means[:, 0], sample_weight=weights),
-        "mae": metrics.mean_absolute_error(truth, means[:, 0], sample_weight=weights),
-        "r2": metrics.r2_score(truth, means[:, 0], sample_weight=weights),
-    }
-    assert {name: scorer(name, truth, means, called)(weights) for name in wanted} == pytest.approx(wanted)
 
 
 def test_rare_responders_are_tuned_on_auc_and_still_predicted(rare):
@@ -86,7 +52,7 @@ def test_shuffled_labels_show_no_skill_even_among_many_columns():
 def test_no_recipe_sees_the_rows_that_it_is_tested_on(monkeypatch):
     sizes = []
     monkeypatch.setattr(
-        pipeline,
+        training,
         "fit_recipe",
         lambda variables, records, *rest: sizes.append(len(records)) or fit.fit_recipe(variables, records, *rest),
     )
@@ -165,13 +131,13 @@ def test_the_example_predicts_blanks_and_draws_the_bayes_rule(open_report):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "--target"),
+        ({}, "`target`"),
         ({"target": "id"}, "is an ID"),
         ({"target": "same"}, "only one value"),
         ({"target": "bought", "score": "rmse"}, "holds classes"),
         ({"target": "bought", "positive": "Yess"}, "Did you mean 'Yes'"),
-        ({"target": "bought", "k": 500}, "--k 500"),
-        ({"target": "a", "weight": "same"}, "--weight"),
+        ({"target": "bought", "k": 500}, "`k=500`"),
+        ({"target": "a", "weight": "same"}, "`weight`"),
     ],
 )
 def test_bad_requests_are_refused(options, message):

@@ -71,7 +71,7 @@ def test_random_ratings_cannot_be_predicted():
 
 
 def test_unclear_columns_are_asked_for():
-    with pytest.raises(ls.OptionError, match="--user, --item and --rating"):
+    with pytest.raises(ls.OptionError, match="`user`, `item` and `rating`"):
         ls.recommend(RATINGS.rename({"user": "a", "film": "b", "rating": "c"}))
 
 
@@ -81,7 +81,7 @@ def test_a_wide_table_keeps_its_names_and_loses_what_is_not_a_rating():
     result = ls.recommend(wide.with_columns(age=20 + pl.int_range(pl.len()) % 50))
     assert result.recommendations.equals(ls.recommend(RATINGS).recommendations)
     assert "off_scale" in result.summary["warnings"]
-    with pytest.raises(ls.DataError, match="--missing-values 0"):
+    with pytest.raises(ls.DataError, match="`missing_values=0`"):
         ls.recommend(wide.fill_null(0))
 
 
@@ -89,7 +89,7 @@ def test_unclear_long_tables_are_asked_about():
     person = RATINGS.columns[0]
     vague = RATINGS.rename({person: "a", "film": "b"}).with_columns(helpful=pl.int_range(pl.len()) % 7)
     for table in (vague, RATINGS.rename({"rating": "timestamp"})):
-        with pytest.raises(ls.OptionError, match="--rating"):
+        with pytest.raises(ls.OptionError, match="`rating`"):
             ls.recommend(table)
 
 

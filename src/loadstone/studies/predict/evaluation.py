@@ -60,7 +60,7 @@ class OutOfFold(NamedTuple):
     predictions: Predictions
 
 
-class _FoldResult(NamedTuple):
+class _HoldoutResult(NamedTuple):
     holdout: Holdout
     predictions: dict[str, Predictions]
     importances: dict[str, float]
@@ -88,7 +88,7 @@ def _permutation_importances(
     return importances
 
 
-def _test(predictor: Predictor, holdout: Holdout, n_permuted: int = _PERMUTED_ROWS) -> _FoldResult:
+def _test(predictor: Predictor, holdout: Holdout, n_permuted: int = _PERMUTED_ROWS) -> _HoldoutResult:
     training, first = predictor.training, slice(n_permuted)
     matrix = training.recipe.matrix(holdout.records)
     predictions = {
@@ -99,7 +99,7 @@ def _test(predictor: Predictor, holdout: Holdout, n_permuted: int = _PERMUTED_RO
     importances = _permutation_importances(
         predictor, matrix[first], holdout.y_true[first], predictions["model"].take(first)
     )
-    return _FoldResult(holdout, predictions, importances)
+    return _HoldoutResult(holdout, predictions, importances)
 
 
 def _interval(draws: Array) -> tuple[float, float]:
@@ -108,7 +108,7 @@ def _interval(draws: Array) -> tuple[float, float]:
     return float(np.quantile(draws, 0.025)), float(np.quantile(draws, 0.975))
 
 
-def _pooled(task: PredictionTask, design: Design, folds: list[_FoldResult]) -> Evaluation:
+def _pooled(task: PredictionTask, design: Design, folds: list[_HoldoutResult]) -> Evaluation:
     """The scores of all the folds' rows together, with bootstrap intervals."""
     models = list(folds[0].predictions)
     predictions = {model: Predictions.concatenate([fold.predictions[model] for fold in folds]) for model in models}

@@ -103,7 +103,7 @@ def ranking_section(ranking: Ranking) -> Section:
     if len(ranking.ranks) > _LISTED:
         note += f" These are the first {_LISTED}; the rows have them all."
     blocks: list[Block] = [
-        _ranges_chart(league),
+        _ranges_chart(ranking),
         report_table("league", "The full league table", headings, rows, note=note, folded=len(listed) > 60),
     ]
     if n_unranked := sum(prepared.counts.left_out.values()):
