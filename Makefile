@@ -2,10 +2,14 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint test-kernels test-oldest benchmarks
+.PHONY: api demo test lint test-kernels test-oldest benchmarks
 
 demo: $(VENV)/.installed
 	$(BIN)/loadstone segment --example --out demo --overwrite
+
+# The typed signatures and docstrings of the Python API follow the declarations of the options.
+api: $(VENV)/.installed
+	$(BIN)/python tools/generate_api.py
 
 test: $(VENV)/.test-installed
 	$(BIN)/pytest -q -n 2
@@ -14,6 +18,7 @@ lint: $(VENV)/.lint-installed $(VENV)/.test-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy tests/api/typed_calls.py
 	$(BIN)/lint-imports
 
 # Compiled code checks no bounds, so the kernels' small tests also run with checks on, and as plain Python.

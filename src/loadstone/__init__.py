@@ -1,52 +1,22 @@
 """Find the structure in a table, and how far to trust it.
 
-Public names are imported on first use, so that `import loadstone` loads no heavy library.
+Public names are imported on first use, so that `import loadstone` loads no heavy library. Editors and type checkers
+read `__init__.pyi` in place of this file; `make api` writes it from the table below.
 """
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from loadstone.base.errors import DataError, LoadstoneError, ModelError, OptionError, OutputError
-from loadstone.base.version import __version__
 from loadstone.studies import STUDY_NAMES
 
-if TYPE_CHECKING:
-    from loadstone.api.functions import components as components
-    from loadstone.api.functions import confirm as confirm
-    from loadstone.api.functions import factors as factors
-    from loadstone.api.functions import index as index
-    from loadstone.api.functions import inspect as inspect
-    from loadstone.api.functions import load as load
-    from loadstone.api.functions import predict as predict
-    from loadstone.api.functions import read_table as read_table
-    from loadstone.api.functions import recommend as recommend
-    from loadstone.api.functions import run as run
-    from loadstone.api.functions import segment as segment
-    from loadstone.estimators.agglomerative import AgglomerativeClustering as AgglomerativeClustering
-    from loadstone.estimators.agglomerative import linkage as linkage
-    from loadstone.estimators.completion import MatrixCompletion as MatrixCompletion
-    from loadstone.estimators.confirmatory import ConfirmatoryFactorAnalysis as ConfirmatoryFactorAnalysis
-    from loadstone.estimators.factor_analysis import FactorAnalysis as FactorAnalysis
-    from loadstone.estimators.factor_functions import adequacy as adequacy
-    from loadstone.estimators.factor_functions import correlation as correlation
-    from loadstone.estimators.factor_functions import parallel_analysis as parallel_analysis
-    from loadstone.estimators.factor_functions import reliability as reliability
-    from loadstone.estimators.factor_functions import rotate as rotate
-    from loadstone.estimators.kmeans import KMeans as KMeans
-    from loadstone.estimators.medoids import KMedoids as KMedoids
-    from loadstone.estimators.medoids import gower as gower
-    from loadstone.estimators.neighbours import KNeighborsClassifier as KNeighborsClassifier
-    from loadstone.estimators.neighbours import KNeighborsRegressor as KNeighborsRegressor
-    from loadstone.estimators.neighbours import NearestNeighbors as NearestNeighbors
-    from loadstone.estimators.neighbours_cv import KNeighborsClassifierCV as KNeighborsClassifierCV
-    from loadstone.estimators.neighbours_cv import KNeighborsRegressorCV as KNeighborsRegressorCV
-    from loadstone.estimators.pca import PCA as PCA
-    from loadstone.estimators.preparer import Preparer as Preparer
-    from loadstone.estimators.silhouette import silhouette_samples as silhouette_samples
-    from loadstone.estimators.silhouette import silhouette_score as silhouette_score
-
-_MODULES = {
-    "api.functions": (*STUDY_NAMES, "inspect", "load", "read_table", "run"),
+_NAMES_BY_MODULE = {
+    "api.functions": ("load", "run"),
+    "api.generated.functions": (*STUDY_NAMES, "inspect", "read_table"),
+    "api.inspection": ("InspectionResult",),
+    "api.result": ("Model", "Result"),
+    "base.checks": ("Check",),
+    "base.errors": ("DataError", "LoadstoneError", "ModelError", "OptionError", "OutputError"),
+    "base.version": ("__version__",),
     "estimators.agglomerative": ("AgglomerativeClustering", "linkage"),
     "estimators.completion": ("MatrixCompletion",),
     "estimators.confirmatory": ("ConfirmatoryFactorAnalysis",),
@@ -60,18 +30,17 @@ _MODULES = {
     "estimators.preparer": ("Preparer",),
     "estimators.silhouette": ("silhouette_samples", "silhouette_score"),
 }
-_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+_MODULE_OF = {name: f"loadstone.{module}" for module, names in _NAMES_BY_MODULE.items() for name in names}
 
-__all__ = ["DataError", "LoadstoneError", "ModelError", "OptionError", "OutputError", "__version__"]
-__all__ += list(_HOMES)
+__all__ = sorted(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'loadstone' has no attribute {name!r}")
-    globals()[name] = getattr(importlib.import_module(f"loadstone.{_HOMES[name]}"), name)
+    globals()[name] = getattr(importlib.import_module(_MODULE_OF[name]), name)
     return globals()[name]
 
 
 def __dir__() -> list[str]:
-    return sorted(__all__)
+    return list(__all__)

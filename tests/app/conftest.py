@@ -5,6 +5,10 @@ import sys
 
 import pytest
 from playwright.sync_api import expect
+from starlette.testclient import TestClient
+
+from loadstone.app.routes import make_app
+from loadstone.app.store import Store
 
 expect.set_options(timeout=120_000)  # after an install, a run waits for the compiler
 
@@ -29,6 +33,14 @@ def start_app():
 def link(tmp_path_factory):
     with _running(tmp_path_factory.mktemp("app"), "--no-browser") as (_, link):
         yield link
+
+
+@pytest.fixture
+def client(tmp_path):
+    (tmp_path / "private").mkdir()
+    client = TestClient(make_app(Store(tmp_path / "private"), "secret", 8123), "http://127.0.0.1:8123")
+    assert client.get("/?token=secret").status_code == 200
+    return client
 
 
 class Tab:

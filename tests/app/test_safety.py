@@ -7,22 +7,11 @@ import time
 import httpx2
 import psutil
 import pytest
-from starlette.testclient import TestClient
 from support import customers
 
 from loadstone.app import web
-from loadstone.app.routes import make_app
-from loadstone.app.store import Store
 
 CSV = customers()[0].write_csv().encode()
-
-
-@pytest.fixture
-def client(tmp_path):
-    (tmp_path / "private").mkdir()
-    client = TestClient(make_app(Store(tmp_path / "private"), "secret", 8123), "http://127.0.0.1:8123")
-    assert client.get("/?token=secret").status_code == 200
-    return client
 
 
 def open_table(client, name="customers.csv", content=CSV):

@@ -1,38 +1,47 @@
 """Carries out a request."""
 
 from dataclasses import replace
-from pathlib import Path
 
-from loadstone.api.engine import is_on_dask, read_for
-from loadstone.api.formats import requested_formats
+from loadstone.api.completed_run import CompletedRun
+from loadstone.api.engine import check_engine, read_for
+from loadstone.api.examples import example_of
 from loadstone.api.request import Request
-from loadstone.api.result import Model, Result
 from loadstone.base.progress import step
-from loadstone.base.upload import Upload, path_of
 from loadstone.studies.model_file import read_model
+from loadstone.studies.outcome import FittedModel
 from loadstone.studies.registry import STUDIES
-from loadstone.studies.shaping import run_study
-from loadstone.studies.spec import StudyOptions
+from loadstone.studies.shaping import apply_model, run_study
+from loadstone.studies.spec import ApplyOptions, StudyOptions
 from loadstone.tables.read import read_table
+from loadstone.tables.table import Table
 
 
-def load_model(path: Path | Upload) -> Model:
-    return Model(*read_model(path), path_of(path))
-
-
-def execute(request: Request) -> Result:
-    requested_formats(request)  # refuses an unknown one before the work
+def execute(request: Request) -> CompletedRun:
+    """Run the study, or apply the model file, that a request names."""
     if request.model is not None:
-        return load_model(request.model).answer(request)
-    study, options = STUDIES[request.command], request.options
+        return score_rows(request, *read_model(request.model))
+    check_engine(request)
+    options = request.options
     assert isinstance(options, StudyOptions)
-    if request.source is None and not is_on_dask(request):
-        step("Reading the table")
-        example = study.part("example")
-        unset = {name: value for name, value in getattr(example, "DEFAULTS", {}).items() if not getattr(options, name)}
-        options = replace(options, **unset)
-        table = read_table(example.table(), options)
-        table = replace(table, origin=replace(table.origin, name=f"{example.NAME}.csv"))
+    if request.source is None:
+        table, options = _read_example(request.command, options)
     else:
         table = read_for(request)
-    return Result(request, study.name, *run_study(study, table, options))
+    return CompletedRun(request, request.command, *run_study(STUDIES[request.command], table, options))
+
+
+def score_rows(request: Request, study: str, model: FittedModel) -> CompletedRun:
+    """Apply a study's fitted model to the request's table."""
+    assert isinstance(request.options, ApplyOptions)
+    check_engine(request)
+    table = read_for(request, {column.name: column for column in model.columns})
+    return CompletedRun(request, study, *apply_model(model, table, request.options))
+
+
+def _read_example(study: str, options: StudyOptions) -> tuple[Table, StudyOptions]:
+    """The study's simulated table, and the options with the example's own in place of any that are unset."""
+    step("Reading the table")
+    example = example_of(study)
+    options = replace(options, **{name: value for name, value in example.options.items() if not getattr(options, name)})
+    table = read_table(example.frame, options)
+    return replace(table, origin=replace(table.origin, name=example.file_name)), options

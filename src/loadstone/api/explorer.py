@@ -24,7 +24,7 @@ _MOST_LEVELS = 20
 Range = tuple[str, str]  # its ends as typed: numbers, dates or levels. A blank one is open
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PlotState:
     """What the user is looking at. Columns are positions among the explorer's `names`."""
 
@@ -38,8 +38,10 @@ class PlotState:
     page: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RowPage:
+    """One page of the selected rows."""
+
     columns: list[tuple[int, str, bool]]  # position, name, and whether it holds numbers
     cells: list[list[str]]
     first: int
@@ -55,15 +57,20 @@ class RowPage:
 
 
 class Explorer:
+    """Plots, selects and pages through the rows of a table, with a study's results if there are any.
+
+    `plotted` are the columns to start from, if the results offer no two numbers.
+    """
+
     def __init__(
         self,
         table: Table,
+        *,
         plotted: list[str],
         id_column: str | None,
         results: pl.DataFrame | None = None,
         hints: PlotHints | None = None,
     ) -> None:
-        """`plotted` are the columns to start from, if the results offer no two numbers."""
         self._hints = hints or PlotHints()
         results = pl.DataFrame() if results is None else results
         self._table, self._cells = table, with_results(table, results)
@@ -90,7 +97,7 @@ class Explorer:
             for name in added
             if results[name].dtype == pl.String and name not in ("left_out", *self._hints.remarks)
         ]
-        self.start = PlotState(x, y, place[groups[0]] if groups else None)
+        self.start = PlotState(x=x, y=y, colour=place[groups[0]] if groups else None)
 
     def _series(self, position: int) -> pl.Series:
         return self._values.to_series(position).alias("")
@@ -102,12 +109,14 @@ class Explorer:
         counts = pl.DataFrame({"level": text, "value": values}).drop_nulls().group_by("level")
         ranked = counts.agg(pl.len(), pl.min("value")).sort("len", "value", descending=[True, False])
         has_rest = len(ranked) > most
-        levels = ranked.head(most - has_rest).sort("value")["level"].to_list()
+        levels = ranked.head(most - 1 if has_rest else most).sort("value")["level"].to_list()
         codes = text.replace_strict(levels, list(range(len(levels))), default=len(levels), return_dtype=pl.Float64)
-        return levels + ["(others)"] * has_rest, np.where(text.is_null().to_numpy(), np.nan, codes.to_numpy())
+        if has_rest:
+            levels.append("(others)")
+        return levels, np.where(text.is_null().to_numpy(), np.nan, codes.to_numpy())
 
-    def _placed(self, position: int, most: int = _MOST_LEVELS) -> tuple[Axis, np.ndarray]:
-        """Every row's place on an axis."""
+    def _axis(self, position: int, most: int = _MOST_LEVELS) -> tuple[Axis, np.ndarray]:
+        """A column as an axis, and every row's place on it."""
         values, name = self._series(position), self.names[position]
         if values.dtype in (pl.Date, pl.Datetime):
             return Axis(name, is_date=True), values.cast(pl.Date).cast(pl.Float64).to_numpy()
@@ -120,7 +129,7 @@ class Explorer:
     def _colours(self, position: int) -> tuple[Axis, np.ndarray]:
         values, most = self._series(position), len(charts.PALETTE)
         if values.dtype.is_temporal() or (values.dtype.is_numeric() and values.n_unique() > most):
-            return self._placed(position, 0)
+            return self._axis(position, 0)
         if legend := self._hints.legends.get(self.names[position]):  # in the report's colours
             pairs = (
                 self._values.select(legend.number_column, self.names[position])
@@ -134,63 +143,70 @@ class Explorer:
         levels, codes = self._levels(position, most)
         return Axis(self.names[position], levels), codes
 
-    def plot(self, view: PlotState) -> tuple[dict[str, Any], str]:
-        """Vega-Lite, and a caption."""
-        (across, x), (up, y) = self._placed(view.x), self._placed(view.y)
-        shades, colour = (None, x) if view.colour is None else self._colours(view.colour)
+    def plot(self, state: PlotState) -> tuple[dict[str, Any], str]:
+        """The plot as a Vega-Lite spec, and its caption."""
+        (across, x), (up, y) = self._axis(state.x), self._axis(state.y)
+        shades, colour = (None, x) if state.colour is None else self._colours(state.colour)
         rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
         drawn = np.random.default_rng(0).permutation(rows)[:MOST_POINTS]
-        said = {
-            f"A random {len(drawn):,} of {len(rows):,} rows are drawn; a selection takes in all of them.": len(drawn)
-            < len(rows),
-            f"{len(x) - len(rows):,} have no value to draw.": len(rows) < len(x),
-            "Equal values are spread out a little.": across.is_jittered or up.is_jittered,
-        }
-        axes = (("x", across, view.x_range), ("y", up, view.y_range))
+        caption = []
+        if len(drawn) < len(rows):
+            caption.append(
+                f"A random {len(drawn):,} of {len(rows):,} rows are drawn; a selection takes in all of them."
+            )
+        if len(rows) < len(x):
+            caption.append(f"{len(x) - len(rows):,} have no value to draw.")
+        if across.is_jittered or up.is_jittered:
+            caption.append("Equal values are spread out a little.")
+        axes = (("x", across, state.x_range), ("y", up, state.y_range))
         brush = {name: _bounds(scale, ends)[0] for name, scale, ends in axes if any(ends)}
         jitter = np.random.default_rng(0).uniform(-JITTER, JITTER, (2, len(drawn)))
-        x, y, colour = x[drawn] + jitter[0] * across.is_jittered, y[drawn] + jitter[1] * up.is_jittered, colour[drawn]
-        spec = brushable_scatter(x, y, colour, across, up, shades, brush)
-        return spec, " ".join(sentence for sentence, applies in said.items() if applies)
+        x, y = x[drawn], y[drawn]
+        if across.is_jittered:
+            x = x + jitter[0]
+        if up.is_jittered:
+            y = y + jitter[1]
+        spec = brushable_scatter(x, y, colour[drawn], x_axis=across, y_axis=up, shading=shades, brush=brush)
+        return spec, " ".join(caption)
 
-    def _selected(self, view: PlotState) -> tuple[pl.Series, list[str]]:
+    def _selected(self, state: PlotState) -> tuple[pl.Series, list[str]]:
         inside, unread = np.ones(len(self._values), bool), []
-        for position, ends in ((view.x, view.x_range), (view.y, view.y_range)):
+        for position, ends in ((state.x, state.x_range), (state.y, state.y_range)):
             if any(ends):
-                scale, places = self._placed(position)
-                (low, high), own = _bounds(scale, ends)
+                scale, places = self._axis(position)
+                (low, high), ignored = _bounds(scale, ends)
                 inside &= (places >= low) & (places <= high)
-                unread += own
+                unread += ignored
         rows = pl.Series(np.flatnonzero(inside))
-        if view.sort is None:
+        if state.sort is None:
             return rows, unread
-        keys = self._series(view.sort).gather(rows)
+        keys = self._series(state.sort).gather(rows)
         keys = keys.str.to_lowercase() if keys.dtype == pl.String else keys
         ordered = pl.DataFrame({"row": rows, "key": keys})
-        return ordered.sort("key", descending=view.descending, nulls_last=True, maintain_order=True)["row"], unread
+        return ordered.sort("key", descending=state.descending, nulls_last=True, maintain_order=True)["row"], unread
 
-    def rows(self, view: PlotState) -> RowPage:
-        selected, unread = self._selected(view)
-        first = min(view.page, max(len(selected) - 1, 0) // PAGE_ROWS) * PAGE_ROWS
+    def rows(self, state: PlotState) -> RowPage:
+        selected, unread = self._selected(state)
+        first = min(state.page, max(len(selected) - 1, 0) // PAGE_ROWS) * PAGE_ROWS
         page = self._cells[selected[first : first + PAGE_ROWS]]
         columns = [(i, self.names[i], self._values.dtypes[i].is_numeric()) for i in self._shown]
         cells = [
-            [_shown(row[i], i >= len(self._described), self._table.origin.decimal) for i in self._shown]
+            [_cell_text(row[i], i >= len(self._described), self._table.origin.decimal) for i in self._shown]
             for row in page.iter_rows()
         ]
         return RowPage(
-            columns,
-            cells,
-            first,
-            len(selected),
-            len(self._values),
-            any(view.x_range + view.y_range),
-            unread,
-            self._hidden,
+            columns=columns,
+            cells=cells,
+            first=first,
+            selected=len(selected),
+            total=len(self._values),
+            is_picked=any(state.x_range + state.y_range),
+            unread=unread,
+            hidden=self._hidden,
         )
 
-    def write_selection(self, view: PlotState, folder: Path) -> Path:
-        return write_frame(self._cells[self._selected(view)[0]], self._table.origin, folder, "selection")
+    def write_selection(self, state: PlotState, folder: Path) -> Path:
+        return write_frame(self._cells[self._selected(state)[0]], self._table.origin, folder, "selection")
 
 
 def _place_of(scale: Axis, text: str) -> float:
@@ -204,7 +220,7 @@ def _place_of(scale: Axis, text: str) -> float:
 
 
 def _bounds(scale: Axis, ends: Range) -> tuple[tuple[float, float], list[str]]:
-    """And the ends that could not be read, which are left open."""
+    """A typed range as numbers, and the ends that could not be read, which are left open."""
     bounds, unread = [-math.inf, math.inf], []
     for side, text in enumerate(ends):
         try:
@@ -214,7 +230,7 @@ def _bounds(scale: Axis, ends: Range) -> tuple[tuple[float, float], list[str]]:
     return (min(bounds), max(bounds)), unread
 
 
-def _shown(value: object, is_result: bool, decimal: str) -> str:
+def _cell_text(value: object, is_result: bool, decimal: str) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):

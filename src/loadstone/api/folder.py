@@ -31,7 +31,7 @@ def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path], nam
     """The files that saving would replace, if that is allowed. `names` are files that are to be written."""
     inputs, names = [given for given in inputs if given.exists()], list(names)
     try:
-        nearest = _nearest(folder)
+        nearest = _nearest_existing(folder)
         if not nearest.is_dir():
             raise OutputError(f"{nearest} is a file, so results cannot go in {folder}. Give another {mention('out')}.")
         if not os.access(nearest, os.W_OK):
@@ -42,10 +42,10 @@ def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path], nam
         # One that has been edited since, or is being analysed now, has become the user's own.
         stale = [name for name, unchanged in recorded.items() if unchanged and not _is_among(folder / name, inputs)]
         wanted = dict.fromkeys([*RESULT_FILES, *(name for name in names if name != RECORD), *stale, RECORD])
-        in_the_way = [name for name in wanted if (folder / name).exists()]
+        existing = [name for name in wanted if (folder / name).exists()]
     except OSError as error:
         raise _cannot_write(folder, error) from error
-    for name in in_the_way:
+    for name in existing:
         path = folder / name
         if _is_among(path, inputs):
             raise OutputError(
@@ -58,11 +58,12 @@ def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path], nam
                 f"{path} is not one of the last run's results, so it will not be replaced. "
                 f"Move it, or give another {mention('out')}."
             )
-    if in_the_way and not overwrite:
+    if existing and not overwrite:
         raise OutputError(
-            f"{folder} already holds results ({in_the_way[0]}). Add {mention('overwrite', True)} to replace them, or give another {mention('out')}."
+            f"{folder} already holds results ({existing[0]}). "
+            f"Add {mention('overwrite', True)} to replace them, or give another {mention('out')}."
         )
-    return [folder / name for name in in_the_way]
+    return [folder / name for name in existing]
 
 
 @contextmanager
@@ -71,7 +72,7 @@ def staged(folder: Path, overwrite: bool, inputs: list[Path], names: Iterable[st
     check_destination(folder, overwrite, inputs, names)
     try:
         # On the same file system, so that every move is a rename.
-        with scratch_folder(_nearest(folder)) as scratch:
+        with scratch_folder(_nearest_existing(folder)) as scratch:
             new = Path(scratch, "new")
             new.mkdir()
             yield new
@@ -86,7 +87,7 @@ def staged(folder: Path, overwrite: bool, inputs: list[Path], names: Iterable[st
 
 
 def add_without_replacing(content: bytes, name: str, place: Path, folder: Path) -> None:
-    """Stage a file, under a numbered name if `folder` has a different one by its own."""
+    """Stage a file, under a numbered name if `folder` already has a different file of that name."""
     path, number = folder / name, 1
     while path.exists():
         if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
@@ -97,11 +98,11 @@ def add_without_replacing(content: bytes, name: str, place: Path, folder: Path) 
 
 
 def _results_in(place: Path) -> list[str]:
-    """A folder of parts counts as one."""
+    """The names of the results in a folder. A folder of Parquet parts counts as one."""
     return list(dict.fromkeys(name.partition("/")[0] if ".parquet/" in name else name for name in files_under(place)))
 
 
-def _nearest(folder: Path) -> Path:
+def _nearest_existing(folder: Path) -> Path:
     return next(place for place in (folder, *folder.absolute().parents) if place.exists())
 
 

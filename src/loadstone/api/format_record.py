@@ -15,7 +15,7 @@ def write_record(place: Path) -> None:
 
 
 def recorded_files(folder: Path) -> dict[str, bool]:
-    """The recorded files that are still there, and whether each is unchanged. No other path is believed."""
+    """The recorded files that are still there, and whether each is unchanged. Any other path in it is ignored."""
     try:
         record = dict(json.loads((folder / RECORD).read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):

@@ -7,25 +7,49 @@ import polars as pl
 from loadstone.base.mentions import Spelling, as_keyword, spell
 from loadstone.findings.model import spelled
 from loadstone.render.terminal import render_inspection
-from loadstone.studies.inspection import inspect_table
+from loadstone.studies.inspection import Inspection, inspect_table
 from loadstone.studies.spec import InspectOptions
 from loadstone.tables.read import read_table
 
 
-class Inspected:
-    """`.columns` is a Polars frame, `.notes` says what was decided, and `.checks` what looks suspicious."""
+def inspect_source(source: object, options: dict[str, Any]) -> Inspection:
+    parsed = InspectOptions.parse(options)
+    return inspect_table(read_table(source, parsed), parsed)
 
-    def __init__(self, data: Any, options: dict[str, Any]) -> None:
-        parsed = InspectOptions.parse(options)
-        self._found = inspect_table(read_table(data, parsed), parsed)
-        grid = self._found.columns
-        self.columns = pl.DataFrame(spelled(grid.rows, as_keyword), grid.columns, orient="row")
-        self.notes = [spell(note, as_keyword) for note in self._found.notes]
-        self.checks = [check.spelled(as_keyword) for check in self._found.checks]
 
-    def _as_text(self, spelling: Spelling) -> str:
-        found = self._found
-        return render_inspection(found.headline, found.columns, found.notes, found.checks, spelling)
+def inspection_text(inspection: Inspection, spelling: Spelling) -> str:
+    return render_inspection(
+        inspection.headline, inspection.columns, notes=inspection.notes, checks=inspection.checks, spelling=spelling
+    )
+
+
+class InspectionResult:
+    """How a table was read, as `inspect` returns it. Printing it shows everything.
+
+    Attributes
+    ----------
+    columns : polars.DataFrame
+        Each column's name, type, role, number of gaps and range.
+    notes : list of str
+        What was decided while reading.
+    checks : list of Check
+        What looks suspicious.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> import polars as pl
+    >>> inspection = ls.inspect(pl.DataFrame({"age": [31, 45, None, 52], "spend": [9.5, 3.2, 7.1, 4.4]}))
+    >>> inspection.columns.select("Column", "Type", "Gaps").rows()
+    [('age', 'number', 1), ('spend', 'number', 0)]
+    """
+
+    def __init__(self, inspection: Inspection) -> None:
+        self._inspection = inspection
+        table = inspection.columns
+        self.columns = pl.DataFrame(spelled(table.rows, as_keyword), table.columns, orient="row")
+        self.notes = [spell(note, as_keyword) for note in inspection.notes]
+        self.checks = [check.spelled(as_keyword) for check in inspection.checks]
 
     def __repr__(self) -> str:
-        return self._as_text(as_keyword)
+        return inspection_text(self._inspection, as_keyword)

@@ -1,42 +1,54 @@
-"""A result as an interactive interface needs it: file by file, row by row, and as code."""
+"""A result as an interactive interface needs it: file by file, and row by row."""
 
 import functools
 from pathlib import Path
 
+from loadstone.api.commands import COMMANDS
+from loadstone.api.completed_run import CompletedRun
 from loadstone.api.explorer import Explorer
-from loadstone.api.files import standard_files
-from loadstone.api.formats import files_of, format_of, write_formats
-from loadstone.api.result import Result
-from loadstone.base.mentions import as_flag
+from loadstone.api.formats import FORMATS, single_files
+from loadstone.base.mentions import Spelling
 from loadstone.findings.model import Card, Cards
-from loadstone.render.html import chart_library
+from loadstone.render.html import chart_library, render_html
 from loadstone.tables.writers.rows import in_one_frame
 
-__all__ = ["InteractiveResult", "chart_library"]
+__all__ = ["Card", "InteractiveResult", "chart_library"]
 
 
 class InteractiveResult:
-    def __init__(self, result: Result) -> None:
-        self.request, self._table, self._outcome = result._parts()
-        self.findings, self.report = self._outcome.findings.spelled(as_flag), result.to_html
-        self._writers = standard_files(result.model.study, self._table, self._outcome)
-        self.files = [*self._writers, *files_of(("docx", "xlsx", "sav"))]
+    """A completed run whose findings and report name options as `spelling` does. Its files are as always saved."""
+
+    def __init__(self, run: CompletedRun, spelling: Spelling) -> None:
+        self._run, self.request = run, run.request
+        self.findings = run.outcome.findings.spelled(spelling)
+        self._writers, self._formats = run.standard_files(), single_files(FORMATS)
+        self.files = [*self._writers, *self._formats]
 
     @property
     def cards(self) -> list[Card]:
         """The segments or factors, if they can be renamed."""
-        first = next((block.cards for block in self.findings.blocks() if isinstance(block, Cards)), [])
-        return first if hasattr(self.request.options, "names") else []
+        if not COMMANDS[self.request.command].has_option("names"):
+            return []
+        return next((block.cards for block in self.findings.blocks() if isinstance(block, Cards)), [])
 
     @functools.cached_property
     def explorer(self) -> Explorer:
-        results, hints = in_one_frame(self._table, self._outcome.results), self._outcome.plot_hints
-        return Explorer(self._table, self.findings.summary["columns_used"], self._outcome.model.id, results, hints)
+        table, outcome = self._run.table, self._run.outcome
+        return Explorer(
+            table,
+            plotted=self.findings.summary["columns_used"],
+            id_column=outcome.model.id,
+            results=in_one_frame(table, outcome.results),
+            hints=outcome.plot_hints,
+        )
+
+    def to_html(self) -> str:
+        return render_html(self.findings)
 
     def write(self, name: str, folder: Path) -> Path:
-        """`name` is one of `files`."""
+        """Write one of `files` into a folder, and return its path."""
         if name in self._writers:
             self._writers[name](folder / name)
         else:
-            write_formats((format_of(name),), self._table, self._outcome, folder)
+            self._formats[name].write(self._run.export_content(), folder)
         return folder / name

@@ -23,8 +23,10 @@ ROLES = {"used": "Analyse", "left_out": "Leave out", "id": "ID", "weight": "Weig
 _BARS = 16
 
 
-@dataclass(frozen=True)
-class ColumnView:
+@dataclass(frozen=True, kw_only=True)
+class ColumnSummary:
+    """One column, as the preview lists it."""
+
     name: str
     label: str
     type: str
@@ -38,9 +40,11 @@ class ColumnView:
 
 @dataclass(frozen=True)
 class Preview:
+    """A table as it is read under some options, with each column's role."""
+
     table: Table
     options: InspectOptions
-    found: Inspection
+    inspection: Inspection
 
     @classmethod
     def of(cls, table: Table, options: InspectOptions) -> "Preview":
@@ -52,37 +56,38 @@ class Preview:
 
     @functools.cached_property
     def explorer(self) -> Explorer:
-        used = self.found.roles.used
-        return Explorer(self.table, [name for name in used if used[name] == "number"] + list(used), self.found.roles.id)
+        used = self.inspection.roles.used
+        numbers = [name for name in used if used[name] == "number"]
+        return Explorer(self.table, plotted=[*numbers, *used], id_column=self.inspection.roles.id)
 
     @functools.cached_property
     def suggestions(self) -> dict[str, Suggestion]:
-        """By study, the likeliest first."""
-        traits = table_kind(self.table, self.found.roles)
-        found = {name: suggestion for name, study in STUDIES.items() if (suggestion := study.suits(traits))}
-        return dict(sorted(found.items(), key=lambda pair: not pair[1].is_telling))
+        """The studies that suit the table, by name, the likeliest first."""
+        traits = table_kind(self.table, self.inspection.roles)
+        suited = {name: suggestion for name, study in STUDIES.items() if (suggestion := study.suits(traits))}
+        return dict(sorted(suited.items(), key=lambda pair: not pair[1].is_telling))
 
     def suggested_options(self, study: str) -> dict[str, str]:
         return self.suggestions[study].options if study in self.suggestions else {}
 
-    def column(self, position: int) -> ColumnView:
-        name, kind, _, gaps, values, *_ = self.found.columns.rows[position]
-        roles, column = self.found.roles, self.table.columns[str(name)]
-        role = {roles.id: "id", roles.weight: "weight"}.get(column.name) or (
-            "used" if name in roles.used else "left_out"
-        )
+    def column(self, position: int) -> ColumnSummary:
+        name, kind, _, gaps, values, *_ = self.inspection.columns.rows[position]
+        roles, column = self.inspection.roles, self.table.columns[str(name)]
+        role = "used" if name in roles.used else "left_out"
+        role = {roles.id: "id", roles.weight: "weight"}.get(column.name, role)
         is_category = roles.used.get(column.name) == "category" and kind != "yes/no"
         shown = "category" if is_category else str(kind)
-        return ColumnView(
-            column.name,
-            column.label,
-            shown,
-            list(dict.fromkeys([shown, *(("number", "category") if kind in ("number", "text") else ())])),
-            role,
-            roles.left_out[column.name] if role == "left_out" else "",
-            int(gaps or 0),
-            str(values),
-            self._bars(column.name, is_category) if role != "id" else [],
+        other_types = ("number", "category") if kind in ("number", "text") else ()
+        return ColumnSummary(
+            name=column.name,
+            label=column.label,
+            type=shown,
+            types=list(dict.fromkeys([shown, *other_types])),
+            role=role,
+            reason=roles.left_out[column.name] if role == "left_out" else "",
+            gaps=int(gaps or 0),
+            values=str(values),
+            bars=self._bars(column.name, is_category) if role != "id" else [],
         )
 
     def _bars(self, name: str, is_category: bool) -> list[float]:
@@ -102,36 +107,36 @@ class Preview:
 
     def corrected(self, position: int, type: str | None, role: str | None) -> dict[str, Any]:
         """The options under which a column has another type or role."""
-        column, roles = self.column(position), self.found.roles
+        column, roles = self.column(position), self.inspection.roles
         lists = {
             option: self.table.require(getattr(self.options, option), option)
             for option in ("exclude", "numeric", "categorical")
         }
         changes: dict[str, Any] = {}
 
-        def put(option: str, is_in: bool) -> None:
-            changes[option] = [n for n in lists[option] if n != column.name] + [column.name] * is_in
+        def set_listed(option: str, is_listed: bool) -> None:
+            others = [name for name in lists[option] if name != column.name]
+            changes[option] = [*others, column.name] if is_listed else others
 
         if role not in (None, column.role):
-            changes |= (
-                {"id": None if self.options.id else "none"}
-                if column.role == "id"
-                else {"weight": None}
-                if column.role == "weight"
-                else {}
-            )
-            changes |= {role: column.name} if role in ("id", "weight") else {}
-            put("exclude", role == "left_out")
+            if column.role == "id":
+                changes["id"] = None if self.options.id else "none"
+            elif column.role == "weight":
+                changes["weight"] = None
+            if role in ("id", "weight"):
+                changes[role] = column.name
+            set_listed("exclude", role == "left_out")
             if role == "used" and column.type != "date" and must_be_asked_for(roles.clues[column.name]):
                 type = type or column.type  # declaring its type overrules the guess that it is of no use
         elif type == column.type:
             type = None
         if type:
-            put("numeric", type == "number")
-            put("categorical", type != "number")
+            set_listed("numeric", type == "number")
+            set_listed("categorical", type != "number")
             if role is None and column.role != "used":  # a new type alone does not bring it in
-                changes |= {"id": roles.id} if column.role == "id" else {}
-                put("exclude", column.role == "left_out")
+                if column.role == "id":
+                    changes["id"] = roles.id
+                set_listed("exclude", column.role == "left_out")
         return changes
 
     def keeping_roles(self, earlier: dict[str, Any], reading: dict[str, Any]) -> dict[str, Any]:
@@ -142,17 +147,18 @@ class Preview:
         }
         return reading | lists | single
 
-    def as_shown(self, corrections: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    def study_options(self, corrections: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
         """The options for a study: an ambiguous column is shown as left out, and one that is ticked is wanted."""
-        ticked = own["columns"] if isinstance(own.get("columns"), list) else []
+        ticked = chosen["columns"] if isinstance(chosen.get("columns"), list) else []
         excluded = dict.fromkeys([*(corrections.get("exclude") or ()), *self.table.problems])
-        return own | corrections | {"exclude": [name for name in excluded if name not in ticked]}
+        return chosen | corrections | {"exclude": [name for name in excluded if name not in ticked]}
 
     def choices(self, options: dict[str, Any]) -> list[str]:
         """The columns that a study's options may name."""
         return list(dict.fromkeys([*self.names, *(MEASURES if options.get("per") else ())]))
 
     def require_role(self, position: int, role: str | None) -> None:
+        """Refuse a role that the column cannot have."""
         column = self.column(position)
         if role == "weight":
             weights_of(self.table, column.name)

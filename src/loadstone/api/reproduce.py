@@ -11,7 +11,7 @@ from loadstone.base.options import Names, Texts, names_as_text
 from loadstone.base.upload import Upload
 
 
-def _changed(request: Request) -> dict[str, Any]:
+def _non_default_options(request: Request) -> dict[str, Any]:
     values = {o.name: (getattr(request.options, o.name), o.default) for o in request.options.declarations()}
     return {
         option: _as_path(value.name) if isinstance(value, Upload) else value
@@ -21,7 +21,7 @@ def _changed(request: Request) -> dict[str, Any]:
 
 
 def _as_path(name: str) -> str:
-    """So that it is taken for neither a flag nor a home folder."""
+    """A file name that will be taken for neither a flag nor a home folder."""
     return f"./{name}" if name.startswith(("-", "~")) else name
 
 
@@ -29,23 +29,23 @@ def as_command(request: Request) -> str:
     files = [*([request.model.name] if request.model else []), request.source.name]
     words = ["loadstone", request.command, *map(_as_path, files)]
     kinds = {option.name: option.alternatives for option in request.options.declarations()}
-    for name, value in _changed(request).items():
+    for name, value in _non_default_options(request).items():
         if value is True:
             words.append(flag_of(name))
         elif Texts in kinds[name]:
             words += [word for text in value for word in (flag_of(name), text)]
+        elif Names in kinds[name] and isinstance(value, tuple):
+            words += [flag_of(name), names_as_text(value)]
         else:
-            words += [
-                flag_of(name),
-                names_as_text(value) if Names in kinds[name] and isinstance(value, tuple) else str(value),
-            ]
+            words += [flag_of(name), str(value)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def as_python(request: Request) -> str:
     call = f"ls.load({_as_path(request.model.name)!r}).apply" if request.model else f"ls.{request.command}"
-    options = {n: list(v) if isinstance(v, tuple) else v for n, v in _changed(request).items()}
+    options = {n: list(v) if isinstance(v, tuple) else v for n, v in _non_default_options(request).items()}
     arguments = [repr(_as_path(request.source.name)), *(f"{name}={value!r}" for name, value in options.items())]
     inside = ", ".join(arguments)
-    inside = inside if len(inside) < 70 else "".join(f"\n    {argument}," for argument in arguments) + "\n"
+    if len(inside) >= 70:
+        inside = "".join(f"\n    {argument}," for argument in arguments) + "\n"
     return f"import loadstone as ls\n\nresult = {call}({inside})\nresult.save({request.default_folder.name!r})"

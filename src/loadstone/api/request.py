@@ -8,112 +8,122 @@ from typing import Any
 
 import tomli_w
 
+from loadstone.api.commands import APPLY_COMMAND, COMMANDS, STUDY_COMMANDS
+from loadstone.api.engine import portable_options, require_portable, split_client
+from loadstone.api.formats import parse_formats
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
-from loadstone.base.options import Options
 from loadstone.base.upload import Upload
 from loadstone.base.words import suggestion
-from loadstone.studies.registry import STUDIES
-from loadstone.studies.spec import ApplyOptions
+from loadstone.studies.spec import RunOptions
 from loadstone.tables.multifile.file_sets import is_file_set, matches, root_of
 
 FORMAT_VERSION = 1
-APPLY = "apply"
+APPLY = APPLY_COMMAND.name
+_SPEC_ENTRIES = {"format_version": int, "study": str, "file": str, "example": bool, "model": str, "options": dict}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Request:
+    """A command with its table and parsed options."""
+
     command: str  # a study's name, or APPLY
     source: Any  # a path, an upload, a data frame, or None for the example
-    options: Options
+    options: RunOptions
     model: Path | Upload | None = None
-    client: Any = None  # of a Dask cluster
+    client: Any = None  # of the cluster to run on
 
     @property
     def file(self) -> Path | None:
         return Path(self.source).expanduser() if isinstance(self.source, str | os.PathLike) else None
 
     @property
-    def upload_name(self) -> str | None:
-        return self.source.name if isinstance(self.source, Upload) else None
+    def formats(self) -> tuple[str, ...]:
+        return parse_formats(self.options.format)
 
     @property
     def inputs(self) -> list[Path]:
-        named = self.options.stated().values()
-        is_set = self.file and is_file_set(self.file) and not self.file.is_dir()
-        return [
-            path
-            for path in (*(matches(self.file) if self.file and is_set else [self.file]), self.model, *named)
-            if isinstance(path, Path)
-        ]
+        """Every file or folder that the run reads."""
+        file = self.file
+        tables = matches(file) if file and is_file_set(file) and not file.is_dir() else [file]
+        return [path for path in (*tables, self.model, *self.options.stated().values()) if isinstance(path, Path)]
 
     @property
     def default_folder(self) -> Path:
-        name = self.upload_name or (self.file.name if self.file else "example")
-        name = root_of(self.file).resolve().name or "input" if self.file and is_file_set(self.file) else name
-        stem = name.removesuffix(".gz").rsplit(".", 1)[0]
-        stem = "input" if stem == "-" else stem
-        return Path(f"{stem}-{self.command}")
+        stem = self._source_name().removesuffix(".gz").rsplit(".", 1)[0]
+        return Path(f"{'input' if stem == '-' else stem}-{self.command}")
+
+    def _source_name(self) -> str:
+        if isinstance(self.source, Upload):
+            return self.source.name
+        if self.file is None:
+            return "example"
+        if is_file_set(self.file):
+            return root_of(self.file).resolve().name or "input"
+        return self.file.name
 
 
 def make_request(
     command: str, source: Any, options: dict[str, Any], *, example: bool = False, model: Path | Upload | None = None
 ) -> Request:
-    if example == (source is not None):
-        raise OptionError(
-            f"Give either a file or {mention('example', True)}, not both." if example else
-            "Give the file to analyse." + f" To try it on simulated data, add {mention('example', True)}." * (command != APPLY)
-        )  # fmt: skip
-    kind = ApplyOptions if command == APPLY else STUDIES[command].options
+    """Parse and check what an interface was given, before any file is read."""
+    if example and source is not None:
+        raise OptionError(f"Give either a file or {mention('example', True)}, not both.")
+    if not example and source is None:
+        advice = "" if command == APPLY else f" To try it on simulated data, add {mention('example', True)}."
+        raise OptionError(f"Give the file to analyse.{advice}")
     if isinstance(source, str | os.PathLike):
         source = Path(source).expanduser()
-    # In Python a Client may stand where an address or the word "dask" would.
-    clients = [name for name in ("client", "scheduler", "engine") if not isinstance(options.get(name), str | None)]
-    parsed = kind.parse({name: value for name, value in options.items() if name not in (*clients, "client")})
-    return Request(command, source, parsed, model, options[clients[0]] if clients else options.get("client"))
+    options, client = split_client(options)
+    parsed = COMMANDS[command].options_class.parse(options)
+    assert isinstance(parsed, RunOptions)
+    parse_formats(parsed.format)  # refuses an unknown one
+    return Request(command=command, source=source, options=parsed, model=model, client=client)
 
 
 def to_toml(request: Request, folder: Path, file: Path | None) -> str:
-    """Paths are relative to the folder, so that a project can be moved as a whole."""
+    """The text of `study.toml`. Paths are relative to the folder, so that a project can be moved as a whole."""
     document: dict[str, Any] = {"format_version": FORMAT_VERSION, "study": request.command}
     if request.source is None:
         document["example"] = True
     elif file and str(request.source) != "-":
-        document["file"] = _seen_from(folder, file)
+        document["file"] = _relative_path(folder, file)
     if request.command == APPLY:
         document["model"] = "model.loadstone"
     options = {
-        name: _seen_from(folder, v) if isinstance(v, Path) else v for name, v in request.options.stated().items()
+        name: _relative_path(folder, v) if isinstance(v, Path) else v for name, v in portable_options(request).items()
     }
-    # A spec that is passed on must not make its reader connect to anything.
-    if options.pop("scheduler", None) or request.client is not None:
-        options["engine"] = "dask"
     return tomli_w.dumps({**document, "options": options})
 
 
-def _seen_from(folder: Path, path: Path) -> str:
+def _relative_path(folder: Path, path: Path) -> str:
     try:
         return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
     except ValueError:  # on another drive
         return path.resolve().as_posix()
 
 
-def from_toml(path: Path, source: Any = None, scheduler: Any = None) -> Request:
-    """`source` stands in for the file that the spec names."""
+def _read_spec(path: Path) -> dict[str, Any]:
+    """The entries of a `study.toml`, with their names and types checked."""
     try:
         document = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", error)
+        reason = error.strerror if isinstance(error, OSError) else error
         raise OptionError(f"Cannot read {path} ({reason}). Give the study.toml from an output folder.") from error
-    kinds = {"format_version": int, "study": str, "file": str, "example": bool, "model": str, "options": dict}
     for key, value in document.items():
-        if key not in kinds:
+        if key not in _SPEC_ENTRIES:
             raise OptionError(f"{path} has an unknown entry {key!r}. Options belong under [options].")
-        if not isinstance(value, kinds[key]):
+        if not isinstance(value, _SPEC_ENTRIES[key]):
             raise OptionError(f"In {path}, {key} cannot be {value!r}. Compare it with a study.toml that a run wrote.")
     if document.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
         raise OptionError(f"{path} was written by a newer release. Upgrade loadstone to run it.")
-    command, commands = document.get("study", ""), [*STUDIES, APPLY]
+    return document
+
+
+def from_toml(path: Path, source: Any = None, scheduler: Any = None) -> Request:
+    """The request that a `study.toml` describes. `source` stands in for the file that it names."""
+    document = _read_spec(path)
+    command, commands = document.get("study", ""), [*STUDY_COMMANDS, APPLY]
     if command not in commands:
         raise OptionError(f"In {path}, study cannot be {command!r}. {suggestion(command, commands)}")
     if source is None and "file" in document:
@@ -122,8 +132,7 @@ def from_toml(path: Path, source: Any = None, scheduler: Any = None) -> Request:
     if source is None and not example:
         raise OptionError(f"{path} names no file, as when a study is run on a data frame. Give the data after it.")
     model = path.parent / document.get("model", "model.loadstone") if command == APPLY else None
-    for name in {"scheduler", "client"} & set(document.get("options", {})):
-        raise OptionError(f"{path} cannot name a {name}. Take it out, and give {mention('scheduler')} when you run it.")
+    require_portable(document.get("options", {}), path)
     given = document.get("options", {}) | ({"scheduler": scheduler} if scheduler else {})
     request = make_request(command, source, given, example=example, model=model)
     named = (option.name for option in request.options.declarations() if Path in option.alternatives)

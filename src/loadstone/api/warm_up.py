@@ -9,12 +9,12 @@ from loadstone.studies.registry import STUDIES
 
 
 def prepare_for_reports() -> None:
-    """After an install, the chart script can be bundled while the kernels compile."""
+    """Bundle the chart script in the background, which after an install overlaps with compiling the kernels."""
     threading.Thread(target=chart_library, daemon=True).start()
 
 
 def warm_up() -> None:
-    """The studies' examples call the kernels that real tables do."""
+    """Run each study's example, which calls the kernels that real tables do."""
     prepare_for_reports()
     for study in STUDIES:
         execute(make_request(study, None, {}, example=True))

@@ -1,33 +1,29 @@
 """Option declarations as the fields of a form, and a submitted form as options."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from starlette.datastructures import QueryParams
 
-from loadstone.api.catalogue import APPLY_COMMAND, INSPECT_COMMAND, STUDY_COMMANDS
-from loadstone.app.store import Store, found
+from loadstone.app.spelling import as_label, label_spelling
+from loadstone.app.store import Store, get_or_404
 from loadstone.base.errors import LoadstoneError
-from loadstone.base.mentions import Mention, as_flag, mentions_in, spell
+from loadstone.base.mentions import Mention, mentions_in, spell
 from loadstone.base.options import Declaration, Names, names_as_text
 from loadstone.base.upload import Upload
 
 Kind = Literal["tick", "choice", "ticks", "text", "lines", "file"]
 
 MOST_LISTED = 400  # past this many columns, their names are typed
-_ELSEWHERE = ("names", "notes", "format", "engine", "scheduler")  # these have other pages, or suit no upload
-_TITLES = {
-    option.name: option.title
-    for command in (APPLY_COMMAND, INSPECT_COMMAND, *reversed(STUDY_COMMANDS.values()))
-    for option in command.options
-}
+_NOT_IN_FORMS = ("names", "notes", "format", "engine", "scheduler")  # these have other pages, or suit no upload
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Field:
+    """One control of a form, as its template draws it."""
+
     name: str
     title: str
     help: str
@@ -57,17 +53,6 @@ class Form:
         return grouped
 
 
-def as_label(named: Mention, options: Iterable[Declaration] = ()) -> str:
-    """An option as the title of its field."""
-    title = (_TITLES | {option.name: option.title for option in options}).get(named.option)
-    return f"“{title}” {named.value_text}".strip() if title else as_flag(named)
-
-
-def in_form_words(text: str, options: Sequence[Declaration] = ()) -> str:
-    """A message with each option that it names spelled as the title of its field."""
-    return spell(text, partial(as_label, options=options))
-
-
 def _kind(option: Declaration, columns: Sequence[str]) -> Kind:
     kinds = option.alternatives
     if bool in kinds:
@@ -79,11 +64,25 @@ def _kind(option: Declaration, columns: Sequence[str]) -> Kind:
     return "choice" if option.choices and not {int, float, str, Names} & set(kinds) else "text"
 
 
+def _default_text(default: object) -> str:
+    if default in (None, ()):
+        return ""
+    return f"{default:g}" if isinstance(default, float) else str(default)
+
+
 def _field(option: Declaration, value: Any, columns: Sequence[str], store: Store) -> Field:
-    kind, default = _kind(option, columns), option.default
+    kind = _kind(option, columns)
     choices = columns if option.metavar in ("COLUMN", "COLUMNS") and kind != "text" else option.choices
-    shown = "" if default in (None, ()) else f"{default:g}" if isinstance(default, float) else str(default)
-    field = Field(option.name, option.title, option.help, kind, "", choices, shown, option.group, option.low or 0)
+    field = Field(
+        name=option.name,
+        title=option.title,
+        help=option.help,
+        kind=kind,
+        choices=choices,
+        default=_default_text(option.default),
+        group=option.group,
+        low=option.low or 0,
+    )
     if isinstance(value, Upload):
         return with_upload(field, value, store)
     if kind == "ticks":
@@ -102,9 +101,9 @@ def make_form(
     store: Store,
     error: LoadstoneError | None = None,
 ) -> Form:
-    """An error goes beside the option that it names, or else the first that its advice does."""
-    fields = [_field(o, values.get(o.name), columns, store) for o in options if o.name not in _ELSEWHERE]
-    fields = [replace(field, help=in_form_words(field.help, options)) for field in fields]
+    """A form for some options. An error goes beside the option at fault, or else the first that it mentions."""
+    fields = [_field(o, values.get(o.name), columns, store) for o in options if o.name not in _NOT_IN_FORMS]
+    fields = [replace(field, help=spell(field.help, label_spelling(options))) for field in fields]
     if error is None:
         return Form(fields)
     blamed = [error.option, *(named.option for named in mentions_in(error.message))]
@@ -121,16 +120,16 @@ def make_form(
 def read_form(
     options: Sequence[Declaration], form: QueryParams, columns: Sequence[str], store: Store
 ) -> dict[str, Any]:
-    """The values are left as typed, for the declarations to parse. None is the default."""
+    """A submitted form as options. Values are left as typed, for the declarations to parse; None is the default."""
     values: dict[str, Any] = {}
-    for option in (option for option in options if option.name not in _ELSEWHERE):
+    for option in (option for option in options if option.name not in _NOT_IN_FORMS):
         kind, text = _kind(option, columns), form.get(option.name, "")
         if kind == "ticks":
             values[option.name] = form.getlist(option.name) or None
         elif not text.strip(" \r\n"):
             values[option.name] = None
         elif kind == "file":
-            values[option.name] = found(store.uploads, text)
+            values[option.name] = get_or_404(store.uploads, text)
         elif kind == "lines":  # with its line end, so that it is never taken for the path of a file
             values[option.name] = "\n".join([*text.strip().splitlines(), ""])
         else:

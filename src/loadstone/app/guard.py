@@ -20,6 +20,8 @@ _HEADERS = {
 
 
 class Guard:
+    """Middleware that checks the host, origin and token of each request, and adds the security headers."""
+
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
         self._app, self._token = app, token
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}

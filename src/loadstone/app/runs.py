@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from loadstone.api.interactive import InteractiveResult
+from loadstone.api.commands import COMMANDS
+from loadstone.api.interactive import Card, InteractiveResult
 from loadstone.api.warm_up import warm_up
-from loadstone.app.naming import Label, as_options, identity_of
+from loadstone.app.naming import CardLabel, as_options, identity_of
+from loadstone.app.spelling import label_spelling
 from loadstone.base.errors import LoadstoneError
 from loadstone.base.progress import Cancelled, Watcher, watched_by
 from loadstone.base.upload import Upload
@@ -23,22 +25,24 @@ if TYPE_CHECKING:
 RESULTS_KEPT = 8  # an earlier one is computed again if it is asked for
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Run(Watcher):
-    desk: "Workspace"
+    """One run in the app: what was asked, its progress, and its result or error."""
+
+    workspace: "Workspace"
     command: str
     options: dict[str, Any]
     model: Upload | None = None
-    corrections: dict[str, Any] = field(default_factory=dict)  # the desk's options, when it began
-    before: "Run | None" = None  # the result that it adjusts
+    corrections: dict[str, Any] = field(default_factory=dict)  # the workspace's options, when it began
+    previous: "Run | None" = None  # the result that it adjusts
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     steps: list[str] = field(default_factory=list)
     began: float = 0.0
     is_compiling: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
-    shown: InteractiveResult | None = None
-    cards: list[Any] = field(default_factory=list)  # as the study itself named them
-    labels: list[Label] = field(default_factory=list)  # that `shown` has
+    result: InteractiveResult | None = None
+    cards: list[Card] = field(default_factory=list)  # as the study itself named them
+    labels: list[CardLabel] = field(default_factory=list)  # that `result` has
     error: LoadstoneError | None = None
     files: dict[str, Path] = field(default_factory=dict)
     writing: threading.Lock = field(default_factory=threading.Lock)
@@ -60,30 +64,36 @@ class Run(Watcher):
             self.cancelled = True
             self.ended.set()
 
-    def compute(self) -> InteractiveResult:
-        shown = self.desk.bench.run(self.command, self.options, self.model)
-        self.cards, self.labels, self.files = shown.cards, [Label()] * len(shown.cards), {}
-        return shown
+    def _execute(self, options: dict[str, Any]) -> InteractiveResult:
+        spelling = label_spelling(COMMANDS[self.command].options)
+        return self.workspace.workbench.run(self.command, options, self.model, spelling=spelling)
 
-    def _take(self, labels: list[Label]) -> None:
+    def compute(self) -> InteractiveResult:
+        result = self._execute(self.options)
+        self.cards, self.labels, self.files = result.cards, [CardLabel()] * len(result.cards), {}
+        return result
+
+    def _apply_labels(self, labels: list[CardLabel]) -> None:
         if labels != self.labels:
             given = as_options(labels, [card.title for card in self.cards])
-            self.shown = self.desk.bench.run(self.command, self.options | given)
+            self.result = self._execute(self.options | given)
             self.labels, self.files = labels, {}
 
-    def relabel(self, labels: list[Label]) -> None:
-        """If they are refused, nothing changes."""
+    def relabel(self, labels: list[CardLabel]) -> None:
+        """Give the segments or factors new names and notes. If they are refused, nothing changes."""
         with self.writing:
-            self._take(labels)
-            self.desk.labels.update(zip(map(identity_of, self.cards), labels, strict=True))
+            self._apply_labels(labels)
+            self.workspace.labels.update(zip(map(identity_of, self.cards), labels, strict=True))
 
-    def catch_up(self) -> None:
+    def sync_labels(self) -> None:
         """Take on the names that its segments or factors were given in any other run."""
         with self.writing, suppress(LoadstoneError):  # one is now also another's own name
-            self._take([self.desk.labels.get(identity_of(card), Label()) for card in self.cards])
+            self._apply_labels([self.workspace.labels.get(identity_of(card), CardLabel()) for card in self.cards])
 
 
 class Runner:
+    """Starts each run on a thread, and keeps only the latest results in memory."""
+
     def __init__(self) -> None:
         self._kept: deque[Run] = deque()
         self._busy = 0
@@ -99,9 +109,9 @@ class Runner:
             self._busy += 1
         try:
             with watched_by(run):
-                shown = run.compute()
+                result = run.compute()
             if not run.cancelled:
-                self._keep(run, shown)
+                self._keep(run, result)
         except Cancelled:
             pass
         except LoadstoneError as error:
@@ -115,12 +125,12 @@ class Runner:
                 self._busy -= 1
                 self._changed.notify_all()
 
-    def _keep(self, run: Run, shown: InteractiveResult) -> None:
+    def _keep(self, run: Run, result: InteractiveResult) -> None:
         with self._changed:
-            run.shown = shown
+            run.result = result
             self._kept.append(run)
             if len(self._kept) > RESULTS_KEPT:
-                self._kept.popleft().shown = None
+                self._kept.popleft().result = None
 
     def wait_until_idle(self) -> None:
         with self._changed:
@@ -128,13 +138,13 @@ class Runner:
 
     def warm_up(self) -> None:
         def work() -> None:
-            with watched_by(_Deferring(self)):
+            with watched_by(_BackgroundWatcher(self)):
                 warm_up()
 
         threading.Thread(target=work, daemon=True).start()
 
 
-class _Deferring(Watcher):
+class _BackgroundWatcher(Watcher):
     """Holds background work back while a user's run needs the cores."""
 
     def __init__(self, runner: Runner) -> None:

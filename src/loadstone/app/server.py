@@ -55,8 +55,8 @@ def _run(listener: socket.socket, token: str, folder: Path) -> None:
 def serve(port: int, *, open_browser: bool) -> NoReturn:
     listener, token = _listen(port), secrets.token_urlsafe(32)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), _stop)
+        if name in signal.Signals.__members__:  # each system has only some
+            signal.signal(signal.Signals[name], _stop)
     with scratch_folder(Path(tempfile.gettempdir()), "loadstone-app-") as folder:
         try:
             link = f"http://{HOST}:{listener.getsockname()[1]}/?token={token}"

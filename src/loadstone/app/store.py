@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from loadstone.api.preview import Preview
 from loadstone.api.workbench import Workbench
-from loadstone.app.naming import Label
+from loadstone.app.naming import CardLabel
 from loadstone.app.runs import Run, Runner
 from loadstone.base.upload import Upload
 
@@ -20,38 +20,40 @@ T = TypeVar("T")
 TABLES_IN_MEMORY = 3  # an earlier one is read again if it is asked for
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Workspace:
     """One table, and what its user has made of it."""
 
     id: str
-    bench: Workbench
+    workbench: Workbench
     example_of: str | None = None  # a study
-    starts: dict[str, dict[str, Any]] = field(default_factory=dict)  # by study, the options that its form opens with
+    form_values: dict[str, dict[str, Any]] = field(default_factory=dict)  # by study, what its form opens with
     options: dict[str, Any] = field(default_factory=dict)  # how it is read, and the columns' roles
-    labels: dict[Hashable, Label] = field(default_factory=dict)
+    labels: dict[Hashable, CardLabel] = field(default_factory=dict)
     latest: Run | None = None
     is_scored: bool = False  # it was brought only for a saved model
 
     @property
     def name(self) -> str:
-        return self.bench.source.name
+        return self.workbench.source.name
 
     def preview(self) -> Preview:
-        return self.bench.preview(self.options)
+        return self.workbench.preview(self.options)
 
 
-def found(things: Mapping[str, T], key: str) -> T:
-    if key not in things:
+def get_or_404(items: Mapping[str, T], key: str) -> T:
+    if key not in items:
         raise HTTPException(404)
-    return things[key]
+    return items[key]
 
 
 class Store:
+    """The uploads, workspaces and runs of one running app, each by a random key."""
+
     def __init__(self, folder: Path) -> None:
         self._folder, self.runner = folder, Runner()
         self.uploads: dict[str, Upload] = {}
-        self.desks: OrderedDict[str, Workspace] = OrderedDict()  # the last used comes last
+        self.workspaces: OrderedDict[str, Workspace] = OrderedDict()  # the last used comes last
         self.runs: dict[str, Run] = {}
 
     def new_path(self) -> Path:
@@ -62,32 +64,33 @@ class Store:
         return folder
 
     def add_upload(self, upload: Upload) -> str:
-        return next((key for key, known in list(self.uploads.items()) if known == upload), None) or self._added(upload)
-
-    def _added(self, upload: Upload) -> str:
+        """The key of an upload, which is new unless the upload is known."""
+        for key, known in list(self.uploads.items()):
+            if known == upload:
+                return key
         self.uploads[key := secrets.token_hex(8)] = upload
         return key
 
-    def add_desk(self, upload: Upload, example_of: str | None = None) -> Workspace:
-        desk = Workspace(secrets.token_hex(8), Workbench(upload), example_of)
-        self.desks[desk.id] = desk
-        return self.desk(desk.id)
+    def add_workspace(self, upload: Upload, example_of: str | None = None) -> Workspace:
+        workspace = Workspace(id=secrets.token_hex(8), workbench=Workbench(upload), example_of=example_of)
+        self.workspaces[workspace.id] = workspace
+        return self.workspace(workspace.id)
 
-    def desk(self, key: str) -> Workspace:
-        desk = found(self.desks, key)
-        self.desks.move_to_end(key)
-        for idle in list(self.desks.values())[:-TABLES_IN_MEMORY]:
-            idle.bench.forget()
-        return desk
+    def workspace(self, key: str) -> Workspace:
+        workspace = get_or_404(self.workspaces, key)
+        self.workspaces.move_to_end(key)
+        for idle in list(self.workspaces.values())[:-TABLES_IN_MEMORY]:
+            idle.workbench.forget()
+        return workspace
 
     def start(self, run: Run) -> Run:
-        self.runs[run.id] = run.desk.latest = run
+        self.runs[run.id] = run.workspace.latest = run
         self.runner.start(run)
         return run
 
     def run(self, key: str) -> Run:
-        run = found(self.runs, key)
-        self.desk(run.desk.id)
-        if run.ended.is_set() and not (run.shown or run.error or run.cancelled):
+        run = get_or_404(self.runs, key)
+        self.workspace(run.workspace.id)
+        if run.ended.is_set() and not (run.result or run.error or run.cancelled):
             self.runner.start(run)
         return run

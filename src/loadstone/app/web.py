@@ -12,8 +12,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from loadstone.app.forms import in_form_words
+from loadstone.app.spelling import as_label
 from loadstone.app.store import Store
+from loadstone.base.mentions import spell
 from loadstone.base.version import __version__
 from loadstone.base.words import count
 
@@ -23,24 +24,34 @@ UPLOAD_TOO_LARGE = (
     "Keep fewer rows or columns, or use the command line."
 )
 
+
+def _with_labels(value: object) -> object:
+    """Spell the options in any text that a template prints, so that no page can show a placeholder."""
+    return spell(value, as_label) if type(value) is str else value
+
+
 _templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
+    finalize=_with_labels,
     trim_blocks=True,
     lstrip_blocks=True,
 )
 _templates.globals.update(version=__version__, most_bytes=MOST_UPLOAD_BYTES, too_large=UPLOAD_TOO_LARGE)
-_templates.filters.update(count=count, in_form_words=in_form_words)
+_templates.filters.update(count=count)
 
 
 @dataclass(frozen=True)
 class PageRequest:
+    """An HTTP request that has been read whole, as handlers get it."""
+
     store: Store
     path: dict[str, str]
-    given: QueryParams  # the form of a POST, or else the query
+    params: QueryParams  # the form of a POST, or else the query
 
-    def whole(self, name: str, below: int) -> int | None:
-        text = self.given.get(name, "")
+    def integer(self, name: str, below: int) -> int | None:
+        """A parameter as a whole number under a limit, or None if it is anything else."""
+        text = self.params.get(name, "")
         return int(text) if text.isdecimal() and len(text) < 10 and int(text) < below else None
 
 
@@ -48,7 +59,7 @@ def page(template: str, status: int = 200, /, **context: Any) -> Response:
     return HTMLResponse(_templates.get_template(f"{template}.html").render(context), status)
 
 
-def go_to(address: str) -> Response:
+def redirect(address: str) -> Response:
     return RedirectResponse(address, 303)
 
 

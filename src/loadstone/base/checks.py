@@ -22,6 +22,13 @@ class Check(msgspec.Struct, frozen=True):
         What was found.
     advice : str
         What to do about it, if anything.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> check = ls.components(example=True).checks[0]
+    >>> check.status in ("passed", "note", "warning")
+    True
     """
 
     code: str

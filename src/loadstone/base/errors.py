@@ -7,9 +7,24 @@ from loadstone.base.mentions import Spelling, as_keyword, spell
 
 
 class LoadstoneError(Exception):
-    """A problem with the input or the options, as opposed to a bug. The command line exits with 2."""
+    """A problem with the input or the options, as opposed to a bug. The command line exits with 2.
 
-    option: str | None = None  # the Python name of the option that is at fault, if one is
+    Attributes
+    ----------
+    option : str or None
+        The keyword of the option that is at fault, if one is.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> try:
+    ...     ls.segment(example=True, k=1)
+    ... except ls.LoadstoneError as error:
+    ...     print(error.option)
+    k
+    """
+
+    option: str | None = None
 
     def __init__(self, message: str) -> None:
         super().__init__(spell(message, as_keyword))
@@ -26,7 +41,17 @@ class LoadstoneError(Exception):
 
 
 class DataError(LoadstoneError, ValueError):
-    """The table cannot be read or analysed as it is."""
+    """The table cannot be read or analysed as it is.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> try:
+    ...     ls.segment("absent.csv")
+    ... except ls.DataError as error:
+    ...     print("absent.csv" in str(error))
+    True
+    """
 
 
 class NoRowsError(DataError):
@@ -34,7 +59,17 @@ class NoRowsError(DataError):
 
 
 class OptionError(LoadstoneError, ValueError):
-    """An option has a value that cannot be used."""
+    """An option does not exist, or has a value that cannot be used.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> try:
+    ...     ls.segment(example=True, methd="ward")
+    ... except ls.OptionError as error:
+    ...     print(error)
+    There is no option 'methd'. Did you mean 'method'?
+    """
 
     def __init__(self, message: str, option: str | None = None) -> None:
         super().__init__(message)
@@ -42,16 +77,40 @@ class OptionError(LoadstoneError, ValueError):
 
 
 class ModelError(LoadstoneError, ValueError):
-    """A model file is damaged, or comes from a newer release."""
+    """A model file is damaged, or comes from a newer release.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> from pathlib import Path
+    >>> _ = Path("model.loadstone").write_text("not a model")
+    >>> try:
+    ...     ls.load("model.loadstone")
+    ... except ls.ModelError as error:
+    ...     print("model.loadstone" in str(error))
+    True
+    """
 
 
 class OutputError(LoadstoneError):
-    """The results cannot be written where they were asked for."""
+    """The results cannot be written where they were asked for.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> result = ls.components(example=True)
+    >>> folder = result.save("out")
+    >>> try:
+    ...     result.save(folder)
+    ... except ls.OutputError as error:
+    ...     print(error)
+    out already holds results (report.html). Add `overwrite=True` to replace them, or give another `folder`.
+    """
 
 
 @contextmanager
 def blamed_on(option: str) -> Iterator[None]:
-    """For work on the file that an option names."""
+    """Attribute our errors within the block to an option, such as the one that names the file being read."""
     try:
         yield
     except LoadstoneError as error:

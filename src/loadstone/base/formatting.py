@@ -6,7 +6,7 @@ NO_FIGURE = "–"
 
 
 def figure(value: float | None, unit: str = "") -> str:
-    """Three significant digits or the whole number, with its currency or per cent sign."""
+    """A number to three significant digits or to the unit, with its currency or per cent sign."""
     if value is None or not math.isfinite(value):
         return NO_FIGURE
     if unit == "%":
@@ -30,13 +30,12 @@ def fixed(value: float | None, decimals: int = 2) -> str:
 
 def ratio(value: float | None, decimals: int = 2) -> str:
     """A loading or correlation as journals print it, with no leading zero."""
-    return (
-        fixed(value, decimals).replace("0.", ".", 1) if value is not None and abs(value) < 1 else fixed(value, decimals)
-    )
+    text = fixed(value, decimals)
+    return text.replace("0.", ".", 1) if value is not None and abs(value) < 1 else text
 
 
 def fine_ratio(value: float) -> str:
-    """To three places, as fit indices and congruences need."""
+    """A ratio to three places, as fit indices and congruences need."""
     return ratio(value, 3)
 
 

@@ -48,7 +48,7 @@ def option(
     return dataclasses.field(default=default, metadata=details)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Declaration:
     """One option, as an interface needs to know it."""
 
@@ -68,8 +68,14 @@ class Declaration:
 
     @property
     def alternatives(self) -> tuple[Any, ...]:
+        """The members of its type, if that is a union, and otherwise the type alone."""
         is_union = typing.get_origin(self.type) in (typing.Union, types.UnionType)
         return typing.get_args(self.type) if is_union else (self.type,)
+
+    @property
+    def plain_types(self) -> list[Any]:
+        """The alternatives other than literal choices."""
+        return [kind for kind in self.alternatives if typing.get_origin(kind) is not Literal]
 
     @property
     def choices(self) -> list[str]:
@@ -106,12 +112,19 @@ class Declaration:
 
 def names_as_text(names: Iterable[str]) -> str:
     """What to type for a list of names."""
-    return ",".join('"' + name.replace('"', '""') + '"' if "," in name or name[:1] == '"' else name for name in names)
+    return ",".join(map(_csv_cell, names))
+
+
+def _csv_cell(name: str) -> str:
+    needs_quotes = "," in name or name.startswith('"')
+    return '"' + name.replace('"', '""') + '"' if needs_quotes else name
 
 
 def _convert(value: object, kind: Any) -> Any:
     if typing.get_origin(kind) is Literal:
-        typed = fold(("yes" if value else "no") if isinstance(value, bool) else str(value)).replace("-", "_")
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        typed = fold(str(value)).replace("-", "_")
         return typed if typed in typing.get_args(kind) else _NO_MATCH
     if kind is bool:
         return {"true": True, "false": False}.get(fold(str(value)), _NO_MATCH)
@@ -148,15 +161,23 @@ class Options:
     @classmethod
     def declarations(cls) -> list[Declaration]:
         return [
-            Declaration(field.name, field.type, field.default, **field.metadata) for field in dataclasses.fields(cls)
+            Declaration(name=field.name, type=field.type, default=field.default, **field.metadata)
+            for field in dataclasses.fields(cls)
         ]
 
     @classmethod
+    def require_known(cls, names: Iterable[str]) -> None:
+        """Refuse a name that is not an option, and offer the nearest that is."""
+        known = [field.name for field in dataclasses.fields(cls)]
+        for name in names:
+            if name not in known:
+                raise OptionError(f"There is no option {name!r}. {suggestion(name, known)}")
+
+    @classmethod
     def parse(cls, given: Mapping[str, object]) -> Self:
+        """Options from typed text or Python values, by name."""
+        cls.require_known(given)
         declared = {declaration.name: declaration for declaration in cls.declarations()}
-        for name in given:
-            if name not in declared:
-                raise OptionError(f"There is no option {name!r}. {suggestion(name, list(declared))}")
         return cls(**{name: declared[name].parse(value) for name, value in given.items()})
 
     def narrowed(self, kind: type[Narrower]) -> Narrower:

@@ -10,7 +10,7 @@ class Cancelled(BaseException):
 
 
 class Watcher:
-    """Ignores everything. Interfaces override what they show."""
+    """Receives the progress of a run. This base ignores it, and interfaces override what they show."""
 
     cancelled = False
 
@@ -21,8 +21,8 @@ class Watcher:
         """A kernel is being compiled, which happens once per install. May be called from any thread."""
 
 
-_NOBODY = Watcher()
-_watcher: ContextVar[Watcher] = ContextVar("watcher", default=_NOBODY)
+_SILENT = Watcher()
+_watcher: ContextVar[Watcher] = ContextVar("watcher", default=_SILENT)
 
 
 @contextmanager

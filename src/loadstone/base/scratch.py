@@ -15,14 +15,14 @@ _ABANDONED_AFTER_SECONDS = 24 * 3600
 
 
 def scratch_folder(parent: Path, prefix: str = _UNFINISHED) -> tempfile.TemporaryDirectory[str]:
-    """Its name says which process owns it, so that a later run can clear up after a kill."""
+    """A temporary folder whose name says which process owns it, so that a later run can clear up after a kill."""
     computer = f"{zlib.crc32(platform.node().encode()):08x}"
     for path in parent.glob(f"{prefix}*"):
         with suppress(OSError):
             if _is_abandoned(path, prefix, computer):
                 shutil.rmtree(path)
-    own = f"{prefix}{computer}-{os.getpid()}-"
-    return tempfile.TemporaryDirectory(prefix=own, dir=parent, ignore_cleanup_errors=True)
+    full_prefix = f"{prefix}{computer}-{os.getpid()}-"
+    return tempfile.TemporaryDirectory(prefix=full_prefix, dir=parent, ignore_cleanup_errors=True)
 
 
 def _is_abandoned(path: Path, prefix: str, computer: str) -> bool:

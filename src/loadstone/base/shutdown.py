@@ -6,18 +6,20 @@ import threading
 from collections.abc import Callable
 from typing import NoReturn
 
-_PATIENCE = 10  # seconds
-_duties: list[Callable[[], None]] = []
+_CLEANUP_SECONDS = 10
+_cleanups: list[Callable[[], None]] = []
 
 
-def on_exit(duty: Callable[[], None]) -> None:
-    _duties.append(duty)
-    atexit.register(duty)
+def on_exit(cleanup: Callable[[], None]) -> None:
+    """Call a function when the process ends, whether normally or by `leave_now`."""
+    _cleanups.append(cleanup)
+    atexit.register(cleanup)
 
 
 def leave_now(status: int) -> NoReturn:
-    for duty in _duties:
-        thread = threading.Thread(target=duty, daemon=True)
+    """Run the cleanups, each for a limited time, and end the process at once."""
+    for cleanup in _cleanups:
+        thread = threading.Thread(target=cleanup, daemon=True)
         thread.start()
-        thread.join(_PATIENCE)
+        thread.join(_CLEANUP_SECONDS)
     os._exit(status)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Upload:
-    """It may be given wherever the path of a table or model may."""
+    """An uploaded file, which may be given wherever the path of a table or model may."""
 
     name: str  # only ever shown, never opened
     path: Path

@@ -3,31 +3,44 @@
 import io
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loadstone.api.folder import check_destination
-from loadstone.api.formats import files_of, requested_formats
+from loadstone.api.formats import single_files
 from loadstone.api.request import Request
 from loadstone.base.errors import LoadstoneError
-from loadstone.base.mentions import as_flag
+from loadstone.base.mentions import as_flag, spell
 from loadstone.base.progress import Watcher, watched_by
 from loadstone.base.shutdown import leave_now
 from loadstone.base.words import printable
 
 if TYPE_CHECKING:
-    from loadstone.api.result import Result
+    from loadstone.api.completed_run import CompletedRun
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
 def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    print(printable(spell(text, as_flag)), file=sys.stderr, flush=True)
 
 
-class _Narrator(Watcher):
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Turn one of our errors into a line on standard error, and the exit status for bad input."""
+    try:
+        yield
+    except LoadstoneError as error:
+        _say(f"Error: {error.message}")
+        raise SystemExit(BAD_INPUT) from None
+
+
+class _TerminalWatcher(Watcher):
+    """Prints each step on standard error."""
+
     def __init__(self) -> None:
         self._first_compile = threading.Lock()
 
@@ -39,9 +52,9 @@ class _Narrator(Watcher):
             _say("Compiling for this computer. It happens once after an install, and takes a few seconds...")
 
 
-def _compute(request: Request, narrator: _Narrator) -> "Result":
-    """On a second thread, since compiled code and the compiler are deaf to Ctrl-C."""
-    future: Future[Result] = Future()
+def _compute(request: Request, watcher: _TerminalWatcher) -> "CompletedRun":
+    """Execute a request on a second thread, since compiled code and the compiler ignore Ctrl-C."""
+    future: Future[CompletedRun] = Future()
 
     def work() -> None:
         try:
@@ -49,7 +62,7 @@ def _compute(request: Request, narrator: _Narrator) -> "Result":
             from loadstone.api.warm_up import prepare_for_reports
 
             prepare_for_reports()
-            with watched_by(narrator):
+            with watched_by(watcher):
                 future.set_result(execute(request))
         except BaseException as error:
             future.set_exception(error)
@@ -61,20 +74,18 @@ def _compute(request: Request, narrator: _Narrator) -> "Result":
 
 
 def run_job(make_request: Callable[[], Request], out: Path | None, overwrite: bool) -> None:
-    narrator = _Narrator()
+    watcher = _TerminalWatcher()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        request = make_request()
-        folder = (out or request.default_folder).expanduser()
-        check_destination(folder, overwrite, request.inputs, files_of(requested_formats(request)))
-        result = _compute(request, narrator)
-        with watched_by(narrator):
-            result.save(folder, overwrite=overwrite)
-    except LoadstoneError as error:
-        _say(f"Error: {error.spelled(as_flag)}")
-        raise SystemExit(BAD_INPUT) from None
+        with reporting_errors():
+            request = make_request()
+            folder = (out or request.default_folder).expanduser()
+            check_destination(folder, overwrite, request.inputs, single_files(request.formats))
+            run = _compute(request, watcher)
+            with watched_by(watcher):
+                run.save(folder, overwrite=overwrite, formats=request.formats)
     except KeyboardInterrupt:
         _say("Stopped. Nothing was written.")
         leave_now(INTERRUPTED)
-    print(f"{result._as_text(as_flag)}\nReport: {printable(str(folder / 'report.html'))}")
+    print(f"{run.to_text(as_flag)}\nReport: {printable(str(folder / 'report.html'))}")

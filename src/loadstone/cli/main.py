@@ -9,17 +9,16 @@ from typing import Annotated, Any
 
 import typer
 
-from loadstone.api.catalogue import APPLY_COMMAND, INSPECT_COMMAND, STUDY_COMMANDS, Command
+from loadstone.api.commands import APPLY_COMMAND, INSPECT_COMMAND, STUDY_COMMANDS, Command
 from loadstone.api.request import from_toml, make_request
-from loadstone.base.errors import LoadstoneError
 from loadstone.base.mentions import as_flag, flag_of, spell
 from loadstone.base.options import Declaration, Names, Texts
 from loadstone.base.version import __version__
-from loadstone.base.words import printable
-from loadstone.cli.job import BAD_INPUT, run_job
+from loadstone.cli.job import reporting_errors, run_job
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
+_LONGEST_METAVAR = 16  # a longer list of choices would squeeze the help text, so it goes after it
 FILE_HELP = "A CSV, Excel, Parquet, SPSS or Stata file; a folder or 'quoted*.pattern' of them; or - for standard input."
 File = Annotated[Path | None, typer.Argument(metavar="FILE", help=FILE_HELP)]
 Out = Annotated[
@@ -28,22 +27,36 @@ Out = Annotated[
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in that folder.")]
 
 
+def _value_shapes(option: Declaration) -> list[str]:
+    """What may follow the option's flag, as the help shows it."""
+    shapes = []
+    if int in option.alternatives or float in option.alternatives:
+        shapes.append("N")
+    if Names in option.alternatives:
+        shapes.append("A,B")
+    return shapes + option.choices
+
+
 def _parameter(option: Declaration) -> inspect.Parameter:
-    """Values arrive as text, and the declaration parses them just as it does for Python and `study.toml`."""
-    flag, kinds = flag_of(option.name), option.alternatives
-    is_list = Names in kinds
-    shapes = ["N"] * (int in kinds or float in kinds) + ["A,B"] * is_list + option.choices
-    # A long list of choices would squeeze the help text, so it goes after it.
-    is_long = len("|".join(shapes)) > 16
-    metavar = (option.metavar != "COLUMNS" and option.metavar) or ("CHOICE" if is_long else "|".join(shapes)) or "TEXT"
+    """An option as a Typer parameter. Values arrive as text, for the declaration to parse as it does any others."""
+    kinds, shapes = option.alternatives, _value_shapes(option)
+    help, metavar = spell(option.help, as_flag), "|".join(shapes) or "TEXT"
+    if len(metavar) > _LONGEST_METAVAR:
+        help, metavar = f"{help} One of: {', '.join(shapes)}.", "CHOICE"
+    if option.metavar and option.metavar != "COLUMNS":
+        metavar = option.metavar
     described = typer.Option(
-        flag,
-        help=spell(option.help, as_flag) + f" One of: {', '.join(shapes)}." * is_long,
+        flag_of(option.name),
+        help=help,
         metavar=None if bool in kinds else metavar,
         show_default=False if option.default in (None, (), False) else str(option.default),
         rich_help_panel=option.group,
     )
-    kind: Any = bool | None if bool in kinds else list[str] | None if is_list or Texts in kinds else str | None
+    kind: Any = str | None
+    if bool in kinds:
+        kind = bool | None
+    elif Names in kinds or Texts in kinds:
+        kind = list[str] | None
     return inspect.Parameter(
         option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, described]
     )
@@ -51,15 +64,15 @@ def _parameter(option: Declaration) -> inspect.Parameter:
 
 def _register(command: Command, function: Callable[..., None]) -> None:
     """Add a command whose `**options` become one flag each."""
-    own = list(inspect.signature(function).parameters.values())[:-1]
-    parameters = own + [_parameter(option) for option in command.options]
+    fixed = list(inspect.signature(function).parameters.values())[:-1]
+    parameters = fixed + [_parameter(option) for option in command.options]
     function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     app.command(command.name, help=command.question)(function)
 
 
 def _joined(command: Command, options: dict[str, Any]) -> dict[str, Any]:
-    """A list of names may be given in several parts."""
+    """The options, with each list of names joined into one text, since its flag may be repeated."""
     lists = {option.name for option in command.options if Names in option.alternatives}
     return {name: "\n".join(value) if value and name in lists else value for name, value in options.items()}
 
@@ -92,18 +105,11 @@ def _apply(
 
 
 def _inspect(file: Annotated[Path, typer.Argument(metavar="FILE", help=FILE_HELP)], **options: Any) -> None:
-    from loadstone.api.inspection import Inspected
+    from loadstone.api.inspection import inspect_source, inspection_text
 
-    try:
-        print(
-            Inspected(file, _joined(INSPECT_COMMAND, options))
-            ._as_text(as_flag)
-            .encode(sys.stdout.encoding, "replace")
-            .decode(sys.stdout.encoding)
-        )
-    except LoadstoneError as error:
-        print(printable(f"Error: {error.spelled(as_flag)}"), file=sys.stderr)
-        raise SystemExit(BAD_INPUT) from None
+    with reporting_errors():
+        text = inspection_text(inspect_source(file, _joined(INSPECT_COMMAND, options)), as_flag)
+    print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 
 for _command in STUDY_COMMANDS.values():
@@ -132,11 +138,8 @@ def open_app(
     """Do all of this in your browser. Nothing leaves this computer."""
     from loadstone.app.server import serve
 
-    try:
+    with reporting_errors():
         serve(port, open_browser=not no_browser)
-    except LoadstoneError as error:
-        print(f"Error: {error.spelled(as_flag)}", file=sys.stderr)
-        raise SystemExit(BAD_INPUT) from None
 
 
 def _show_version(asked: bool) -> None:

@@ -57,11 +57,13 @@ def plain(text: str, most: int = 80) -> str:
 
 def data(**columns: Iterable[Any]) -> Spec:
     """Inline data from columns of Python or NumPy values."""
-    lists = [list(map(_short, values.tolist() if hasattr(values, "tolist") else values)) for values in columns.values()]
+    lists = [
+        list(map(_json_value, values.tolist() if hasattr(values, "tolist") else values)) for values in columns.values()
+    ]
     return {"values": [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]}
 
 
-def _short(value: Any) -> Any:
+def _json_value(value: Any) -> Any:
     if type(value) is str:
         return value
     value = value.item() if hasattr(value, "item") else value
@@ -127,10 +129,17 @@ def heat_map(
         text=(text for line in texts for text in line),
     )
     bare = {"ticks": False, "domain": False, "labelColor": INK, "labelPadding": 6, "labelLimit": 210}
-    across = {"labelAngle": -50, "labelAlign": "left", "labelBaseline": "middle"} if slanted else {
-        "labelAngle": 0, "labelExpr": "split(datum.label, '¶')", "labelBaseline": "top",
-        "labelPadding": 8 + 14 * max(label.count("¶") + 1 for label in columns), "labelLineHeight": 14,
-    }  # fmt: skip
+    column_labels: Spec
+    if slanted:
+        column_labels = {"labelAngle": -50, "labelAlign": "left", "labelBaseline": "middle"}
+    else:
+        column_labels = {
+            "labelAngle": 0,
+            "labelExpr": "split(datum.label, '¶')",
+            "labelBaseline": "top",
+            "labelPadding": 8 + 14 * max(label.count("¶") + 1 for label in columns),
+            "labelLineHeight": 14,
+        }
     scale = {
         "domain": [limit * i / 2 for i in range(-2, 3)],
         "range": list(DIVERGING),
@@ -159,7 +168,7 @@ def heat_map(
         transform=[{"calculate": "replace(datum.column, /¶/g, ' ')", "as": "heading"}],
         encoding={
             "y": category("row", sort=None, axis=bare),
-            "x": category("column", sort=None, axis={**bare, "orient": "top", **across}),
+            "x": category("column", sort=None, axis={**bare, "orient": "top", **column_labels}),
             "tooltip": tooltips(row="Row", heading="Column", text="Value"),
         },
         layer=layers,
@@ -167,6 +176,7 @@ def heat_map(
 
 
 def bars(labels: list[str], values: Iterable[float], title: str, form: str) -> Spec:
+    """A horizontal bar for each label. `form` is the d3 format of the values."""
     side = {"ticks": False, "domain": False, "labelColor": INK, "labelPadding": 6}
     return chart(
         22 * len(labels),

@@ -1,6 +1,6 @@
 """What a study found, as plain data. Renderers and `findings.json` are both made from it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -39,6 +39,8 @@ class ReportTable(Struct, frozen=True, tag="table"):
 
 
 class Chart(Struct, frozen=True, tag="chart"):
+    """A Vega-Lite chart, with its words and how to lay it out."""
+
     key: str
     title: str
     caption: str
@@ -58,6 +60,8 @@ class Chart(Struct, frozen=True, tag="chart"):
 
 
 class Trait(Struct, frozen=True):
+    """One line of a card: a figure, beside the same figure for all rows."""
+
     label: str
     value: str
     reference: str
@@ -65,6 +69,8 @@ class Trait(Struct, frozen=True):
 
 
 class Card(Struct, frozen=True):
+    """The profile of one segment or factor."""
+
     badge: str
     title: str
     subtitle: str
@@ -96,6 +102,8 @@ class Section(Struct, frozen=True):
 
 
 class Findings(Struct, frozen=True):
+    """Everything that a report says: the answer, the checks, and the evidence by section."""
+
     study: str
     title: str
     source: str
@@ -142,17 +150,27 @@ def spelled(value: Any, spelling: Spelling) -> Any:
         return spell(value, spelling)
     if isinstance(value, list):
         return [spelled(item, spelling) for item in value]
-    # A table may have a million cells, and its JSON shows quickly whether any needs a look.
-    if not isinstance(value, Struct) or (
-        isinstance(value, ReportTable) and START.encode() not in msgspec.json.encode(value)
-    ):
+    if type(value) is tuple:
+        return tuple(spelled(item, spelling) for item in value)
+    if isinstance(value, dict):
+        return {key: spelled(item, spelling) for key, item in value.items()}
+    if not isinstance(value, Struct):
+        return value
+    # A table or chart may have a million cells, and its JSON shows quickly whether any needs a look.
+    if isinstance(value, ReportTable | Chart) and START.encode() not in msgspec.json.encode(value):
         return value
     return type(value)(**{name: spelled(field, spelling) for name, field in msgspec.structs.asdict(value).items()})
 
 
 def named_rows(names: Iterable[str], rows: Iterable[Iterable[Any]]) -> list[list[Any]]:
-    """A matrix as a grid's rows, each with its name in front."""
+    """A matrix as a table's rows, each with its name in front."""
     return [[name, *row] for name, row in zip(names, rows, strict=True)]
+
+
+def _cell_text(value: Cell, show: Callable[[Any], str]) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else show(value)
 
 
 def report_table(
@@ -160,11 +178,7 @@ def report_table(
 ) -> ReportTable:
     """A table from (heading, function that shows a number) pairs and rows of Python or NumPy values."""
     cells = [[value.item() if hasattr(value, "item") else value for value in row] for row in rows]
-    shown = [
-        ["" if value is None else value if isinstance(value, str) else show(value)
-         for value, (_, show) in zip(row, columns, strict=True)]
-        for row in cells
-    ]  # fmt: skip
+    shown = [[_cell_text(value, show) for value, (_, show) in zip(row, columns, strict=True)] for row in cells]
     return ReportTable(key, title, [heading for heading, _ in columns], cells, shown, **details)
 
 

@@ -6,17 +6,23 @@ from dataclasses import dataclass
 
 from loadstone.findings.charts import ACCENT, FAINT, RAMP, SHAPES, Spec, chart, colour, distinct_labels, number, plain
 
-JITTER = 0.3  # how far equal values are spread to either side
+JITTER = 0.3  # how far equal values are moved to either side
 # Dates come as days since 1970, so that every axis and every selection is plain numbers.
 _AS_DATE = "utcFormat(datum.value * 86400000, '%e %b %Y')"
 
 
 @dataclass(frozen=True)
 class Axis:
+    """How the numbers along one axis, or the colours, are to be read."""
+
     title: str
     levels: Sequence[str] = ()  # what 0, 1, 2 and so on stand for
     is_date: bool = False
     is_jittered: bool = False
+
+    @property
+    def jitter(self) -> float:
+        return JITTER if self.is_jittered else 0.0
 
 
 def _position(field: str, scale: Axis) -> Spec:
@@ -46,22 +52,23 @@ def brushable_scatter(
     x: Iterable[float],
     y: Iterable[float],
     shades: Iterable[float],
-    across: Axis,
-    up: Axis,
+    *,
+    x_axis: Axis,
+    y_axis: Axis,
     shading: Axis | None,
     brush: Mapping[str, tuple[float, float]],
 ) -> Spec:
-    """The box is the parameter "brush"."""
+    """A scatter plot with a box that can be dragged, which is the parameter "brush"."""
     blank = -1 if shading and shading.levels else None
     points = [
         {"x": float(a), "y": float(b), "c": float(c) if math.isfinite(c) else blank}
         for a, b, c in zip(x, y, shades, strict=True)
     ]
-    named = (("x", across), ("y", up), ("c", shading))
+    named = (("x", x_axis), ("y", y_axis), ("c", shading))
     params: list[Spec] = [{"name": f"{f}_levels", "value": distinct_labels(s.levels, 40)} for f, s in named if s]
     params.append({"name": "brush", "select": "interval"})
     if brush and points:
-        margins = {"x": 1.5 * JITTER * across.is_jittered, "y": 1.5 * JITTER * up.is_jittered}
+        margins = {"x": 1.5 * x_axis.jitter, "y": 1.5 * y_axis.jitter}
         ends = {f: brush.get(f, (-math.inf, math.inf)) for f in "xy"}
         ends = {f: (low - margins[f], high + margins[f]) for f, (low, high) in ends.items()}
         drawn = {f: [point[f] or 0.0 for point in points] for f in "xy"}
@@ -71,13 +78,13 @@ def brushable_scatter(
         data={"values": points},
         params=params,
         usermeta={
-            field: {"levels": list(scale.levels), "isDate": scale.is_date, "jitter": JITTER * scale.is_jittered}
-            for field, scale in (("x", across), ("y", up))
+            field: {"levels": list(scale.levels), "isDate": scale.is_date, "jitter": scale.jitter}
+            for field, scale in (("x", x_axis), ("y", y_axis))
         },
         mark={"type": "point", "filled": True, "size": 55 if len(points) < 500 else 24, "invalid": "show"},
         encoding={
-            "x": _position("x", across),
-            "y": _position("y", up),
+            "x": _position("x", x_axis),
+            "y": _position("y", y_axis),
             "opacity": {"condition": {"param": "brush", "value": 0.7}, "value": 0.1},
             **_shading(shading),
         },

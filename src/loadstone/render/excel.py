@@ -13,8 +13,8 @@ from xlsxwriter.exceptions import FileCreateError
 from loadstone.base.progress import stop_if_cancelled
 from loadstone.base.version import __version__
 from loadstone.findings.charts import ACCENT, FAINT, MUTED
-from loadstone.findings.model import Bullets, Cards, Findings, ReportTable, Text
-from loadstone.render.excel_cells import Book, as_shown, put, with_unit
+from loadstone.findings.model import Bullets, Card, Cards, Findings, ReportTable, Text
+from loadstone.render.excel_cells import WorkbookWriter, as_shown, with_unit, write_cell
 from loadstone.render.office import STATUS_WORDS, figure_columns
 from loadstone.tables.writers.typed import TypedColumn
 
@@ -33,7 +33,7 @@ def write_excel(findings: Findings, columns: list[TypedColumn], path: Path) -> N
     with tempfile.TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as scratch:
         settings = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True, "remove_timezone": True}
         workbook = xlsxwriter.Workbook(path, settings)
-        book = Book(workbook)
+        book = WorkbookWriter(workbook)
         summary = book.add_sheet("Summary")
         contents = _row_sheets(book, columns)
         contents += [(_table_sheet(book, table), table.title) for table in findings.tables.values()]
@@ -44,8 +44,8 @@ def write_excel(findings: Findings, columns: list[TypedColumn], path: Path) -> N
             raise error.args[0] from None  # the OSError that it wraps
 
 
-def _row_sheets(book: Book, columns: list[TypedColumn]) -> list[tuple[str, str]]:
-    """Past Excel's limits, the rows and columns go on over further sheets."""
+def _row_sheets(book: WorkbookWriter, columns: list[TypedColumn]) -> list[tuple[str, str]]:
+    """Write the rows, over further sheets past Excel's limits. Return each sheet's name and description."""
     height, contents = len(columns[0].values), []
     for top, left in itertools.product(range(0, height or 1, MOST_ROWS), range(0, len(columns), MOST_COLUMNS)):
         sheet, end = book.add_sheet("Rows"), min(height, top + MOST_ROWS)
@@ -54,21 +54,21 @@ def _row_sheets(book: Book, columns: list[TypedColumn]) -> list[tuple[str, str]]
     return contents
 
 
-def _row_sheet(book: Book, sheet: Any, columns: list[TypedColumn], top: int, end: int) -> None:
-    looks = [book.look(num_format=_number_format(column)) for column in columns]
+def _row_sheet(book: WorkbookWriter, sheet: Any, columns: list[TypedColumn], top: int, end: int) -> None:
+    styles = [book.cell_format(num_format=_number_format(column)) for column in columns]
     for position, column in enumerate(columns):
         is_fraction = column.values.dtype.is_float()
         longest = 9 if is_fraction else max((len(str(v)) for v in column.cells(top, 500) if v is not None), default=0)
         sheet.set_column(position, position, min(_WIDEST_COLUMN, max(longest, len(column.name) + 3, 7) + 2))
         colour = {"bg_color": _RESULT_COLOUR} if column.source is None else {}
-        put(sheet, 0, position, column.name, book.look(**_HEADING | colour | {"text_wrap": False}))
+        write_cell(sheet, 0, position, column.name, book.cell_format(**_HEADING | colour | {"text_wrap": False}))
     for start in range(top, end, _ROWS_AT_A_TIME):
         stop_if_cancelled()
         block = [column.cells(start, min(_ROWS_AT_A_TIME, end - start)) for column in columns]
         for row, values in enumerate(zip(*block, strict=True), start - top + 1):
             for position, value in enumerate(values):
                 if value is not None:
-                    put(sheet, row, position, value, looks[position])
+                    write_cell(sheet, row, position, value, styles[position])
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, end - top, len(columns) - 1)
     sheet.set_landscape()
@@ -82,12 +82,16 @@ def _number_format(column: TypedColumn) -> str:
     if not kind.is_numeric():
         return "General" if kind == pl.Boolean else "@"  # which stays text when the cell is edited
     if unit:
-        digits = "0.0" if unit == "%" else "#,##0.00" if kind.is_float() else "#,##0"
+        digits = "#,##0.00" if kind.is_float() else "#,##0"
+        if unit == "%":
+            digits = "0.0"
         return with_unit(digits, unit, is_after=unit[0].isalpha())
-    return "0" if kind.is_integer() else "General" if column.source else "0.000"
+    if kind.is_integer():
+        return "0"
+    return "General" if column.source else "0.000"
 
 
-def _table_sheet(book: Book, table: ReportTable) -> str:
+def _table_sheet(book: WorkbookWriter, table: ReportTable) -> str:
     sheet, is_figure = book.add_sheet(table.title), figure_columns(table)
     aligned = [
         {"align": "right"} if figure else {"align": "left", "indent": int(i > 0)} for i, figure in enumerate(is_figure)
@@ -98,23 +102,25 @@ def _table_sheet(book: Book, table: ReportTable) -> str:
         word = max(map(len, name.split()), default=0)
         widths.append(min(_WIDEST_COLUMN, max(longest, word, min(len(name), 16), 7) + 3))
         sheet.set_column(position, position, widths[-1])
-    put(sheet, 0, 0, table.title, book.look(**_TITLE))
+    write_cell(sheet, 0, 0, table.title, book.cell_format(**_TITLE))
     for row, texts in enumerate([table.columns, *table.shown], 2):
         sheet.set_row(row, max(map(_height, texts, widths)))
     for position, name in enumerate(table.columns):
-        put(sheet, 2, position, name, book.look(**_HEADING, **aligned[position]))
+        write_cell(sheet, 2, position, name, book.cell_format(**_HEADING, **aligned[position]))
     stressed = set(table.stressed)
     for row, cells in enumerate(zip(table.rows, table.shown, strict=True)):
         for position, cell in enumerate(zip(*cells, strict=True)):
             value, number_format = as_shown(*cell)
-            look = {"num_format": number_format, "bold": (row, position) in stressed, **aligned[position]}
-            put(sheet, row + 3, position, value, book.look(bottom=1, bottom_color=FAINT, **_WRAPPED, **look))
+            style = {"num_format": number_format, "bold": (row, position) in stressed, **aligned[position]}
+            write_cell(
+                sheet, row + 3, position, value, book.cell_format(bottom=1, bottom_color=FAINT, **_WRAPPED, **style)
+            )
     if table.note:
-        row, look = len(table.rows) + 4, book.look(font_color=MUTED, **_WRAPPED)
+        row, style = len(table.rows) + 4, book.cell_format(font_color=MUTED, **_WRAPPED)
         sheet.set_row(row, _height(table.note, sum(widths[:8])))
         if len(widths) > 1:
-            sheet.merge_range(row, 0, row, len(widths[:8]) - 1, "", look)
-        put(sheet, row, 0, table.note, look)
+            sheet.merge_range(row, 0, row, len(widths[:8]) - 1, "", style)
+        write_cell(sheet, row, 0, table.note, style)
     sheet.freeze_panes(3, 1)
     sheet.repeat_rows(2)
     sheet.hide_gridlines(2)
@@ -123,40 +129,39 @@ def _table_sheet(book: Book, table: ReportTable) -> str:
     return sheet.name
 
 
-def _summary_sheet(book: Book, sheet: Any, findings: Findings, contents: list[tuple[str, str]]) -> None:
+def _summary_sheet(book: WorkbookWriter, sheet: Any, findings: Findings, contents: list[tuple[str, str]]) -> None:
     widths, rows = (36, 90), itertools.count()
     for position, width in enumerate(widths):
         sheet.set_column(position, position, width)
     sheet.hide_gridlines(2)
 
-    def across(text: str, **look: Any) -> None:
-        row, cell_look = next(rows), book.look(**_WRAPPED | look)
-        sheet.set_row(row, _height(text, sum(widths), look.get("font_size", 11)))
-        sheet.merge_range(row, 0, row, 1, "", cell_look)
-        put(sheet, row, 0, text, cell_look)
+    def full_width(text: str, **style: Any) -> None:
+        row, cell_style = next(rows), book.cell_format(**_WRAPPED | style)
+        sheet.set_row(row, _height(text, sum(widths), style.get("font_size", 11)))
+        sheet.merge_range(row, 0, row, 1, "", cell_style)
+        write_cell(sheet, row, 0, text, cell_style)
 
     def pairs(heading: str, lines: list[tuple[str, str]], *, linked: bool = False) -> None:
         if lines:
             next(rows)
-            across(heading, **_HEADING)
+            full_width(heading, **_HEADING)
         for label, text in lines:
-            row, look = next(rows), book.look(bold=True, **_WRAPPED)
+            row, style = next(rows), book.cell_format(bold=True, **_WRAPPED)
             sheet.set_row(row, max(map(_height, (label, text), widths)))
             if linked:
-                look = book.look(font_color=ACCENT, underline=1, **_WRAPPED)
-                sheet.write_url(row, 0, f"internal:'{label}'!A1", look)
-            put(sheet, row, 0, label, look)
-            put(sheet, row, 1, text, book.look(**_WRAPPED))
+                style = book.cell_format(font_color=ACCENT, underline=1, **_WRAPPED)
+                sheet.write_url(row, 0, f"internal:'{label}'!A1", style)
+            write_cell(sheet, row, 0, label, style)
+            write_cell(sheet, row, 1, text, book.cell_format(**_WRAPPED))
 
-    across(f"{findings.title}: {findings.source}", font_color=MUTED)
-    across(findings.headline, **_TITLE)
+    full_width(f"{findings.title}: {findings.source}", font_color=MUTED)
+    full_width(findings.headline, **_TITLE)
     for paragraph in findings.lead:
-        across(paragraph)
+        full_width(paragraph)
     pairs("Key figures", findings.highlights)
     for section in findings.sections:
         cards = [card for block in section.blocks if isinstance(block, Cards) for card in block.cards]
-        lines = [(f"{c.badge}. {c.title}", c.subtitle + f"\nAction: {c.action}" * bool(c.action)) for c in cards]
-        pairs(section.title, lines)
+        pairs(section.title, [_card_line(card) for card in cards])
     pairs("Checks", [(STATUS_WORDS[c.status], f"{c.text} {c.advice}".rstrip()) for c in findings.checks])
     pairs("Sheets", contents, linked=True)
     details = [
@@ -167,11 +172,16 @@ def _summary_sheet(book: Book, sheet: Any, findings: Findings, contents: list[tu
     ]
     pairs("In detail", details)
     next(rows)
-    across(f"Made with loadstone {__version__}.", font_color=MUTED)
+    full_width(f"Made with loadstone {__version__}.", font_color=MUTED)
+
+
+def _card_line(card: Card) -> tuple[str, str]:
+    text = f"{card.subtitle}\nAction: {card.action}" if card.action else card.subtitle
+    return f"{card.badge}. {card.title}", text
 
 
 def _height(text: str, width: int, font_size: int = 11) -> float:
-    """Spreadsheets do not always fit a row to wrapped text by themselves, and never to merged cells."""
+    """The height of a row of wrapped text. Spreadsheets do not always fit one, and never to merged cells."""
     scale = font_size / 11
     lines = sum(math.ceil(len(line) * scale / (width - 3)) or 1 for line in text.split("\n"))
     return min(409, _LINE_HEIGHT * scale * lines + 2)

@@ -15,7 +15,7 @@ _FIRST_SAFE_DAY = (1900, 3, 1)  # Excel has no earlier dates, bar two months tha
 _FIGURE = re.compile(r"(?:p )?([<>=]?) ?[-+−]?([^\w\s.\"]*)([\d,]*)(?:\.(\d+))?(e[-+]\d+)?(%|×| [^\W\d]{1,3})?")
 
 
-class Book:
+class WorkbookWriter:
     """An XlsxWriter workbook that reuses its formats and names its sheets validly."""
 
     def __init__(self, workbook: Any) -> None:
@@ -23,7 +23,7 @@ class Book:
         self._formats: dict[tuple[tuple[str, Any], ...], Any] = {}
         self._taken = {"history"}  # Excel keeps this name for itself
 
-    def look(self, **properties: Any) -> Any:
+    def cell_format(self, **properties: Any) -> Any:
         key = tuple(sorted(properties.items()))
         if key not in self._formats:
             self._formats[key] = self._workbook.add_format(properties)
@@ -42,18 +42,18 @@ class Book:
         return sheet
 
 
-def put(sheet: Any, row: int, column: int, value: Any, look: Any = None) -> None:
-    """XlsxWriter's own `write` would make formulas and links of some text."""
+def write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
+    """Write a value by its type. XlsxWriter's own `write` would make formulas and links of some text."""
     if value is None or value == "" or (isinstance(value, float) and not math.isfinite(value)):
-        sheet.write_blank(row, column, None, look)
+        sheet.write_blank(row, column, None, style)
     elif isinstance(value, bool):
-        sheet.write_boolean(row, column, value, look)
+        sheet.write_boolean(row, column, value, style)
     elif isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**15):  # Excel keeps 15 digits
-        sheet.write_number(row, column, value, look)
+        sheet.write_number(row, column, value, style)
     elif isinstance(value, date) and (value.year, value.month, value.day) >= _FIRST_SAFE_DAY:
-        sheet.write_datetime(row, column, value, look)
+        sheet.write_datetime(row, column, value, style)
     else:
-        _put_text(sheet, row, column, _clipped(xml_safe(str(value)), _LONGEST_CELL), look)
+        _write_text(sheet, row, column, _clipped(xml_safe(str(value)), _LONGEST_CELL), style)
 
 
 def as_shown(value: Cell, shown: str) -> tuple[Cell, str]:
@@ -62,9 +62,14 @@ def as_shown(value: Cell, shown: str) -> tuple[Cell, str]:
     if value is None or isinstance(value, str | bool) or not match or not (match[3] or match[4]):
         return shown, "General"
     bound, before, whole, decimals, exponent, after = match.groups("")
-    places = len(decimals) + (bool(bound) and after == "%")
-    digits = "#,##0" if "," in whole else "0" if whole else "#"
-    digits += "." * bool(places) + "0" * places + "E+00" * bool(exponent)
+    places = len(decimals) + 1 if bound and after == "%" else len(decimals)
+    digits = "0" if whole else "#"
+    if "," in whole:
+        digits = "#,##0"
+    if places:
+        digits += "." + "0" * places
+    if exponent:
+        digits += "E+00"
     return value, with_unit(digits, before or after.strip(), is_after=not before)
 
 
@@ -75,12 +80,12 @@ def with_unit(digits: str, unit: str, *, is_after: bool) -> str:
     return f'{digits}" {literal}"' if is_after else f'"{literal}"{digits}'
 
 
-def _put_text(sheet: Any, row: int, column: int, text: str, look: Any) -> None:
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter takes such text for its own markup and does not escape it, unless it comes in pieces.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *([look] if look else []))
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *([style] if style else []))
     else:
-        sheet.write_string(row, column, text, look)
+        sheet.write_string(row, column, text, style)
 
 
 def _clipped(text: str, most_units: int) -> str:

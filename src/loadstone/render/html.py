@@ -43,7 +43,7 @@ def _chart_library() -> str:
 
 
 def _runs(blocks: list[Block]) -> list[tuple[bool, list[Block]]]:
-    """Neighbouring small charts are set side by side."""
+    """The blocks in runs, each with whether it is a row of small charts to set side by side."""
     runs = itertools.groupby(blocks, lambda block: isinstance(block, Chart) and block.half_width)
     return [(is_row, list(run)) for is_row, run in runs]
 

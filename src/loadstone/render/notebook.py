@@ -19,11 +19,11 @@ _SERIAL = itertools.count(1)
 
 
 def framed_report(findings: Findings) -> str:
-    """The frame keeps the report's styles and scripts apart from the notebook's."""
+    """The report in an iframe, which isolates its styles and scripts from the notebook's."""
     # A bare "#section" would be read against the notebook's address, and load the notebook into the frame.
     page = html.escape(render_html(findings).replace('<a href="#', '<a href="about:srcdoc#'))
-    looks = "width:100%;height:800px;border:0"
-    return f'<iframe title="Report" sandbox="allow-scripts" style="{looks}" srcdoc="{page}"></iframe>'
+    style = "width:100%;height:800px;border:0"
+    return f'<iframe title="Report" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def _for_altair(chart: Chart) -> Spec:
@@ -44,7 +44,7 @@ def _for_altair(chart: Chart) -> Spec:
     # Altair writes a spec into a script as it is, where users' text could end the script. The joiner is invisible.
     spec = json.loads(re.sub(r"(?i)<(?=/script|!--)", "<\u2060", json.dumps(spec)))
     _name_parameters(spec)
-    for part in _parts(spec):
+    for part in _objects_in(spec):
         if part.get("legend"):  # segments' names are longer than Altair's legends allow for
             part["legend"].setdefault("labelLimit", chart.spec["config"]["legend"]["labelLimit"])
         if isinstance(value := part.get("value"), dict) and "expr" in value:
@@ -54,7 +54,7 @@ def _for_altair(chart: Chart) -> Spec:
 
 
 def _add_slider(spec: Spec, captions: list[str]) -> None:
-    """A slider and a caption stand in for the report's player."""
+    """Add a slider and a caption, in place of the report's player."""
     slider = {"input": "range", "min": 0, "max": len(captions) - 1, "step": 1, "name": "Step "}
     spec["params"] = [{**p, "bind": slider} if p["name"] == "frame" else p for p in spec["params"]]
     caption = {
@@ -67,8 +67,8 @@ def _add_slider(spec: Spec, captions: list[str]) -> None:
 
 
 def _name_parameters(spec: Spec) -> None:
-    """Combined charts pool their sliders, menus and selections, so each needs a name of its own."""
-    parts, parameters, names = list(_parts(spec)), [], {}
+    """Give each slider, menu and selection a unique name, since combined charts pool them."""
+    parts, parameters, names = list(_objects_in(spec)), [], {}
     for part in parts:
         for parameter in part.pop("params", ()):
             name = parameter["name"]
@@ -88,14 +88,14 @@ def _renamed(expression: str, old: str, new: str) -> str:
     return re.sub(rf"(?<![\w.]){old}\b", new, expression)
 
 
-def _parts(part: Any) -> Iterator[Spec]:
+def _objects_in(part: Any) -> Iterator[Spec]:
     """Every object in a spec, other than its data."""
     if isinstance(part, dict):
         yield part
         part = [value for key, value in part.items() if key != "data"]
     if isinstance(part, list):
         for item in part:
-            yield from _parts(item)
+            yield from _objects_in(item)
 
 
 class AltairCharts(Mapping[str, Any]):

@@ -10,7 +10,7 @@ _CONTROL_CODES = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uff
 
 
 def xml_safe(text: str) -> str:
-    """A space for each control code but tab and newline. XML cannot hold most of them, even escaped."""
+    """The text with a space for each control code but tab and newline. XML cannot hold most, even escaped."""
     return text if text.isprintable() else _CONTROL_CODES.sub(" ", text.replace("\r\n", "\n"))
 
 

@@ -21,9 +21,9 @@ class Picture:
     """One chart, at the width that suits it and on the frame that the report opens with."""
 
     def __init__(self, chart: Chart) -> None:
-        spec = _cleaned(chart.at_fixed_width())
+        spec = _xml_safe_spec(chart.at_fixed_width())
         spec["config"] = {**spec.get("config", {}), "font": _FONT}
-        self.svg = _drawn(json.dumps(spec, ensure_ascii=False))
+        self.svg = _to_svg(json.dumps(spec, ensure_ascii=False))
 
     @functools.cached_property
     def png(self) -> bytes:
@@ -40,8 +40,8 @@ def still_caption(chart: Chart) -> str:
     return f"{caption} Shown: {chart.frames[chart.first_frame].rstrip('.')}." if chart.frames else caption
 
 
-def _drawn(spec: str) -> str:
-    """Vega crashes if it shortens a label in the middle of an emoji, so private-use characters stand in for them."""
+def _to_svg(spec: str) -> str:
+    """A spec as SVG. Private-use characters stand in for emoji, since Vega crashes if it cuts a label within one."""
     used = set(spec)
     spare = (char for char in map(chr, range(0xE000, 0xF900)) if char not in used)
     stand_ins = {ord(char): next(spare, "\ufffd") for char in sorted(used) if char > "\uffff"}
@@ -49,9 +49,9 @@ def _drawn(spec: str) -> str:
     return svg.translate({ord(char): code for code, char in stand_ins.items() if char != "\ufffd"})
 
 
-def _cleaned(part: Any) -> Any:
+def _xml_safe_spec(part: Any) -> Any:
     if isinstance(part, dict):
-        return {key: _cleaned(value) for key, value in part.items()}
+        return {key: _xml_safe_spec(value) for key, value in part.items()}
     if isinstance(part, list | tuple):
-        return [_cleaned(value) for value in part]
+        return [_xml_safe_spec(value) for value in part]
     return xml_safe(part) if isinstance(part, str) else part

@@ -19,7 +19,7 @@ def render_text(findings: Findings) -> str:
 
 
 def render_inspection(
-    headline: str, table: ReportTable, notes: list[str], checks: list[Check], spelling: Spelling
+    headline: str, table: ReportTable, *, notes: list[str], checks: list[Check], spelling: Spelling
 ) -> str:
     """What `inspect` prints. Lines are not wrapped, so that they can be searched and piped."""
     rows = [[printable(spell(cell, spelling)) for cell in row] for row in (table.columns, *table.shown)]
@@ -27,4 +27,6 @@ def render_inspection(
     lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
     options = ", ".join(map(mention, ("numeric", "categorical", "id", "missing_values")))
     remarks = [*notes, *map(_caution, checks), f"To override a guess: {options}, or the reading options in the help."]
-    return "\n".join([printable(headline), "", *lines, "", *(printable(spell(line, spelling)) for line in remarks)])
+    return "\n".join(
+        [printable(spell(headline, spelling)), "", *lines, "", *(printable(spell(line, spelling)) for line in remarks)]
+    )

@@ -23,7 +23,7 @@ _FIGURE_SCALE = 0.65  # points to a chart's pixel, where the page has room
 
 
 def write_word(findings: Findings, pictures: Mapping[str, Picture], path: Path) -> None:
-    report = _Report(findings, pictures)
+    report = _WordReport(findings, pictures)
     report.answer()
     for section in findings.sections:
         report.paragraph(section.title, "Heading 1")
@@ -39,7 +39,9 @@ def write_word(findings: Findings, pictures: Mapping[str, Picture], path: Path) 
     path.write_bytes(content.getvalue())
 
 
-class _Report:
+class _WordReport:
+    """A Word document that is built block by block, and numbers its tables and figures."""
+
     def __init__(self, findings: Findings, pictures: Mapping[str, Picture]) -> None:
         self.document = blank_report()
         self._findings, self._pictures = findings, pictures

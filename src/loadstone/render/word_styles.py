@@ -1,5 +1,6 @@
 """The page and styles of the Word report. Every look is a named style, so that one edit changes them all."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import docx
@@ -14,21 +15,33 @@ from docx.text.paragraph import Paragraph
 TEXT_WIDTH = 451  # points, on A4 with margins of an inch; it also fits US Letter
 _FONT = "Times New Roman"
 
-# name: size, space before, space after, bold, italic, kept with the next paragraph
+
+@dataclass(frozen=True, kw_only=True)
+class _Style:
+    """A paragraph style. Sizes are in points."""
+
+    size: float
+    space_before: float
+    space_after: float
+    bold: bool = False
+    italic: bool = False
+    keep_with_next: bool = False
+
+
 _STYLES = {
-    "Normal": (11, 0, 7, False, False, False),
-    "Title": (20, 0, 10, True, False, True),
-    "Subtitle": (11, 0, 6, False, False, True),
-    "Heading 1": (14, 20, 6, True, False, True),
-    "Heading 2": (11.5, 14, 3, True, False, True),
-    "Caption": (11, 14, 2, True, False, True),
-    "Caption Title": (11, 0, 5, False, True, True),
-    "Card Subtitle": (10, 0, 4, False, True, True),
-    "Figure": (11, 0, 0, False, False, True),
-    "Note": (9.5, 4, 8, False, False, False),
-    "Table Text": (10, 1.5, 1.5, False, False, False),
-    "Table Text Small": (8.5, 1, 1, False, False, False),
-    "Footer": (9, 0, 0, False, False, False),
+    "Normal": _Style(size=11, space_before=0, space_after=7),
+    "Title": _Style(size=20, space_before=0, space_after=10, bold=True, keep_with_next=True),
+    "Subtitle": _Style(size=11, space_before=0, space_after=6, keep_with_next=True),
+    "Heading 1": _Style(size=14, space_before=20, space_after=6, bold=True, keep_with_next=True),
+    "Heading 2": _Style(size=11.5, space_before=14, space_after=3, bold=True, keep_with_next=True),
+    "Caption": _Style(size=11, space_before=14, space_after=2, bold=True, keep_with_next=True),
+    "Caption Title": _Style(size=11, space_before=0, space_after=5, italic=True, keep_with_next=True),
+    "Card Subtitle": _Style(size=10, space_before=0, space_after=4, italic=True, keep_with_next=True),
+    "Figure": _Style(size=11, space_before=0, space_after=0, keep_with_next=True),
+    "Note": _Style(size=9.5, space_before=4, space_after=8),
+    "Table Text": _Style(size=10, space_before=1.5, space_after=1.5),
+    "Table Text Small": _Style(size=8.5, space_before=1, space_after=1),
+    "Footer": _Style(size=9, space_before=0, space_after=0),
 }
 
 
@@ -37,8 +50,8 @@ def blank_report() -> Document:
     page = document.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Pt(72)
-    for name, look in _STYLES.items():
-        _define(document, name, *look)
+    for name, settings in _STYLES.items():
+        _define(document, name, settings)
     footer = page.footer.paragraphs[0]
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
     add_field(footer, "PAGE", "1")
@@ -48,14 +61,12 @@ def blank_report() -> Document:
 
 
 def add_field(paragraph: Paragraph, instruction: str, shown: str) -> None:
-    """A number that Word keeps up to date."""
+    """Append a number that Word keeps up to date."""
     field = f'<w:fldSimple {nsdecls("w")} w:instr="{instruction}"><w:r><w:t>{shown}</w:t></w:r></w:fldSimple>'
     paragraph._p.append(parse_xml(field))
 
 
-def _define(
-    document: Document, name: str, size: float, before: float, after: float, bold: bool, italic: bool, kept: bool
-) -> None:
+def _define(document: Document, name: str, settings: _Style) -> None:
     styles: Any = document.styles
     if name not in styles:
         styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
@@ -64,6 +75,8 @@ def _define(
     for inherited in style.element.xpath("w:rPr | w:pPr/w:pBdr"):
         inherited.getparent().remove(inherited)
     font, layout = style.font, style.paragraph_format
-    font.name, font.size, font.bold, font.italic, font.color.rgb = _FONT, Pt(size), bold, italic, RGBColor(0, 0, 0)
-    layout.space_before, layout.space_after, layout.keep_with_next = Pt(before), Pt(after), kept
+    font.name, font.size = _FONT, Pt(settings.size)
+    font.bold, font.italic, font.color.rgb = settings.bold, settings.italic, RGBColor(0, 0, 0)
+    layout.space_before, layout.space_after = Pt(settings.space_before), Pt(settings.space_after)
+    layout.keep_with_next = settings.keep_with_next
     layout.line_spacing = 1.1 if name == "Normal" else 1.0

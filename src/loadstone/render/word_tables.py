@@ -54,7 +54,7 @@ class Panel:
 
 
 def panels(table: ReportTable) -> list[Panel]:
-    """A table too wide even in small type is cut into panels, each of which repeats the first column."""
+    """A table as one panel, or as several that repeat its first column if it is too wide even in small type."""
     stub, *others = columns = _columns(table)
     for is_small in (False, True):
         if (whole := Panel(columns, is_small)).fits:
@@ -71,15 +71,16 @@ def panels(table: ReportTable) -> list[Panel]:
 
 
 def add_panel(document: Document, panel: Panel, has_note: bool, points: list[float] | None = None) -> None:
-    """Written as XML, since python-docx takes seconds over a large table cell by cell."""
-    twips = [round(20 * width) for width in points or _shared_out(panel.widths)]
+    """Append a panel. It is written as XML, since python-docx takes seconds over a large table cell by cell."""
+    twips = [round(20 * width) for width in points or _column_widths(panel.widths)]
     height = len(panel.columns[0].cells)
     rows = []
     for row in range(height):
         is_last = row == height - 1
         is_kept = has_note if is_last else height <= _MOST_ROWS_KEPT_TOGETHER or row < 3 or row > height - 4
         cells = (_cell(panel, c, row, width, is_kept) for c, width in zip(panel.columns, twips, strict=True))
-        rows.append(f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * (row == 0)}</w:trPr>{''.join(cells)}</w:tr>")
+        header = "<w:tblHeader/>" if row == 0 else ""
+        rows.append(f"<w:tr><w:trPr><w:cantSplit/>{header}</w:trPr>{''.join(cells)}</w:tr>")
     margins = "".join(f'<w:{side} w:w="{20 * _PADDING}" w:type="dxa"/>' for side in ("left", "right"))
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in twips)
     table = (
@@ -100,10 +101,10 @@ def _columns(table: ReportTable) -> list[_Column]:
     figures = [False, *figure_columns(table)[1:]]
     return [
         _Column(
-            cells[i],
-            is_figure,
-            {row + 1 for row, column in table.stressed if column == i},
-            _GUTTER * (i > 0 and figures[i - 1] and not is_figure),
+            cells=cells[i],
+            is_figure=is_figure,
+            stressed={row + 1 for row, column in table.stressed if column == i},
+            indent=_GUTTER if i > 0 and figures[i - 1] and not is_figure else 0,
         )
         for i, is_figure in enumerate(figures)
     ]
@@ -111,15 +112,21 @@ def _columns(table: ReportTable) -> list[_Column]:
 
 def _ems(text: str) -> float:
     """A generous guess at the width of text in Times."""
-    return sum(
-        0.3 if char in " .,:;'ijltfr()" else 1 if char in "%MW" or char > "\u2e7f" else 0.8 if char in "mw"
-        else 0.72 if char.isupper() else 0.52
-        for char in text[:200]
-    )  # fmt: skip
+    return sum(map(_character_ems, text[:200]))
 
 
-def _shared_out(widths: list[tuple[float, float]]) -> list[float]:
-    """Spare room goes first to the columns that would wrap, and then evenly."""
+def _character_ems(char: str) -> float:
+    if char in " .,:;'ijltfr()":
+        return 0.3
+    if char in "%MW" or char > "\u2e7f":
+        return 1
+    if char in "mw":
+        return 0.8
+    return 0.72 if char.isupper() else 0.52
+
+
+def _column_widths(widths: list[tuple[float, float]]) -> list[float]:
+    """Widths that fill the page. Spare room goes first to the columns that would wrap, and then evenly."""
     spare = TEXT_WIDTH - sum(least for least, _ in widths)
     wanted = sum(most - least for least, most in widths)
     if wanted > spare:
@@ -128,11 +135,14 @@ def _shared_out(widths: list[tuple[float, float]]) -> list[float]:
 
 
 def _cell(panel: Panel, column: _Column, row: int, twips: int, is_kept: bool) -> str:
-    heading = f'<w:tcBorders><w:bottom {_RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>' * (row == 0)
+    heading = f'<w:tcBorders><w:bottom {_RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>' if row == 0 else ""
     style = "TableTextSmall" if panel.is_small else "TableText"
-    indent = f'<w:ind w:left="{20 * column.indent}"/>' * bool(column.indent)
-    layout = "<w:keepNext/>" * is_kept + indent + '<w:jc w:val="right"/>' * column.is_figure
-    bold = "<w:rPr><w:b/></w:rPr>" * (row in column.stressed)
+    layout = "<w:keepNext/>" if is_kept else ""
+    if column.indent:
+        layout += f'<w:ind w:left="{20 * column.indent}"/>'
+    if column.is_figure:
+        layout += '<w:jc w:val="right"/>'
+    bold = "<w:rPr><w:b/></w:rPr>" if row in column.stressed else ""
     return (
         f'<w:tc><w:tcPr><w:tcW w:w="{twips}" w:type="dxa"/>{heading}</w:tcPr>'
         f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{layout}</w:pPr>'

@@ -5,11 +5,11 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 
-from loadstone.api.catalogue import INSPECT_COMMAND
+from loadstone.api.commands import INSPECT_COMMAND
 from loadstone.api.preview import ROLES
 from loadstone.app.forms import make_form, read_form
 from loadstone.app.store import Workspace
-from loadstone.app.web import PageRequest, go_to, page
+from loadstone.app.web import PageRequest, page, redirect
 from loadstone.base.errors import LoadstoneError
 
 PAGE_COLUMNS = 100
@@ -18,61 +18,63 @@ _READING = [o for o in INSPECT_COMMAND.options if o.metavar not in ("COLUMN", "C
 
 
 def _page(
-    visit: PageRequest, desk: Workspace, values: dict[str, Any], error: LoadstoneError | None, at: int | None
+    request: PageRequest, workspace: Workspace, values: dict[str, Any], error: LoadstoneError | None, at: int | None
 ) -> Response:
-    """The error belongs to the column `at`, or else to the reading options."""
+    """The page of columns. The error belongs to the column `at`, or else to the reading options."""
     try:
-        preview = desk.preview()
+        preview = workspace.preview()
     except LoadstoneError as unreadable:
-        return page("unreadable", desk=desk, form=make_form(_READING, values, (), visit.store, error or unreadable))
-    first = visit.whole("first", len(preview.names)) or 0
+        return page(
+            "unreadable", workspace=workspace, form=make_form(_READING, values, (), request.store, error or unreadable)
+        )
+    first = request.integer("first", len(preview.names)) or 0
     positions = range(first, min(first + PAGE_COLUMNS, len(preview.names)))
     return page(
         "columns",
-        desk=desk,
+        workspace=workspace,
         preview=preview,
         columns={position: preview.column(position) for position in positions},
         first=first,
         per_page=PAGE_COLUMNS,
         roles=ROLES,
         errors={} if at is None or error is None else {at: error.message},
-        form=make_form(_READING, values, (), visit.store, error if at is None else None),
+        form=make_form(_READING, values, (), request.store, error if at is None else None),
         explorer=preview.explorer,
-        base=f"/table/{desk.id}",
+        base=f"/table/{workspace.id}",
     )
 
 
-def show(visit: PageRequest) -> Response:
-    desk = visit.store.desk(visit.path["table"])
-    return _page(visit, desk, desk.options, None, None)
+def show(request: PageRequest) -> Response:
+    workspace = request.store.workspace(request.path["table"])
+    return _page(request, workspace, workspace.options, None, None)
 
 
-def reread(visit: PageRequest) -> Response:
-    desk = visit.store.desk(visit.path["table"])
-    reading = read_form(_READING, visit.given, (), visit.store)
+def reread(request: PageRequest) -> Response:
+    workspace = request.store.workspace(request.path["table"])
+    reading = read_form(_READING, request.params, (), request.store)
     try:
-        desk.options = desk.bench.preview(reading).keeping_roles(desk.options, reading)
-        desk.preview()
+        workspace.options = workspace.workbench.preview(reading).keeping_roles(workspace.options, reading)
+        workspace.preview()
     except LoadstoneError as error:
-        return _page(visit, desk, reading, error, None)
-    return go_to(f"/table/{desk.id}")
+        return _page(request, workspace, reading, error, None)
+    return redirect(f"/table/{workspace.id}")
 
 
-def correct(visit: PageRequest) -> Response:
-    desk = visit.store.desk(visit.path["table"])
-    preview, role = desk.preview(), visit.given.get("role")
-    position = visit.whole("column", len(preview.names))
+def correct(request: PageRequest) -> Response:
+    workspace = request.store.workspace(request.path["table"])
+    preview, role = workspace.preview(), request.params.get("role")
+    position = request.integer("column", len(preview.names))
     if position is None or role not in (None, *ROLES):
         raise HTTPException(404)
     try:
-        options = desk.options | preview.corrected(position, visit.given.get("type"), role)
-        desk.bench.preview(options).require_role(position, role)
+        options = workspace.options | preview.corrected(position, request.params.get("type"), role)
+        workspace.workbench.preview(options).require_role(position, role)
     except LoadstoneError as error:
-        return _page(visit, desk, desk.options, error, position)
-    desk.options = options
-    return _page(visit, desk, options, None, None)
+        return _page(request, workspace, workspace.options, error, position)
+    workspace.options = options
+    return _page(request, workspace, options, None, None)
 
 
-def source(visit: PageRequest) -> Response:
-    upload = visit.store.desk(visit.path["table"]).bench.source
+def source(request: PageRequest) -> Response:
+    upload = request.store.workspace(request.path["table"]).workbench.source
     return FileResponse(upload.path, filename=upload.name, media_type="application/octet-stream")

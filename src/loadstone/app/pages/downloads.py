@@ -5,15 +5,15 @@ from pathlib import Path
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, HTMLResponse, Response
 
+from loadstone.api.formats import FORMATS, single_files
 from loadstone.api.interactive import InteractiveResult
 from loadstone.app.runs import Run
-from loadstone.app.store import Store, found
+from loadstone.app.store import Store
 from loadstone.app.web import PageRequest
 
 TITLES = {
     "report.html": "Report",
-    "report.docx": "Word",
-    "results.xlsx": "Excel",
+    **{name: entry.title for name, entry in single_files(FORMATS).items()},
     "rows.csv": "Rows",
     "rows.parquet": "Rows",
     "recommendations.csv": "Top items",
@@ -21,7 +21,6 @@ TITLES = {
     "denoised.csv": "Denoised",
     "denoised.parquet": "Denoised",
     "model.loadstone": "Model",
-    "rows.sav": "SPSS",
     "structure.txt": "Structure",
     "findings.json": "Findings",
 }
@@ -31,28 +30,29 @@ _REPORT_POLICY = "sandbox allow-scripts allow-modals; frame-ancestors 'self'"
 
 def result_of(run: Run) -> InteractiveResult:
     run.ended.wait()
-    if run.shown:
-        run.catch_up()
-    if (shown := run.shown) is None:
+    if run.result:
+        run.sync_labels()
+    if (result := run.result) is None:
         raise HTTPException(404)
-    return shown
+    return result
 
 
-def written(store: Store, run: Run, name: str) -> tuple[Path, str]:
+def result_file(store: Store, run: Run, name: str) -> tuple[Path, str]:
     """A file of the result, and the name to save it under."""
-    shown = result_of(run)
-    name = found({known: known for known in shown.files}, name)
+    result = result_of(run)
+    if name not in result.files:
+        raise HTTPException(404)
     with run.writing:
         if name not in run.files:
-            run.files[name] = (run.shown or shown).write(name, store.new_folder())
-        return run.files[name], f"{shown.request.default_folder.name}-{name}"
+            run.files[name] = (run.result or result).write(name, store.new_folder())
+        return run.files[name], f"{result.request.default_folder.name}-{name}"
 
 
-def download(visit: PageRequest) -> Response:
-    path, name = written(visit.store, visit.store.run(visit.path["run"]), visit.path["name"])
+def download(request: PageRequest) -> Response:
+    path, name = result_file(request.store, request.store.run(request.path["run"]), request.path["name"])
     return FileResponse(path, filename=name, media_type="application/octet-stream")
 
 
-def report(visit: PageRequest) -> Response:
-    html = result_of(visit.store.run(visit.path["run"])).report()
+def report(request: PageRequest) -> Response:
+    html = result_of(request.store.run(request.path["run"])).to_html()
     return HTMLResponse(html, headers={"Content-Security-Policy": _REPORT_POLICY})

@@ -10,31 +10,40 @@ from loadstone.app.pages.downloads import result_of
 from loadstone.app.web import PageRequest, page
 
 
-def _range(visit: PageRequest, axis: str) -> Range:
-    return visit.given.get(f"{axis}_from", ""), visit.given.get(f"{axis}_to", "")
+def _range(request: PageRequest, axis: str) -> Range:
+    return request.params.get(f"{axis}_from", ""), request.params.get(f"{axis}_to", "")
 
 
-def _explored(visit: PageRequest) -> tuple[Explorer, PlotState]:
-    store, path = visit.store, visit.path
-    explorer = (result_of(store.run(path["run"])) if "run" in path else store.desk(path["table"]).preview()).explorer
-    x, y, colour, sort = (visit.whole(name, len(explorer.names)) for name in ("x", "y", "colour", "sort"))
-    ranges, descending = (_range(visit, "x"), _range(visit, "y")), bool(visit.given.get("descending"))
-    return explorer, PlotState(x or 0, y or 0, colour, *ranges, sort, descending, visit.whole("page", 10**9) or 0)
+def _explorer_and_state(request: PageRequest) -> tuple[Explorer, PlotState]:
+    store, path = request.store, request.path
+    owner = result_of(store.run(path["run"])) if "run" in path else store.workspace(path["table"]).preview()
+    explorer = owner.explorer
+    x, y, colour, sort = (request.integer(name, len(explorer.names)) for name in ("x", "y", "colour", "sort"))
+    return explorer, PlotState(
+        x=x or 0,
+        y=y or 0,
+        colour=colour,
+        x_range=_range(request, "x"),
+        y_range=_range(request, "y"),
+        sort=sort,
+        descending=bool(request.params.get("descending")),
+        page=request.integer("page", 10**9) or 0,
+    )
 
 
-def plot(visit: PageRequest) -> Response:
-    explorer, view = _explored(visit)
-    spec, caption = explorer.plot(view)
+def plot(request: PageRequest) -> Response:
+    explorer, state = _explorer_and_state(request)
+    spec, caption = explorer.plot(state)
     return JSONResponse({"spec": spec, "caption": caption})
 
 
-def rows(visit: PageRequest) -> Response:
-    explorer, view = _explored(visit)
-    return page("rows", rows=explorer.rows(view), view=view)
+def rows(request: PageRequest) -> Response:
+    explorer, state = _explorer_and_state(request)
+    return page("rows", rows=explorer.rows(state), state=state)
 
 
-def selection(visit: PageRequest) -> Response:
-    explorer, view = _explored(visit)
-    folder = visit.store.new_folder()
-    path = explorer.write_selection(view, folder)
+def selection(request: PageRequest) -> Response:
+    explorer, state = _explorer_and_state(request)
+    folder = request.store.new_folder()
+    path = explorer.write_selection(state, folder)
     return FileResponse(path, filename=path.name, background=BackgroundTask(shutil.rmtree, folder, ignore_errors=True))

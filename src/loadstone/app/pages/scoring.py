@@ -5,17 +5,22 @@ from typing import Any
 
 from starlette.responses import Response
 
-from loadstone.api.catalogue import APPLY_COMMAND
+from loadstone.api.commands import APPLY_COMMAND
 from loadstone.app.forms import Field, make_form, read_form, with_upload
-from loadstone.app.pages.downloads import written
+from loadstone.app.pages.downloads import result_file
 from loadstone.app.runs import Run
 from loadstone.app.store import Store
-from loadstone.app.web import PageRequest, go_to, page
+from loadstone.app.web import PageRequest, page, redirect
 from loadstone.base.errors import LoadstoneError, ModelError
 from loadstone.base.upload import Upload
 
-_MODEL = Field("model", "Model", "A model.loadstone file, downloaded here or written by the command line.", "file")
-_FILE = Field("file", "New rows", "A file with the columns that the model was built on.", "file")
+_MODEL = Field(
+    name="model",
+    title="Model",
+    help="A model.loadstone file, downloaded here or written by the command line.",
+    kind="file",
+)
+_FILE = Field(name="file", title="New rows", help="A file with the columns that the model was built on.", kind="file")
 
 
 def scoring_page(
@@ -28,20 +33,21 @@ def scoring_page(
     return page("scoring", files=files, form=replace(form, error=""))
 
 
-def show(visit: PageRequest) -> Response:
+def show(request: PageRequest) -> Response:
     model = None
-    if key := visit.given.get("run"):
-        path, name = written(visit.store, visit.store.run(key), "model.loadstone")
+    if key := request.params.get("run"):
+        path, name = result_file(request.store, request.store.run(key), "model.loadstone")
         model = Upload(name, path)
-    return scoring_page(visit.store, model, None, {}, None)
+    return scoring_page(request.store, model, None, {}, None)
 
 
-def run(visit: PageRequest) -> Response:
-    store = visit.store
-    model, file = (store.uploads.get(visit.given.get(name, "")) for name in ("model", "file"))
-    values = read_form(APPLY_COMMAND.options, visit.given, (), store)
+def run(request: PageRequest) -> Response:
+    store = request.store
+    model, file = (store.uploads.get(request.params.get(name, "")) for name in ("model", "file"))
+    values = read_form(APPLY_COMMAND.options, request.params, (), store)
     if not (model and file):
         return scoring_page(store, model, file, values, LoadstoneError("Choose a file."))
-    desk = store.add_desk(file)
-    desk.is_scored = True
-    return go_to(f"/run/{store.start(Run(desk, APPLY_COMMAND.name, values, model)).id}/report")
+    workspace = store.add_workspace(file)
+    workspace.is_scored = True
+    started = store.start(Run(workspace=workspace, command=APPLY_COMMAND.name, options=values, model=model))
+    return redirect(f"/run/{started.id}/report")

@@ -6,24 +6,24 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from loadstone.api.catalogue import STUDY_COMMANDS
+from loadstone.api.commands import STUDY_COMMANDS
 from loadstone.api.workbench import save_example
 from loadstone.app import web
-from loadstone.app.store import found
-from loadstone.app.web import PageRequest, body_within, go_to, page
+from loadstone.app.store import get_or_404
+from loadstone.app.web import PageRequest, body_within, page, redirect
 from loadstone.base.upload import Upload
 from loadstone.base.words import printable
 
 _LONGEST_NAME = 150
 
 
-def show(visit: PageRequest) -> Response:
-    desks = list(visit.store.desks.values())[::-1]
-    return page("start", commands=STUDY_COMMANDS.values(), desks=desks[:8])
+def show(request: PageRequest) -> Response:
+    workspaces = list(request.store.workspaces.values())[::-1]
+    return page("start", commands=STUDY_COMMANDS.values(), workspaces=workspaces[:8])
 
 
 async def upload(request: Request) -> Response:
-    """The body is the file itself, so that it goes straight into the private folder."""
+    """Receive a file. The body is the file itself, so that it goes straight into the private folder."""
     store = request.app.state.store
     name = printable(re.split(r"[/\\]", request.query_params.get("name", ""))[-1])[-_LONGEST_NAME:] or "table"
     path = store.new_path()
@@ -35,17 +35,17 @@ async def upload(request: Request) -> Response:
         path.unlink(missing_ok=True)
         if isinstance(error, HTTPException):
             return JSONResponse({"error": error.detail}, error.status_code)
-        reason = getattr(error, "strerror", "it was cut short")
+        reason = error.strerror if isinstance(error, OSError) else "it was cut short"
         return JSONResponse({"error": f"The file could not be copied ({reason}). Free some space, and try again."}, 400)
     return JSONResponse({"id": store.add_upload(Upload(name, path)), "name": name})
 
 
-def open_table(visit: PageRequest) -> Response:
-    store = visit.store
-    if study := visit.given.get("example"):
-        example, options = save_example(found(STUDY_COMMANDS, study).name, store.new_path())
-        desk = store.add_desk(example, study)
-        desk.starts[study] = options
+def open_table(request: PageRequest) -> Response:
+    store = request.store
+    if study := request.params.get("example"):
+        example, options = save_example(get_or_404(STUDY_COMMANDS, study).name, store.new_path())
+        workspace = store.add_workspace(example, study)
+        workspace.form_values[study] = options
     else:
-        desk = store.add_desk(found(store.uploads, visit.given.get("file", "")))
-    return go_to(f"/table/{desk.id}")
+        workspace = store.add_workspace(get_or_404(store.uploads, request.params.get("file", "")))
+    return redirect(f"/table/{workspace.id}")

@@ -50,9 +50,9 @@ on("click", ".ticks input", (box, event) => {
 });
 
 // Another tab may have run something else on this table since.
-const steps = document.querySelector("[data-desk]");
-if (steps?.dataset.run) sessionStorage.setItem(steps.dataset.desk, steps.dataset.run);
-const ownRun = steps && sessionStorage.getItem(steps.dataset.desk);
+const steps = document.querySelector("[data-workspace]");
+if (steps?.dataset.run) sessionStorage.setItem(steps.dataset.workspace, steps.dataset.run);
+const ownRun = steps && sessionStorage.getItem(steps.dataset.workspace);
 if (ownRun) steps.querySelector("a[href^='/run/']")?.setAttribute("href", `/run/${ownRun}/report`);
 
 // A page that comes back from the browser's memory may be out of date.

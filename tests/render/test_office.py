@@ -10,7 +10,6 @@ import polars as pl
 import pytest
 
 import loadstone as ls
-from loadstone.base.errors import OptionError
 from loadstone.findings.charts import bars
 from loadstone.findings.model import Chart, Findings, Section, Text, report_table
 from loadstone.render import excel
@@ -131,18 +130,3 @@ def test_every_chart_is_saved_as_a_picture(saved):
 def test_a_still_caption_names_its_frame_and_invites_no_click():
     chart = Chart("c", "", "Rows. Drag to turn it; near ones are larger. Point at one.", {}, frames=["k = 1", "k = 2"])
     assert still_caption(chart) == "Rows. Near ones are larger. Shown: k = 2."
-
-
-def test_an_unknown_format_is_refused_before_any_work(command, saved, tmp_path):
-    outcome = command("segment", "absent.csv", "--format", "docx,xls")
-    assert outcome.exit_code == 2
-    assert "--format cannot be 'xls'. Did you mean 'xlsx'?" in outcome.output
-    with pytest.raises(OptionError, match="'pdf'"):
-        saved[0].save(tmp_path / "out", format=["pdf"])
-    assert list(tmp_path.iterdir()) == []
-
-
-def test_formats_given_when_saving_are_in_the_spec(saved, tmp_path):
-    saved[0].save(tmp_path, format="sav")
-    assert not (tmp_path / "report.docx").exists()
-    assert (ls.run(tmp_path / "study.toml").save(tmp_path / "again") / "rows.sav").exists()

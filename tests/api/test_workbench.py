@@ -110,7 +110,7 @@ def test_a_box_takes_rows_by_their_values_drawn_or_not(tmp_path, column, ends, i
     }
     frame = pl.DataFrame(columns | {"day": days})
     explorer = bench_of(frame, tmp_path).preview({}).explorer
-    view = PlotState(0, frame.columns.index(column), y_range=ends)
+    view = PlotState(x=0, y=frame.columns.index(column), y_range=ends)
     assert len(explorer.plot(view)[0]["data"]["values"]) == 5_000
     assert explorer.rows(view).selected == len(frame.filter(inside))
 

@@ -6,7 +6,6 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -57,7 +56,7 @@ def result():
 
 
 def test_stale_outputs_go_only_with_overwrite(folder):
-    with pytest.raises(OutputError, match="--overwrite"):
+    with pytest.raises(OutputError, match="`overwrite=True`"):
         save(folder, ["report.html"], overwrite=False)
     save(folder, ["report.html"])
     assert contents(folder) == {"report.html": b"new report.html"}
@@ -103,11 +102,10 @@ def test_a_locked_file_or_ctrl_c_at_any_move_changes_nothing(folder, monkeypatch
 def test_a_full_disk_changes_nothing(folder, result, name):
     resource = pytest.importorskip("resource")
     before, limits = contents(folder), resource.getrlimit(resource.RLIMIT_FSIZE)
-    outcome = SimpleNamespace(findings=result.findings, results=result._outcome.results)
     with pytest.raises(OutputError, match="Nothing there was changed"), staged(folder, True, []) as place:
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))
         try:
-            write_formats((name,), result._table, outcome, place)
+            write_formats((name,), result._run.export_content(), place)
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert contents(folder) == before

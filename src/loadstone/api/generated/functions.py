@@ -1,0 +1,1391 @@
+"""The studies, `inspect` and `read_table`. Written by tools/generate_api.py (`make api`). Do not edit."""
+
+from typing import Literal
+
+from loadstone.api.engine import DaskClient
+from loadstone.api.functions import call_inspect, call_read_table, call_study
+from loadstone.api.inspection import InspectionResult
+from loadstone.api.keywords import FilePath, Integer, NameList, Real, TableLike, TextList, suggests_keywords
+from loadstone.api.result import Result
+from loadstone.tables.table import Table
+
+
+@suggests_keywords("segment")
+def segment(
+    data: TableLike | None = None,
+    *,
+    example: bool = False,
+    k: Literal["auto", "elbow", "silhouette", "calinski"] | Integer | None = "auto",
+    height: Real | None = None,
+    method: Literal["kmeans", "ward", "average", "complete", "single", "medoids"] | None = "kmeans",
+    metric: Literal["gower", "manhattan", "cosine"] | None = None,
+    pca: Real | None = None,
+    describe: NameList | None = (),
+    value: str | int | None = None,
+    order_by: str | int | None = None,
+    like: FilePath | None = None,
+    names: NameList | None = (),
+    notes: TextList | None = (),
+    columns: NameList | None = (),
+    exclude: NameList | None = (),
+    id: str | int | None = None,
+    keep_codes: bool | None = False,
+    weight: str | int | None = None,
+    format: NameList | None = (),
+    scale: Literal["z", "minmax", "robust", "none"] | None = "z",
+    clip: Literal["auto"] | Real | None = "auto",
+    log: Literal["auto", "none"] | NameList | None = "auto",
+    fill: Literal["regression", "lowrank", "mean", "median", "drop"] | None = "regression",
+    category_weight: Real | None = 1.0,
+    as_of: str | int | None = None,
+    seed: Integer | None = 0,
+    where: str | int | None = None,
+    per: str | int | None = None,
+    date: str | int | None = None,
+    amount: str | int | None = None,
+    engine: Literal["threads", "dask"] | DaskClient | None = "threads",
+    scheduler: str | int | DaskClient | None = None,
+    sheet: str | int | None = None,
+    separator: str | int | None = None,
+    encoding: str | int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    header_row: Integer | None = None,
+    missing_values: NameList | None = (),
+    numeric: NameList | None = (),
+    categorical: NameList | None = (),
+    rating_scale: NameList | None = (),
+    client: DaskClient | None = None,
+) -> Result:
+    """Which groups are there in this table, if any?
+
+    Parameters
+    ----------
+    data : path-like or DataFrame, optional
+        A file, a folder or pattern of files, or a pandas or Polars frame.
+    example : bool, default False
+        Use a built-in simulated table in place of `data`.
+    k : {"auto", "elbow", "silhouette", "calinski"} or int, default "auto"
+        How many segments: a number, or a rule. 'auto' follows the test for groups.
+    height : float, optional
+        Cut a tree at this height, in place of `k`.
+    method : {"kmeans", "ward", "average", "complete", "single", "medoids"}, default "kmeans"
+        How rows are clustered.
+    metric : {"gower", "manhattan", "cosine"}, optional
+        The distance for `method='medoids'`. The default is gower.
+    pca : float, optional
+        Cluster on principal components: a share of the variance such as 0.8, or a count.
+    describe : str or list of str, optional
+        Columns to show in the profiles, without their forming segments.
+    value : str, optional
+        Show each segment's share of this total, such as revenue.
+    order_by : str, optional
+        Number the segments from the lowest on this column up.
+    like : path-like, optional
+        Refit on these rows, keeping that model's segment numbers and names.
+    names : str or list of str, optional
+        Names for the segments, in order.
+    notes : str or list of str, optional
+        What to do about each segment, in order. Give the flag once for each.
+    columns : str or list of str, optional
+        Analyse exactly these columns.
+    exclude : str or list of str, optional
+        Leave these columns out.
+    id : str, optional
+        The column that names each row, or 'none'.
+    keep_codes : bool, default False
+        Take values such as 99 or -999 as real, even if they look like codes for a gap.
+    weight : str, optional
+        A column of survey or frequency weights.
+    format : str or list of str, optional
+        Also write any of: docx, xlsx, sav, svg, png.
+    scale : {"z", "minmax", "robust", "none"}, default "z"
+        How numbers are put on one scale.
+    clip : {"auto"} or float, default "auto"
+        The percentage of each end of a column that is capped; 0 for none. 'auto' is 2, or 0 if unscaled.
+    log : {"auto", "none"} or str or list of str, default "auto"
+        The columns to put on a log scale. 'auto' takes the skewed ones, unless unscaled.
+    fill : {"regression", "lowrank", "mean", "median", "drop"}, default "regression"
+        How a gap in a number is filled; 'drop' leaves out rows with any gap.
+    category_weight : float, default 1.0
+        What a mismatch in a category costs, in standard deviations.
+    as_of : str, optional
+        Count days back from this date, not from each column's latest.
+    seed : int, default 0
+        Fixes every random choice.
+    where : str, optional
+        Use only the rows that meet this SQL condition: "age >= 18".
+    per : str, optional
+        For a file of orders: make one row per value of this ID.
+    date : str, optional
+        With `per`, the date of each order.
+    amount : str, optional
+        With `per`, the amount of each order.
+    engine : {"threads", "dask"} or distributed.Client, default "threads"
+        'dask' starts a local cluster, for a table larger than memory.
+    scheduler : str or distributed.Client, optional
+        Run on the Dask cluster at this address.
+    sheet : str, optional
+        The sheet of a workbook, by name or number.
+    separator : str, optional
+        The character between cells, or 'tab'.
+    encoding : str, optional
+        The text encoding, such as utf-8 or windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates such as 03/04/2026.
+    header_row : int, optional
+        The row that holds the column names, from 1; 0 if there is none.
+    missing_values : str or list of str, optional
+        Further values that mean a gap, such as 99,-1.
+    numeric : str or list of str, optional
+        Columns to read as numbers, whatever they look like.
+    categorical : str or list of str, optional
+        Columns to read as categories, such as numeric codes.
+    rating_scale : str or list of str, optional
+        The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.
+    client : distributed.Client, optional
+        The Dask cluster to run on.
+
+    Returns
+    -------
+    Result
+        Named segments, a test of whether they are real, and a list of who is in each.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> result = ls.segment(example=True, k=4)
+    >>> result.rows["segment"].n_unique()
+    4
+    """
+    return call_study("segment", data, example, {
+        "k": k,
+        "height": height,
+        "method": method,
+        "metric": metric,
+        "pca": pca,
+        "describe": describe,
+        "value": value,
+        "order_by": order_by,
+        "like": like,
+        "names": names,
+        "notes": notes,
+        "columns": columns,
+        "exclude": exclude,
+        "id": id,
+        "keep_codes": keep_codes,
+        "weight": weight,
+        "format": format,
+        "scale": scale,
+        "clip": clip,
+        "log": log,
+        "fill": fill,
+        "category_weight": category_weight,
+        "as_of": as_of,
+        "seed": seed,
+        "where": where,
+        "per": per,
+        "date": date,
+        "amount": amount,
+        "engine": engine,
+        "scheduler": scheduler,
+        "sheet": sheet,
+        "separator": separator,
+        "encoding": encoding,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_row": header_row,
+        "missing_values": missing_values,
+        "numeric": numeric,
+        "categorical": categorical,
+        "rating_scale": rating_scale,
+        "client": client,
+    })
+
+
+@suggests_keywords("components")
+def components(
+    data: TableLike | None = None,
+    *,
+    example: bool = False,
+    components: Integer | None = None,
+    variance: Real | None = None,
+    rotation: Literal["none", "varimax", "quartimax", "equamax", "oblimin", "geomin", "promax"] | None = "none",
+    colour: str | int | None = None,
+    denoise: bool | None = False,
+    columns: NameList | None = (),
+    exclude: NameList | None = (),
+    id: str | int | None = None,
+    keep_codes: bool | None = False,
+    weight: str | int | None = None,
+    format: NameList | None = (),
+    scale: Literal["z", "minmax", "robust", "none"] | None = "z",
+    clip: Literal["auto"] | Real | None = 0.0,
+    log: Literal["auto", "none"] | NameList | None = "none",
+    fill: Literal["regression", "lowrank", "mean", "median", "drop"] | None = "lowrank",
+    category_weight: Real | None = 1.0,
+    as_of: str | int | None = None,
+    seed: Integer | None = 0,
+    where: str | int | None = None,
+    per: str | int | None = None,
+    date: str | int | None = None,
+    amount: str | int | None = None,
+    engine: Literal["threads", "dask"] | DaskClient | None = "threads",
+    scheduler: str | int | DaskClient | None = None,
+    sheet: str | int | None = None,
+    separator: str | int | None = None,
+    encoding: str | int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    header_row: Integer | None = None,
+    missing_values: NameList | None = (),
+    numeric: NameList | None = (),
+    categorical: NameList | None = (),
+    rating_scale: NameList | None = (),
+    client: DaskClient | None = None,
+) -> Result:
+    """Can fewer columns say the same?
+
+    Parameters
+    ----------
+    data : path-like or DataFrame, optional
+        A file, a folder or pattern of files, or a pandas or Polars frame.
+    example : bool, default False
+        Use a built-in simulated table in place of `data`.
+    components : int, optional
+        How many to keep. The default is parallel analysis.
+    variance : float, optional
+        Keep enough for this share of the variance: 0.8, or 80.
+    rotation : {"none", "varimax", "quartimax", "equamax", "oblimin", "geomin", "promax"}, default "none"
+        How the kept components are rotated.
+    colour : str, optional
+        A column to colour the rows by, analysed or not.
+    denoise : bool, default False
+        Also write the table rebuilt from the kept components.
+    columns : str or list of str, optional
+        Analyse exactly these columns.
+    exclude : str or list of str, optional
+        Leave these columns out.
+    id : str, optional
+        The column that names each row, or 'none'.
+    keep_codes : bool, default False
+        Take values such as 99 or -999 as real, even if they look like codes for a gap.
+    weight : str, optional
+        A column of survey or frequency weights.
+    format : str or list of str, optional
+        Also write any of: docx, xlsx, sav, svg, png.
+    scale : {"z", "minmax", "robust", "none"}, default "z"
+        How numbers are put on one scale.
+    clip : {"auto"} or float, default 0.0
+        The percentage of each end of a column to cap.
+    log : {"auto", "none"} or str or list of str, default "none"
+        The columns to put on a log scale; 'auto' takes the skewed ones.
+    fill : {"regression", "lowrank", "mean", "median", "drop"}, default "lowrank"
+        How a gap in a number is filled; 'drop' leaves out rows with any gap.
+    category_weight : float, default 1.0
+        What a mismatch in a category costs, in standard deviations.
+    as_of : str, optional
+        Count days back from this date, not from each column's latest.
+    seed : int, default 0
+        Fixes every random choice.
+    where : str, optional
+        Use only the rows that meet this SQL condition: "age >= 18".
+    per : str, optional
+        For a file of orders: make one row per value of this ID.
+    date : str, optional
+        With `per`, the date of each order.
+    amount : str, optional
+        With `per`, the amount of each order.
+    engine : {"threads", "dask"} or distributed.Client, default "threads"
+        'dask' starts a local cluster, for a table larger than memory.
+    scheduler : str or distributed.Client, optional
+        Run on the Dask cluster at this address.
+    sheet : str, optional
+        The sheet of a workbook, by name or number.
+    separator : str, optional
+        The character between cells, or 'tab'.
+    encoding : str, optional
+        The text encoding, such as utf-8 or windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates such as 03/04/2026.
+    header_row : int, optional
+        The row that holds the column names, from 1; 0 if there is none.
+    missing_values : str or list of str, optional
+        Further values that mean a gap, such as 99,-1.
+    numeric : str or list of str, optional
+        Columns to read as numbers, whatever they look like.
+    categorical : str or list of str, optional
+        Columns to read as categories, such as numeric codes.
+    rating_scale : str or list of str, optional
+        The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.
+    client : distributed.Client, optional
+        The Dask cluster to run on.
+
+    Returns
+    -------
+    Result
+        Principal components: a few scores per row that keep most of the variation.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> result = ls.components(example=True, components=2)
+    >>> result.summary["components"]
+    2
+    """
+    return call_study("components", data, example, {
+        "components": components,
+        "variance": variance,
+        "rotation": rotation,
+        "colour": colour,
+        "denoise": denoise,
+        "columns": columns,
+        "exclude": exclude,
+        "id": id,
+        "keep_codes": keep_codes,
+        "weight": weight,
+        "format": format,
+        "scale": scale,
+        "clip": clip,
+        "log": log,
+        "fill": fill,
+        "category_weight": category_weight,
+        "as_of": as_of,
+        "seed": seed,
+        "where": where,
+        "per": per,
+        "date": date,
+        "amount": amount,
+        "engine": engine,
+        "scheduler": scheduler,
+        "sheet": sheet,
+        "separator": separator,
+        "encoding": encoding,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_row": header_row,
+        "missing_values": missing_values,
+        "numeric": numeric,
+        "categorical": categorical,
+        "rating_scale": rating_scale,
+        "client": client,
+    })
+
+
+@suggests_keywords("factors")
+def factors(
+    data: TableLike | None = None,
+    *,
+    example: bool = False,
+    factors: Literal["auto", "parallel", "map", "kaiser", "ekc", "bic"] | Integer | None = "auto",
+    method: Literal["auto", "minres", "ml", "paf"] | None = "auto",
+    rotation: Literal["none", "varimax", "quartimax", "equamax", "oblimin", "geomin", "promax"] | None = "oblimin",
+    kaiser: Literal["auto", "yes", "no"] | bool | None = "auto",
+    correlation: Literal["auto", "pearson", "spearman", "polychoric"] | None = "auto",
+    missing: Literal["auto", "pairwise", "listwise", "fiml"] | None = "auto",
+    scores: Literal["regression", "bartlett", "ten_berge"] | None = "regression",
+    preset: Literal["spss", "psych"] | None = None,
+    n: Integer | None = None,
+    names: NameList | None = (),
+    notes: TextList | None = (),
+    centre_respondents: bool | None = False,
+    bootstrap: Literal["auto"] | Integer | None = "auto",
+    columns: NameList | None = (),
+    exclude: NameList | None = (),
+    id: str | int | None = None,
+    keep_codes: bool | None = False,
+    weight: str | int | None = None,
+    group: str | int | None = None,
+    reference: str | int | None = None,
+    format: NameList | None = (),
+    seed: Integer | None = 0,
+    where: str | int | None = None,
+    per: str | int | None = None,
+    date: str | int | None = None,
+    amount: str | int | None = None,
+    half: Literal["first", "second"] | None = None,
+    engine: Literal["threads", "dask"] | DaskClient | None = "threads",
+    scheduler: str | int | DaskClient | None = None,
+    sheet: str | int | None = None,
+    separator: str | int | None = None,
+    encoding: str | int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    header_row: Integer | None = None,
+    missing_values: NameList | None = (),
+    numeric: NameList | None = (),
+    categorical: NameList | None = (),
+    rating_scale: NameList | None = (),
+    client: DaskClient | None = None,
+) -> Result:
+    """What do these questions measure?
+
+    Parameters
+    ----------
+    data : path-like or DataFrame, optional
+        A file, a folder or pattern of files, or a pandas or Polars frame.
+    example : bool, default False
+        Use a built-in simulated table in place of `data`.
+    factors : {"auto", "parallel", "map", "kaiser", "ekc", "bic"} or int, default "auto"
+        How many factors: a number, or the rule to follow. 'auto' is parallel analysis, less any factor without
+        items.
+    method : {"auto", "minres", "ml", "paf"}, default "auto"
+        How factors are extracted. 'auto' is minres.
+    rotation : {"none", "varimax", "quartimax", "equamax", "oblimin", "geomin", "promax"}, default "oblimin"
+        How they are rotated.
+    kaiser : {"auto", "yes", "no"} or bool, default "auto"
+        Kaiser's normalisation. 'auto' is yes, except for oblimin and geomin.
+    correlation : {"auto", "pearson", "spearman", "polychoric"}, default "auto"
+        'auto' is polychoric for items with five levels or fewer, else Pearson.
+    missing : {"auto", "pairwise", "listwise", "fiml"}, default "auto"
+        How gaps are handled. 'auto' is pairwise.
+    scores : {"regression", "bartlett", "ten_berge"}, default "regression"
+        How rows are scored.
+    preset : {"spss", "psych"}, optional
+        Make each 'auto' follow that program's convention.
+    n : int, optional
+        The sample size, when FILE is a correlation matrix.
+    names : str or list of str, optional
+        Names for the factors, in order.
+    notes : str or list of str, optional
+        What to do about each factor, in order. Give the flag once for each.
+    centre_respondents : bool, default False
+        Take each respondent's own mean off their answers, to remove response style.
+    bootstrap : {"auto"} or int, default "auto"
+        Resamples for the loadings' intervals. 'auto' is 200, or 0 past 100 items.
+    columns : str or list of str, optional
+        Analyse exactly these columns.
+    exclude : str or list of str, optional
+        Leave these columns out.
+    id : str, optional
+        The column that names each row, or 'none'.
+    keep_codes : bool, default False
+        Take values such as 99 or -999 as real, even if they look like codes for a gap.
+    weight : str, optional
+        A column of survey or frequency weights.
+    group : str, optional
+        Compare the groups in this column, such as countries.
+    reference : str, optional
+        The group that the others are compared with.
+    format : str or list of str, optional
+        Also write any of: docx, xlsx, sav, svg, png.
+    seed : int, default 0
+        Fixes every random choice.
+    where : str, optional
+        Use only the rows that meet this SQL condition: "age >= 18".
+    per : str, optional
+        For a file of orders: make one row per value of this ID.
+    date : str, optional
+        With `per`, the date of each order.
+    amount : str, optional
+        With `per`, the amount of each order.
+    half : {"first", "second"}, optional
+        Use a random half of the rows: explore one, and confirm on the other.
+    engine : {"threads", "dask"} or distributed.Client, default "threads"
+        'dask' starts a local cluster, for a table larger than memory.
+    scheduler : str or distributed.Client, optional
+        Run on the Dask cluster at this address.
+    sheet : str, optional
+        The sheet of a workbook, by name or number.
+    separator : str, optional
+        The character between cells, or 'tab'.
+    encoding : str, optional
+        The text encoding, such as utf-8 or windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates such as 03/04/2026.
+    header_row : int, optional
+        The row that holds the column names, from 1; 0 if there is none.
+    missing_values : str or list of str, optional
+        Further values that mean a gap, such as 99,-1.
+    numeric : str or list of str, optional
+        Columns to read as numbers, whatever they look like.
+    categorical : str or list of str, optional
+        Columns to read as categories, such as numeric codes.
+    rating_scale : str or list of str, optional
+        The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.
+    client : distributed.Client, optional
+        The Dask cluster to run on.
+
+    Returns
+    -------
+    Result
+        Exploratory factor analysis: the traits behind the answers, their reliability, and scores.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> result = ls.factors(example=True, rotation="varimax", bootstrap=0)
+    >>> result.summary["factors"]
+    4
+    """
+    return call_study("factors", data, example, {
+        "factors": factors,
+        "method": method,
+        "rotation": rotation,
+        "kaiser": kaiser,
+        "correlation": correlation,
+        "missing": missing,
+        "scores": scores,
+        "preset": preset,
+        "n": n,
+        "names": names,
+        "notes": notes,
+        "centre_respondents": centre_respondents,
+        "bootstrap": bootstrap,
+        "columns": columns,
+        "exclude": exclude,
+        "id": id,
+        "keep_codes": keep_codes,
+        "weight": weight,
+        "group": group,
+        "reference": reference,
+        "format": format,
+        "seed": seed,
+        "where": where,
+        "per": per,
+        "date": date,
+        "amount": amount,
+        "half": half,
+        "engine": engine,
+        "scheduler": scheduler,
+        "sheet": sheet,
+        "separator": separator,
+        "encoding": encoding,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_row": header_row,
+        "missing_values": missing_values,
+        "numeric": numeric,
+        "categorical": categorical,
+        "rating_scale": rating_scale,
+        "client": client,
+    })
+
+
+@suggests_keywords("confirm")
+def confirm(
+    data: TableLike | None = None,
+    *,
+    example: bool = False,
+    model: FilePath | str | int | None = None,
+    missing: Literal["listwise", "fiml"] | None = "listwise",
+    columns: NameList | None = (),
+    exclude: NameList | None = (),
+    id: str | int | None = None,
+    keep_codes: bool | None = False,
+    weight: str | int | None = None,
+    group: str | int | None = None,
+    reference: str | int | None = None,
+    format: NameList | None = (),
+    seed: Integer | None = 0,
+    where: str | int | None = None,
+    per: str | int | None = None,
+    date: str | int | None = None,
+    amount: str | int | None = None,
+    half: Literal["first", "second"] | None = None,
+    engine: Literal["threads", "dask"] | DaskClient | None = "threads",
+    scheduler: str | int | DaskClient | None = None,
+    sheet: str | int | None = None,
+    separator: str | int | None = None,
+    encoding: str | int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    header_row: Integer | None = None,
+    missing_values: NameList | None = (),
+    numeric: NameList | None = (),
+    categorical: NameList | None = (),
+    rating_scale: NameList | None = (),
+    client: DaskClient | None = None,
+) -> Result:
+    """Does my scale hold, in every group?
+
+    Parameters
+    ----------
+    data : path-like or DataFrame, optional
+        A file, a folder or pattern of files, or a pandas or Polars frame.
+    example : bool, default False
+        Use a built-in simulated table in place of `data`.
+    model : path-like or str, optional
+        The model in lavaan's syntax, as text or in a file.
+    missing : {"listwise", "fiml"}, default "listwise"
+        How gaps are handled.
+    columns : str or list of str, optional
+        Analyse exactly these columns.
+    exclude : str or list of str, optional
+        Leave these columns out.
+    id : str, optional
+        The column that names each row, or 'none'.
+    keep_codes : bool, default False
+        Take values such as 99 or -999 as real, even if they look like codes for a gap.
+    weight : str, optional
+        A column of survey or frequency weights.
+    group : str, optional
+        Compare the groups in this column, such as countries.
+    reference : str, optional
+        The group that the others are compared with.
+    format : str or list of str, optional
+        Also write any of: docx, xlsx, sav, svg, png.
+    seed : int, default 0
+        Fixes every random choice.
+    where : str, optional
+        Use only the rows that meet this SQL condition: "age >= 18".
+    per : str, optional
+        For a file of orders: make one row per value of this ID.
+    date : str, optional
+        With `per`, the date of each order.
+    amount : str, optional
+        With `per`, the amount of each order.
+    half : {"first", "second"}, optional
+        Use a random half of the rows: explore one, and confirm on the other.
+    engine : {"threads", "dask"} or distributed.Client, default "threads"
+        'dask' starts a local cluster, for a table larger than memory.
+    scheduler : str or distributed.Client, optional
+        Run on the Dask cluster at this address.
+    sheet : str, optional
+        The sheet of a workbook, by name or number.
+    separator : str, optional
+        The character between cells, or 'tab'.
+    encoding : str, optional
+        The text encoding, such as utf-8 or windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates such as 03/04/2026.
+    header_row : int, optional
+        The row that holds the column names, from 1; 0 if there is none.
+    missing_values : str or list of str, optional
+        Further values that mean a gap, such as 99,-1.
+    numeric : str or list of str, optional
+        Columns to read as numbers, whatever they look like.
+    categorical : str or list of str, optional
+        Columns to read as categories, such as numeric codes.
+    rating_scale : str or list of str, optional
+        The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.
+    client : distributed.Client, optional
+        The Dask cluster to run on.
+
+    Returns
+    -------
+    Result
+        Confirmatory factor analysis of a model that you give, and tests of invariance.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> result = ls.confirm(example=True)
+    >>> result.summary["cfi"] > 0.9
+    True
+    """
+    return call_study("confirm", data, example, {
+        "model": model,
+        "missing": missing,
+        "columns": columns,
+        "exclude": exclude,
+        "id": id,
+        "keep_codes": keep_codes,
+        "weight": weight,
+        "group": group,
+        "reference": reference,
+        "format": format,
+        "seed": seed,
+        "where": where,
+        "per": per,
+        "date": date,
+        "amount": amount,
+        "half": half,
+        "engine": engine,
+        "scheduler": scheduler,
+        "sheet": sheet,
+        "separator": separator,
+        "encoding": encoding,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_row": header_row,
+        "missing_values": missing_values,
+        "numeric": numeric,
+        "categorical": categorical,
+        "rating_scale": rating_scale,
+        "client": client,
+    })
+
+
+@suggests_keywords("index")
+def index(
+    data: TableLike | None = None,
+    *,
+    example: bool = False,
+    lower_is_better: NameList | None = (),
+    components: Literal["auto", "equal"] | Integer | None = 1,
+    coverage: Real | None = 0.5,
+    columns: NameList | None = (),
+    exclude: NameList | None = (),
+    id: str | int | None = None,
+    keep_codes: bool | None = False,
+    weight: str | int | None = None,
+    format: NameList | None = (),
+    scale: Literal["z", "minmax", "robust", "none"] | None = "z",
+    clip: Literal["auto"] | Real | None = "auto",
+    log: Literal["auto", "none"] | NameList | None = "auto",
+    fill: Literal["regression", "lowrank", "mean", "median", "drop"] | None = "lowrank",
+    category_weight: Real | None = 1.0,
+    as_of: str | int | None = None,
+    seed: Integer | None = 0,
+    where: str | int | None = None,
+    per: str | int | None = None,
+    date: str | int | None = None,
+    amount: str | int | None = None,
+    engine: Literal["threads", "dask"] | DaskClient | None = "threads",
+    scheduler: str | int | DaskClient | None = None,
+    sheet: str | int | None = None,
+    separator: str | int | None = None,
+    encoding: str | int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    header_row: Integer | None = None,
+    missing_values: NameList | None = (),
+    numeric: NameList | None = (),
+    categorical: NameList | None = (),
+    rating_scale: NameList | None = (),
+    client: DaskClient | None = None,
+) -> Result:
+    """How do these countries or firms rank?
+
+    Parameters
+    ----------
+    data : path-like or DataFrame, optional
+        A file, a folder or pattern of files, or a pandas or Polars frame.
+    example : bool, default False
+        Use a built-in simulated table in place of `data`.
+    lower_is_better : str or list of str, optional
+        The indicators on which a low value is good.
+    components : {"auto", "equal"} or int, default 1
+        How many components make the index; 'auto' asks parallel analysis, and 'equal' weighs indicators alike.
+    coverage : float, default 0.5
+        The share of the indicators that a unit needs, to be ranked.
+    columns : str or list of str, optional
+        Analyse exactly these columns.
+    exclude : str or list of str, optional
+        Leave these columns out.
+    id : str, optional
+        The column that names each row, or 'none'.
+    keep_codes : bool, default False
+        Take values such as 99 or -999 as real, even if they look like codes for a gap.
+    weight : str, optional
+        A column of survey or frequency weights.
+    format : str or list of str, optional
+        Also write any of: docx, xlsx, sav, svg, png.
+    scale : {"z", "minmax", "robust", "none"}, default "z"
+        How numbers are put on one scale.
+    clip : {"auto"} or float, default "auto"
+        The percentage of each end to cap. 'auto' caps only wild values.
+    log : {"auto", "none"} or str or list of str, default "auto"
+        The columns to put on a log scale. 'auto' takes the skewed ones, unless unscaled.
+    fill : {"regression", "lowrank", "mean", "median", "drop"}, default "lowrank"
+        How a gap in a number is filled; 'drop' leaves out rows with any gap.
+    category_weight : float, default 1.0
+        What a mismatch in a category costs, in standard deviations.
+    as_of : str, optional
+        Count days back from this date, not from each column's latest.
+    seed : int, default 0
+        Fixes every random choice.
+    where : str, optional
+        Use only the rows that meet this SQL condition: "age >= 18".
+    per : str, optional
+        For a file of orders: make one row per value of this ID.
+    date : str, optional
+        With `per`, the date of each order.
+    amount : str, optional
+        With `per`, the amount of each order.
+    engine : {"threads", "dask"} or distributed.Client, default "threads"
+        'dask' starts a local cluster, for a table larger than memory.
+    scheduler : str or distributed.Client, optional
+        Run on the Dask cluster at this address.
+    sheet : str, optional
+        The sheet of a workbook, by name or number.
+    separator : str, optional
+        The character between cells, or 'tab'.
+    encoding : str, optional
+        The text encoding, such as utf-8 or windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates such as 03/04/2026.
+    header_row : int, optional
+        The row that holds the column names, from 1; 0 if there is none.
+    missing_values : str or list of str, optional
+        Further values that mean a gap, such as 99,-1.
+    numeric : str or list of str, optional
+        Columns to read as numbers, whatever they look like.
+    categorical : str or list of str, optional
+        Columns to read as categories, such as numeric codes.
+    rating_scale : str or list of str, optional
+        The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.
+    client : distributed.Client, optional
+        The Dask cluster to run on.
+
+    Returns
+    -------
+    Result
+        One index from many indicators, with a range for each rank.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> result = ls.index(example=True)
+    >>> result.rows["rank"].min()
+    1
+    """
+    return call_study("index", data, example, {
+        "lower_is_better": lower_is_better,
+        "components": components,
+        "coverage": coverage,
+        "columns": columns,
+        "exclude": exclude,
+        "id": id,
+        "keep_codes": keep_codes,
+        "weight": weight,
+        "format": format,
+        "scale": scale,
+        "clip": clip,
+        "log": log,
+        "fill": fill,
+        "category_weight": category_weight,
+        "as_of": as_of,
+        "seed": seed,
+        "where": where,
+        "per": per,
+        "date": date,
+        "amount": amount,
+        "engine": engine,
+        "scheduler": scheduler,
+        "sheet": sheet,
+        "separator": separator,
+        "encoding": encoding,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_row": header_row,
+        "missing_values": missing_values,
+        "numeric": numeric,
+        "categorical": categorical,
+        "rating_scale": rating_scale,
+        "client": client,
+    })
+
+
+@suggests_keywords("predict")
+def predict(
+    data: TableLike | None = None,
+    *,
+    example: bool = False,
+    target: str | int | None = None,
+    task: Literal["auto", "classification", "regression"] | None = "auto",
+    positive: str | int | None = None,
+    k: Literal["auto"] | Integer | None = "auto",
+    weighting: Literal["auto", "uniform", "distance"] | None = "auto",
+    metric: Literal["euclidean", "manhattan", "cosine", "gower"] | None = "euclidean",
+    score: Literal["auto", "auc", "balanced_accuracy", "accuracy", "f1", "rmse", "mae", "r2"] | None = "auto",
+    threshold: Real | None = None,
+    all_columns: bool | None = False,
+    test: FilePath | None = None,
+    split_group: str | int | None = None,
+    split_date: str | int | None = None,
+    plot: NameList | None = (),
+    columns: NameList | None = (),
+    exclude: NameList | None = (),
+    id: str | int | None = None,
+    keep_codes: bool | None = False,
+    weight: str | int | None = None,
+    format: NameList | None = (),
+    scale: Literal["auto", "z", "minmax", "robust", "none"] | None = "auto",
+    clip: Literal["auto"] | Real | None = "auto",
+    log: Literal["auto", "none"] | NameList | None = "auto",
+    fill: Literal["regression", "lowrank", "mean", "median", "drop"] | None = "regression",
+    category_weight: Real | None = 1.0,
+    as_of: str | int | None = None,
+    seed: Integer | None = 0,
+    where: str | int | None = None,
+    per: str | int | None = None,
+    date: str | int | None = None,
+    amount: str | int | None = None,
+    engine: Literal["threads", "dask"] | DaskClient | None = "threads",
+    scheduler: str | int | DaskClient | None = None,
+    sheet: str | int | None = None,
+    separator: str | int | None = None,
+    encoding: str | int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    header_row: Integer | None = None,
+    missing_values: NameList | None = (),
+    numeric: NameList | None = (),
+    categorical: NameList | None = (),
+    rating_scale: NameList | None = (),
+    client: DaskClient | None = None,
+) -> Result:
+    """What will this row do, judging by similar ones?
+
+    Parameters
+    ----------
+    data : path-like or DataFrame, optional
+        A file, a folder or pattern of files, or a pandas or Polars frame.
+    example : bool, default False
+        Use a built-in simulated table in place of `data`.
+    target : str, optional
+        The column to predict.
+    task : {"auto", "classification", "regression"}, default "auto"
+        Whether the target is classes or numbers.
+    positive : str, optional
+        Of two classes, the one of interest. The default is yes, or the rarer.
+    k : {"auto"} or int, default "auto"
+        How many neighbours.
+    weighting : {"auto", "uniform", "distance"}, default "auto"
+        Whether nearer neighbours count for more.
+    metric : {"euclidean", "manhattan", "cosine", "gower"}, default "euclidean"
+        The distance between rows.
+    score : {"auto", "auc", "balanced_accuracy", "accuracy", "f1", "rmse", "mae", "r2"}, default "auto"
+        What to tune and report. 'auto' is AUC, balanced accuracy or RMSE.
+    threshold : float, optional
+        The probability from which the class of interest is predicted.
+    all_columns : bool, default False
+        Use every column, without trying fewer or components.
+    test : path-like, optional
+        Take the score from the rows of this file.
+    split_group : str, optional
+        Keep rows that share this column's value in one fold. The default is an ID that repeats; 'none' for no
+        column.
+    split_date : str, optional
+        Always train on rows earlier in this column, and test on later ones.
+    plot : str or list of str, optional
+        Two number columns, or 'components', to draw the decision boundary on.
+    columns : str or list of str, optional
+        Analyse exactly these columns.
+    exclude : str or list of str, optional
+        Leave these columns out.
+    id : str, optional
+        The column that names each row, or 'none'.
+    keep_codes : bool, default False
+        Take values such as 99 or -999 as real, even if they look like codes for a gap.
+    weight : str, optional
+        A column of survey or frequency weights.
+    format : str or list of str, optional
+        Also write any of: docx, xlsx, sav, svg, png.
+    scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
+        How numbers are put on one scale. 'auto' tries z, robust and minmax.
+    clip : {"auto"} or float, default "auto"
+        The percentage of each end of a column that is capped; 0 for none. 'auto' is 2, or 0 if unscaled.
+    log : {"auto", "none"} or str or list of str, default "auto"
+        The columns to put on a log scale. 'auto' takes the skewed ones, unless unscaled.
+    fill : {"regression", "lowrank", "mean", "median", "drop"}, default "regression"
+        How a gap in a number is filled; 'drop' leaves out rows with any gap.
+    category_weight : float, default 1.0
+        What a mismatch in a category costs, in standard deviations.
+    as_of : str, optional
+        Count days back from this date, not from each column's latest.
+    seed : int, default 0
+        Fixes every random choice.
+    where : str, optional
+        Use only the rows that meet this SQL condition: "age >= 18".
+    per : str, optional
+        For a file of orders: make one row per value of this ID.
+    date : str, optional
+        With `per`, the date of each order.
+    amount : str, optional
+        With `per`, the amount of each order.
+    engine : {"threads", "dask"} or distributed.Client, default "threads"
+        'dask' starts a local cluster, for a table larger than memory.
+    scheduler : str or distributed.Client, optional
+        Run on the Dask cluster at this address.
+    sheet : str, optional
+        The sheet of a workbook, by name or number.
+    separator : str, optional
+        The character between cells, or 'tab'.
+    encoding : str, optional
+        The text encoding, such as utf-8 or windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates such as 03/04/2026.
+    header_row : int, optional
+        The row that holds the column names, from 1; 0 if there is none.
+    missing_values : str or list of str, optional
+        Further values that mean a gap, such as 99,-1.
+    numeric : str or list of str, optional
+        Columns to read as numbers, whatever they look like.
+    categorical : str or list of str, optional
+        Columns to read as categories, such as numeric codes.
+    rating_scale : str or list of str, optional
+        The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.
+    client : distributed.Client, optional
+        The Dask cluster to run on.
+
+    Returns
+    -------
+    Result
+        Nearest-neighbour predictions, with a score from rows that the model has not seen.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> result = ls.predict(example=True, k=15)
+    >>> "prediction" in result.rows.columns
+    True
+    """
+    return call_study("predict", data, example, {
+        "target": target,
+        "task": task,
+        "positive": positive,
+        "k": k,
+        "weighting": weighting,
+        "metric": metric,
+        "score": score,
+        "threshold": threshold,
+        "all_columns": all_columns,
+        "test": test,
+        "split_group": split_group,
+        "split_date": split_date,
+        "plot": plot,
+        "columns": columns,
+        "exclude": exclude,
+        "id": id,
+        "keep_codes": keep_codes,
+        "weight": weight,
+        "format": format,
+        "scale": scale,
+        "clip": clip,
+        "log": log,
+        "fill": fill,
+        "category_weight": category_weight,
+        "as_of": as_of,
+        "seed": seed,
+        "where": where,
+        "per": per,
+        "date": date,
+        "amount": amount,
+        "engine": engine,
+        "scheduler": scheduler,
+        "sheet": sheet,
+        "separator": separator,
+        "encoding": encoding,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_row": header_row,
+        "missing_values": missing_values,
+        "numeric": numeric,
+        "categorical": categorical,
+        "rating_scale": rating_scale,
+        "client": client,
+    })
+
+
+@suggests_keywords("recommend")
+def recommend(
+    data: TableLike | None = None,
+    *,
+    example: bool = False,
+    user: str | int | None = None,
+    item: str | int | None = None,
+    rating: str | int | None = None,
+    top: Integer | None = 10,
+    rank: Literal["auto"] | Integer | None = "auto",
+    penalty: Literal["auto"] | Real | None = "auto",
+    columns: NameList | None = (),
+    exclude: NameList | None = (),
+    id: str | int | None = None,
+    keep_codes: bool | None = False,
+    weight: str | int | None = None,
+    format: NameList | None = (),
+    seed: Integer | None = 0,
+    where: str | int | None = None,
+    per: str | int | None = None,
+    date: str | int | None = None,
+    amount: str | int | None = None,
+    engine: Literal["threads", "dask"] | DaskClient | None = "threads",
+    scheduler: str | int | DaskClient | None = None,
+    sheet: str | int | None = None,
+    separator: str | int | None = None,
+    encoding: str | int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    header_row: Integer | None = None,
+    missing_values: NameList | None = (),
+    numeric: NameList | None = (),
+    categorical: NameList | None = (),
+    rating_scale: NameList | None = (),
+    client: DaskClient | None = None,
+) -> Result:
+    """What would each person rate highly?
+
+    Parameters
+    ----------
+    data : path-like or DataFrame, optional
+        A file, a folder or pattern of files, or a pandas or Polars frame.
+    example : bool, default False
+        Use a built-in simulated table in place of `data`.
+    user : str, optional
+        The column that says who rated.
+    item : str, optional
+        The column that says what was rated. Without one, each column is an item.
+    rating : str, optional
+        The column of ratings.
+    top : int, default 10
+        How many items to recommend to each person.
+    rank : {"auto"} or int, default "auto"
+        How many dimensions of taste.
+    penalty : {"auto"} or float, default "auto"
+        How strongly tastes are shrunk towards the average.
+    columns : str or list of str, optional
+        Analyse exactly these columns.
+    exclude : str or list of str, optional
+        Leave these columns out.
+    id : str, optional
+        The column that names each row, or 'none'.
+    keep_codes : bool, default False
+        Take values such as 99 or -999 as real, even if they look like codes for a gap.
+    weight : str, optional
+        A column of survey or frequency weights.
+    format : str or list of str, optional
+        Also write any of: docx, xlsx, sav, svg, png.
+    seed : int, default 0
+        Fixes every random choice.
+    where : str, optional
+        Use only the rows that meet this SQL condition: "age >= 18".
+    per : str, optional
+        For a file of orders: make one row per value of this ID.
+    date : str, optional
+        With `per`, the date of each order.
+    amount : str, optional
+        With `per`, the amount of each order.
+    engine : {"threads", "dask"} or distributed.Client, default "threads"
+        'dask' starts a local cluster, for a table larger than memory.
+    scheduler : str or distributed.Client, optional
+        Run on the Dask cluster at this address.
+    sheet : str, optional
+        The sheet of a workbook, by name or number.
+    separator : str, optional
+        The character between cells, or 'tab'.
+    encoding : str, optional
+        The text encoding, such as utf-8 or windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates such as 03/04/2026.
+    header_row : int, optional
+        The row that holds the column names, from 1; 0 if there is none.
+    missing_values : str or list of str, optional
+        Further values that mean a gap, such as 99,-1.
+    numeric : str or list of str, optional
+        Columns to read as numbers, whatever they look like.
+    categorical : str or list of str, optional
+        Columns to read as categories, such as numeric codes.
+    rating_scale : str or list of str, optional
+        The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.
+    client : distributed.Client, optional
+        The Dask cluster to run on.
+
+    Returns
+    -------
+    Result
+        Predicted ratings, and the best items that each person has not yet rated.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> result = ls.recommend(example=True, top=3, rank=2)
+    >>> result.recommendations["rank"].max()
+    3
+    """
+    return call_study("recommend", data, example, {
+        "user": user,
+        "item": item,
+        "rating": rating,
+        "top": top,
+        "rank": rank,
+        "penalty": penalty,
+        "columns": columns,
+        "exclude": exclude,
+        "id": id,
+        "keep_codes": keep_codes,
+        "weight": weight,
+        "format": format,
+        "seed": seed,
+        "where": where,
+        "per": per,
+        "date": date,
+        "amount": amount,
+        "engine": engine,
+        "scheduler": scheduler,
+        "sheet": sheet,
+        "separator": separator,
+        "encoding": encoding,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_row": header_row,
+        "missing_values": missing_values,
+        "numeric": numeric,
+        "categorical": categorical,
+        "rating_scale": rating_scale,
+        "client": client,
+    })
+
+
+@suggests_keywords("inspect")
+def inspect(
+    data: TableLike,
+    *,
+    sheet: str | int | None = None,
+    separator: str | int | None = None,
+    encoding: str | int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    header_row: Integer | None = None,
+    missing_values: NameList | None = (),
+    numeric: NameList | None = (),
+    categorical: NameList | None = (),
+    rating_scale: NameList | None = (),
+    columns: NameList | None = (),
+    exclude: NameList | None = (),
+    id: str | int | None = None,
+    keep_codes: bool | None = False,
+    weight: str | int | None = None,
+) -> InspectionResult:
+    """Show how a file is read, and what looks suspicious.
+
+    Parameters
+    ----------
+    data : path-like or DataFrame
+        A file, a folder or pattern of files, or a pandas or Polars frame.
+    sheet : str, optional
+        The sheet of a workbook, by name or number.
+    separator : str, optional
+        The character between cells, or 'tab'.
+    encoding : str, optional
+        The text encoding, such as utf-8 or windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates such as 03/04/2026.
+    header_row : int, optional
+        The row that holds the column names, from 1; 0 if there is none.
+    missing_values : str or list of str, optional
+        Further values that mean a gap, such as 99,-1.
+    numeric : str or list of str, optional
+        Columns to read as numbers, whatever they look like.
+    categorical : str or list of str, optional
+        Columns to read as categories, such as numeric codes.
+    rating_scale : str or list of str, optional
+        The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.
+    columns : str or list of str, optional
+        Analyse exactly these columns.
+    exclude : str or list of str, optional
+        Leave these columns out.
+    id : str, optional
+        The column that names each row, or 'none'.
+    keep_codes : bool, default False
+        Take values such as 99 or -999 as real, even if they look like codes for a gap.
+    weight : str, optional
+        A column of survey or frequency weights.
+
+    Returns
+    -------
+    InspectionResult
+        Each column's type, role, gaps and range in `.columns`, with `.notes` and `.checks`.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> import polars as pl
+    >>> frame = pl.DataFrame({"age": [31, 45, 99, 52], "spend": [9.5, 3.2, 7.1, 4.4]})
+    >>> ls.inspect(frame, missing_values=[99]).columns["Gaps"].to_list()
+    [1, 0]
+    """
+    return call_inspect(data, {
+        "sheet": sheet,
+        "separator": separator,
+        "encoding": encoding,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_row": header_row,
+        "missing_values": missing_values,
+        "numeric": numeric,
+        "categorical": categorical,
+        "rating_scale": rating_scale,
+        "columns": columns,
+        "exclude": exclude,
+        "id": id,
+        "keep_codes": keep_codes,
+        "weight": weight,
+    })
+
+
+@suggests_keywords("read_table")
+def read_table(
+    data: TableLike,
+    *,
+    sheet: str | int | None = None,
+    separator: str | int | None = None,
+    encoding: str | int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    header_row: Integer | None = None,
+    missing_values: NameList | None = (),
+    numeric: NameList | None = (),
+    categorical: NameList | None = (),
+    rating_scale: NameList | None = (),
+) -> Table:
+    """Read a file or frame as the studies do.
+
+    Parameters
+    ----------
+    data : path-like or DataFrame
+        A file, a folder or pattern of files, or a pandas or Polars frame.
+    sheet : str, optional
+        The sheet of a workbook, by name or number.
+    separator : str, optional
+        The character between cells, or 'tab'.
+    encoding : str, optional
+        The text encoding, such as utf-8 or windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates such as 03/04/2026.
+    header_row : int, optional
+        The row that holds the column names, from 1; 0 if there is none.
+    missing_values : str or list of str, optional
+        Further values that mean a gap, such as 99,-1.
+    numeric : str or list of str, optional
+        Columns to read as numbers, whatever they look like.
+    categorical : str or list of str, optional
+        Columns to read as categories, such as numeric codes.
+    rating_scale : str or list of str, optional
+        The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.
+
+    Returns
+    -------
+    Table
+        `.data` is the typed Polars frame, and `.notes` says what was decided.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> from pathlib import Path
+    >>> _ = Path("prices.csv").write_text("item;price\\ntea;1,50\\ncake;2,25\\n")
+    >>> ls.read_table("prices.csv", decimal=",").data["price"].to_list()
+    [1.5, 2.25]
+    """
+    return call_read_table(data, {
+        "sheet": sheet,
+        "separator": separator,
+        "encoding": encoding,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_row": header_row,
+        "missing_values": missing_values,
+        "numeric": numeric,
+        "categorical": categorical,
+        "rating_scale": rating_scale,
+    })
