@@ -38,7 +38,7 @@ STUDY_EXAMPLES = {
     "segment": (", k=4", 'result.rows["segment"].n_unique()', "4"),
     "components": (", components=2", 'result.summary["components"]', "2"),
     "factors": (', rotation="varimax", bootstrap=0', 'result.summary["factors"]', "4"),
-    "confirm": ("", 'result.summary["cfi"] > 0.9', "True"),
+    "confirm": ("", 'result.summary["fit"]["cfi"] > 0.9', "True"),
     "index": ("", 'result.rows["rank"].min()', "1"),
     "predict": (", k=15", '"prediction" in result.rows.columns', "True"),
     "recommend": (", top=3, rank=2", 'result.recommendations["rank"].max()', "3"),

@@ -137,5 +137,6 @@ def from_toml(path: Path, source: Any = None, scheduler: Any = None) -> Request:
     request = make_request(command, source, given, example=example, model=model)
     named = (option.name for option in request.options.declarations() if Path in option.alternatives)
     beside = {name: path.parent / str(value) for name in named if (value := getattr(request.options, name))}
-    paths = {name: place for name, place in beside.items() if os.path.isfile(place)}  # noqa: PTH113 (never raises)
+    # Unlike Path.is_file, os.path.isfile never raises, as it might on a model's own text.
+    paths: dict[str, Any] = {name: place for name, place in beside.items() if os.path.isfile(place)}  # noqa: PTH113
     return replace(request, options=replace(request.options, **paths))
