@@ -387,13 +387,13 @@ def factors(
     kaiser: Literal["auto", "yes", "no"] | bool | None = "auto",
     correlation: Literal["auto", "pearson", "spearman", "polychoric"] | None = "auto",
     missing: Literal["auto", "pairwise", "listwise", "fiml"] | None = "auto",
-    scores: Literal["regression", "bartlett", "ten_berge"] | None = "regression",
     preset: Literal["spss", "psych"] | None = None,
     n: Integer | None = None,
-    names: NameList | None = (),
-    notes: TextList | None = (),
     centre_respondents: bool | None = False,
     bootstrap: Literal["auto"] | Integer | None = "auto",
+    scores: Literal["regression", "bartlett", "ten_berge"] | None = "regression",
+    names: NameList | None = (),
+    notes: TextList | None = (),
     columns: NameList | None = (),
     exclude: NameList | None = (),
     id: str | int | None = None,
@@ -443,20 +443,20 @@ def factors(
         'auto' is polychoric for items with five levels or fewer, else Pearson.
     missing : {"auto", "pairwise", "listwise", "fiml"}, default "auto"
         How gaps are handled. 'auto' is pairwise.
-    scores : {"regression", "bartlett", "ten_berge"}, default "regression"
-        How rows are scored.
     preset : {"spss", "psych"}, optional
         Make each 'auto' follow that program's convention.
     n : int, optional
         The sample size, when FILE is a correlation matrix.
-    names : str or list of str, optional
-        Names for the factors, in order.
-    notes : str or list of str, optional
-        What to do about each factor, in order. Give the flag once for each.
     centre_respondents : bool, default False
         Take each respondent's own mean off their answers, to remove response style.
     bootstrap : {"auto"} or int, default "auto"
         Resamples for the loadings' intervals. 'auto' is 200, or 0 past 100 items.
+    scores : {"regression", "bartlett", "ten_berge"}, default "regression"
+        How rows are scored.
+    names : str or list of str, optional
+        Names for the factors, in order.
+    notes : str or list of str, optional
+        What to do about each factor, in order. Give the flag once for each.
     columns : str or list of str, optional
         Analyse exactly these columns.
     exclude : str or list of str, optional
@@ -531,13 +531,13 @@ def factors(
         "kaiser": kaiser,
         "correlation": correlation,
         "missing": missing,
-        "scores": scores,
         "preset": preset,
         "n": n,
-        "names": names,
-        "notes": notes,
         "centre_respondents": centre_respondents,
         "bootstrap": bootstrap,
+        "scores": scores,
+        "names": names,
+        "notes": notes,
         "columns": columns,
         "exclude": exclude,
         "id": id,
@@ -679,7 +679,7 @@ def confirm(
     --------
     >>> import loadstone as ls
     >>> result = ls.confirm(example=True)
-    >>> result.summary["cfi"] > 0.9
+    >>> result.summary["fit"]["cfi"] > 0.9
     True
     """
     return call_study("confirm", data, example, {
