@@ -24,7 +24,7 @@ _BARS = 16
 
 
 @dataclass(frozen=True, kw_only=True)
-class ColumnSummary:
+class ColumnPreview:
     """One column, as the preview lists it."""
 
     name: str
@@ -70,7 +70,7 @@ class Preview:
     def suggested_options(self, study: str) -> dict[str, str]:
         return self.suggestions[study].options if study in self.suggestions else {}
 
-    def column(self, position: int) -> ColumnSummary:
+    def column(self, position: int) -> ColumnPreview:
         name, kind, _, gaps, values, *_ = self.inspection.columns.rows[position]
         roles, column = self.inspection.roles, self.table.columns[str(name)]
         role = "used" if name in roles.used else "left_out"
@@ -78,7 +78,7 @@ class Preview:
         is_category = roles.used.get(column.name) == "category" and kind != "yes/no"
         shown = "category" if is_category else str(kind)
         other_types = ("number", "category") if kind in ("number", "text") else ()
-        return ColumnSummary(
+        return ColumnPreview(
             name=column.name,
             label=column.label,
             type=shown,
