@@ -26,7 +26,8 @@ def render_inspection(
     widths = [min(max(map(len, column)), _WIDEST) for column in zip(*rows, strict=True)]
     lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
     options = ", ".join(map(mention, ("numeric", "categorical", "id", "missing_values")))
-    remarks = [*notes, *map(_caution, checks), f"To override a guess: {options}, or the reading options in the help."]
+    overrides = f"To override a guess: {options}, or the reading options in {mention('help')}."
+    remarks = [*notes, *map(_caution, checks), overrides]
     return "\n".join(
         [printable(spell(headline, spelling)), "", *lines, "", *(printable(spell(line, spelling)) for line in remarks)]
     )
