@@ -233,7 +233,7 @@ def test_names_and_notes_reach_every_download_and_the_model(tab, tmp_path, study
     assert scored[note].to_list() == before[note].to_list()
 
 
-def test_two_tabs_run_different_studies_at_once(new_tab):
+def test_two_tabs_run_different_studies_at_once(new_tab, tmp_path):
     first, second = new_tab(), new_tab()
     first.upload(DATA / "bfi.csv")
     second.page.goto(first.page.url)
@@ -243,7 +243,8 @@ def test_two_tabs_run_different_studies_at_once(new_tab):
         tab.page.get_by_role("button", name="Run", exact=True).click(no_wait_after=True)
     for tab, study in ((first, ls.factors), (second, ls.segment)):
         tab.wait_for_report()
-        assert tab.download("Findings").read_bytes() == study(DATA / "bfi.csv").findings.to_json()
+        saved = study(DATA / "bfi.csv").save(tmp_path / study.__name__)
+        assert tab.download("Findings").read_bytes() == (saved / "findings.json").read_bytes()
 
 
 def test_an_example_runs_by_keyboard_alone(tab):
