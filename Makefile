@@ -2,14 +2,15 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: api demo test lint test-kernels test-oldest benchmarks
+.PHONY: generated demo test lint test-kernels test-oldest benchmarks
 
 demo: $(VENV)/.installed
 	$(BIN)/loadstone segment --example --out demo --overwrite
 
-# The typed signatures and docstrings of the Python API follow the declarations of the options.
-api: $(VENV)/.installed
+# The typed Python API follows the declarations of the options, and docs/checks.md the catalogue of checks.
+generated: $(VENV)/.lint-installed
 	$(BIN)/python tools/generate_api.py
+	$(BIN)/python tools/generate_checks_page.py
 
 test: $(VENV)/.test-installed
 	$(BIN)/pytest -q -n 2

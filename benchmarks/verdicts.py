@@ -8,7 +8,8 @@ import numpy as np
 import loadstone as ls
 from benchmarks.simulated_tables import NO_GROUPS, planted, without_groups
 from loadstone.prepare.fit import fit_recipe
-from loadstone.studies.common.preparation import prepare_training, roles_of
+from loadstone.schema.columns.roles import roles_of
+from loadstone.studies.common.preparation import prepare_training
 from loadstone.studies.segment.spec import SegmentOptions
 from loadstone.studies.segment.verdict import look_for_groups
 

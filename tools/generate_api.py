@@ -1,7 +1,7 @@
 """Write the typed signatures and docstrings of the Python API from the declarations of the options.
 
-Run `make api` after changing an option, a method or a public name. The output is committed, so that editors and type
-checkers can read it, and it is laid out here so that it does not depend on a formatter's version.
+Run `make generated` after changing an option, a method or a public name. The output is committed, so that editors and
+type checkers can read it, and it is laid out here so that it does not depend on a formatter's version.
 """
 
 import json
@@ -18,7 +18,7 @@ from loadstone.base.mentions import as_keyword, spell
 from loadstone.base.options import Declaration, Names, Texts
 
 PACKAGE = Path(__file__).parents[1] / "src" / "loadstone"
-NOTICE = "Written by tools/generate_api.py (`make api`). Do not edit."
+NOTICE = "Written by tools/generate_api.py (`make generated`). Do not edit."
 WIDTH = 120
 INDENT = "    "
 

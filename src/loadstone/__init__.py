@@ -1,7 +1,7 @@
 """Find the structure in a table, and how far to trust it.
 
 Public names are imported on first use, so that `import loadstone` loads no heavy library. Editors and type checkers
-read `__init__.pyi` in place of this file; `make api` writes it from the table below.
+read `__init__.pyi` in place of this file; `make generated` writes it from the table below.
 """
 
 import importlib

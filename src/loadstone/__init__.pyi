@@ -1,4 +1,4 @@
-# Written by tools/generate_api.py (`make api`). Do not edit.
+# Written by tools/generate_api.py (`make generated`). Do not edit.
 
 from loadstone.api.functions import load as load
 from loadstone.api.functions import run as run

@@ -13,7 +13,7 @@ def function_of(command):
 
 def test_the_generated_files_are_current():
     stale = [path.name for path, source in generated_files().items() if path.read_text("utf-8") != source]
-    assert stale == [], "run `make api`"
+    assert stale == [], "run `make generated`"
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -73,7 +73,7 @@ def test_gives_the_matrix_that_segment_clusters(options):
     recipe = ls.segment(frame, k=2, **options).model._fitted.recipe
     records = select_records(ls.read_table(frame), recipe.variables)
     theirs = recipe.matrix(records)[np.argsort(records.positions)]
-    expected = np.hstack([theirs[:, recipe.places()[name]] for name in recipe.order])
+    expected = np.hstack([theirs[:, recipe.column_slices()[name]] for name in recipe.order])
     assert_array_equal(Preparer(**options).fit_transform(frame), expected)
 
 

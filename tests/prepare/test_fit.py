@@ -10,7 +10,7 @@ from support import customers
 import loadstone as ls
 from loadstone.numerics.summaries import Summary, quantiles
 from loadstone.prepare.fit import fit_recipe
-from loadstone.schema.roles import roles_of
+from loadstone.schema.columns.roles import roles_of
 from loadstone.studies.common.preparation import prepare_training
 from loadstone.studies.segment.spec import SegmentOptions
 

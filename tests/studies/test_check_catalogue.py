@@ -3,9 +3,8 @@
 import ast
 from pathlib import Path
 
-from tools.generate_checks_page import PAGE, page
-
 from loadstone.studies.check_catalogue import check_catalogue
+from tools.generate_checks_page import PAGE, page
 
 ROOT = Path(__file__).parents[2]
 CODES = [check.code for checks in check_catalogue().values() for check in checks]

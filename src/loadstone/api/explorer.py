@@ -16,7 +16,7 @@ from loadstone.prepare.variables import labelled_text, level_text
 from loadstone.studies.outcome import PlotHints
 from loadstone.tables.raw import free_name
 from loadstone.tables.table import Table
-from loadstone.tables.writers.frames import as_typed, with_results, write_frame
+from loadstone.tables.writers.frames import values_with_results, with_results, write_frame
 
 MOST_POINTS, PAGE_ROWS, MOST_SHOWN_COLUMNS = 5_000, 50, 60
 _MOST_LEVELS = 20
@@ -74,7 +74,7 @@ class Explorer:
         self._hints = hints or PlotHints()
         results = pl.DataFrame() if results is None else results
         self._table, self._cells = table, with_results(table, results)
-        values = as_typed(table, results)
+        values = values_with_results(table, results)
         inputs, added = values.columns[: len(table.columns)], [c.name for c in results if c.count()]
         taken = set(map(fold, values.columns))
         locate = self._hints.coordinates

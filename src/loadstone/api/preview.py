@@ -11,9 +11,9 @@ from loadstone.base.errors import OptionError
 from loadstone.base.memo import memoized
 from loadstone.prepare.records import weights_of
 from loadstone.prepare.variables import level_text
-from loadstone.schema.orders import MEASURES
-from loadstone.schema.recognition import table_kind
-from loadstone.schema.roles import must_be_asked_for
+from loadstone.schema.columns.roles import must_be_asked_for
+from loadstone.schema.detection.recognition import table_kind
+from loadstone.schema.reshaping.orders import MEASURES
 from loadstone.studies.inspection import Inspection, inspect_table
 from loadstone.studies.registry import STUDIES
 from loadstone.studies.spec import InspectOptions, Suggestion
@@ -126,7 +126,7 @@ class Preview:
             if role in ("id", "weight"):
                 changes[role] = column.name
             set_listed("exclude", role == "left_out")
-            if role == "used" and column.type != "date" and must_be_asked_for(roles.clues[column.name]):
+            if role == "used" and column.type != "date" and must_be_asked_for(roles.facts[column.name]):
                 type = type or column.type  # declaring its type overrules the guess that it is of no use
         elif type == column.type:
             type = None

@@ -14,7 +14,7 @@ from typing import NoReturn
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
 from loadstone.base.scratch import scratch_folder
-from loadstone.base.shutdown import leave_now
+from loadstone.base.shutdown import exit_immediately
 
 HOST = "127.0.0.1"
 
@@ -67,4 +67,4 @@ def serve(port: int, *, open_browser: bool) -> NoReturn:
             _run(listener, token, Path(folder))
         except KeyboardInterrupt:
             pass
-    leave_now(0)
+    exit_immediately(0)

@@ -1,7 +1,6 @@
 """Stages of a study that a later run on the same table need not repeat."""
 
-import dataclasses
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -14,8 +13,6 @@ AnyOptions = TypeVar("AnyOptions", bound=Options)
 # The latest result of each stage, with the settings that it rests on. A memo serves one source of data.
 Memo = dict[object, tuple[Any, Any]]
 
-WORDING = ("names", "notes", "format")  # options that change no figure
-
 _memo: ContextVar[Memo | None] = ContextVar("memo", default=None)
 
 
@@ -26,24 +23,6 @@ def remembered_in(memo: Memo) -> Iterator[None]:
         yield
     finally:
         _memo.reset(token)
-
-
-def reused(
-    stage: Hashable, options: Options, compute: Callable[[], T], *, despite: Collection[str] = (), given: Any = None
-) -> T:
-    """`compute()`, or its last result if `given` and all options but those in `despite` are unchanged.
-
-    Nothing is kept outside `remembered_in`. Callers must leave the result as they find it.
-    """
-    memo = _memo.get()
-    if memo is None:
-        return compute()
-    relevant = (field.name for field in dataclasses.fields(options) if field.name not in (*despite, *WORDING))
-    key, settings = (type(options), stage), ([getattr(options, name) for name in relevant], given)
-    kept = memo.get(key)
-    if kept is None or kept[0] != settings:
-        kept = memo[key] = settings, compute()
-    return kept[1]
 
 
 def memoized(stage: Hashable, compute: Callable[[AnyOptions], T], options: AnyOptions, *, given: Any = None) -> T:

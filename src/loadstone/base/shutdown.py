@@ -11,12 +11,12 @@ _cleanups: list[Callable[[], None]] = []
 
 
 def on_exit(cleanup: Callable[[], None]) -> None:
-    """Call a function when the process ends, whether normally or by `leave_now`."""
+    """Call a function when the process ends, whether normally or by `exit_immediately`."""
     _cleanups.append(cleanup)
     atexit.register(cleanup)
 
 
-def leave_now(status: int) -> NoReturn:
+def exit_immediately(status: int) -> NoReturn:
     """Run the cleanups, each for a limited time, and end the process at once."""
     for cleanup in _cleanups:
         thread = threading.Thread(target=cleanup, daemon=True)

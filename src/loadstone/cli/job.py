@@ -15,7 +15,7 @@ from loadstone.api.request import Request
 from loadstone.base.errors import LoadstoneError
 from loadstone.base.mentions import as_flag, spell
 from loadstone.base.progress import Watcher, watched_by
-from loadstone.base.shutdown import leave_now
+from loadstone.base.shutdown import exit_immediately
 from loadstone.base.words import printable
 
 if TYPE_CHECKING:
@@ -87,5 +87,5 @@ def run_job(make_request: Callable[[], Request], out: Path | None, overwrite: bo
                 run.save(folder, overwrite=overwrite, formats=request.formats)
     except KeyboardInterrupt:
         _say("Stopped. Nothing was written.")
-        leave_now(INTERRUPTED)
+        exit_immediately(INTERRUPTED)
     print(f"{run.to_text(as_flag)}\nReport: {printable(str(folder / 'report.html'))}")

@@ -15,14 +15,14 @@ from loadstone.base.errors import DataError, OptionError
 from loadstone.base.mentions import as_keyword, spell
 from loadstone.blocks.rows import Array
 from loadstone.estimators.validation import mixed_array, row_weights, seed_from
-from loadstone.prepare.choosing import variables_of
 from loadstone.prepare.fit import fit_recipe
 from loadstone.prepare.gower import TypedColumns
 from loadstone.prepare.options import RecipeOptions
-from loadstone.prepare.recipe import require_named
 from loadstone.prepare.records import Records, select_records
+from loadstone.prepare.selection import variables_of
+from loadstone.schema.columns.required import require_columns
+from loadstone.schema.columns.roles import assign_roles
 from loadstone.schema.options import ColumnOptions
-from loadstone.schema.roles import assign_roles
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.read import read_table
 from loadstone.tables.table import Column, Table
@@ -193,14 +193,14 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         recipe, frame = self._recipe, self._frame(X, reset=False)
         table = read_table(frame, self._options, {variable.name: variable.column for variable in recipe.variables})
-        require_named(table, list(recipe.order))
+        require_columns(table, list(recipe.order))
         self._warn_of_notes(table)
         # Not `select_records`, which shuffles the rows and leaves out the blank ones.
         values = {variable.name: variable.encode(table) for variable in recipe.variables}
         rows = np.arange(len(table))
         records = Records(values=values, weights=None, positions=rows, left_out=pl.Series(dtype=pl.String), hashes=rows)
         matrix = recipe.matrix(records)
-        places = recipe.places()
+        places = recipe.column_slices()
         return matrix.take(np.r_[tuple(places[name] for name in recipe.order)], axis=1)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:

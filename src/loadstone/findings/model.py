@@ -180,8 +180,3 @@ def report_table(
     cells = [[value.item() if hasattr(value, "item") else value for value in row] for row in rows]
     shown = [[_cell_text(value, show) for value, (_, show) in zip(row, columns, strict=True)] for row in cells]
     return ReportTable(key, title, [heading for heading, _ in columns], cells, shown, **details)
-
-
-def judged(code: str, passes: bool, text: str, advice: str) -> Check:
-    """A check that passes, or else warns with its advice."""
-    return Check(code, "passed", text) if passes else Check(code, "warning", text, advice)

@@ -135,7 +135,7 @@ def _number_step(
         scale = 1.0 if options.scale == "none" else most - least or 1.0
         gap = (Summary.of(values, weights).mean - least) / scale if len(values) else 0.0
         return NumberStep(
-            variable=variable, low=least, high=most, log_shift=None, centre=least, spread=scale, gap=gap, is_flag=True
+            variable=variable, low=least, high=most, log_shift=None, centre=least, scale=scale, gap=gap, is_flag=True
         )
 
     shift = None
@@ -162,7 +162,7 @@ def _number_step(
     }[options.scale]
     scale = scale or 1.0
     gap = ((median if options.fill == "median" else mean) - centre) / scale
-    return NumberStep(variable=variable, low=low, high=high, log_shift=shift, centre=centre, spread=scale, gap=gap)
+    return NumberStep(variable=variable, low=low, high=high, log_shift=shift, centre=centre, scale=scale, gap=gap)
 
 
 def _scaled_summaries(steps: list[NumberStep], records: Records) -> list[Summary]:
@@ -176,12 +176,12 @@ def _exact_step(step: NumberStep, scaled: Summary, options: RecipeOptions) -> tu
     exact = {"z": (scaled.mean, scaled.sd), "minmax": (scaled.low, scaled.high - scaled.low)}
     shift, stretch = (0.0, 1.0) if step.is_flag or not scaled.sd else exact.get(options.scale, (0.0, 1.0))
     gap = ((step.gap if options.fill == "median" or not scaled.count else scaled.mean) - shift) / stretch
-    centre, scale = step.centre + shift * step.spread, step.spread * stretch
-    return msgspec.structs.replace(step, centre=centre, spread=scale, gap=gap), scaled.sd / stretch
+    centre, scale = step.centre + shift * step.scale, step.scale * stretch
+    return msgspec.structs.replace(step, centre=centre, scale=scale, gap=gap), scaled.sd / stretch
 
 
 def _reweighted(step: NumberStep, factor: float) -> NumberStep:
-    return msgspec.structs.replace(step, spread=step.spread / factor, gap=step.gap * factor)
+    return msgspec.structs.replace(step, scale=step.scale / factor, gap=step.gap * factor)
 
 
 def level_counts(variable: Variable, records: Records) -> Array:

@@ -13,6 +13,7 @@ from loadstone.base.errors import DataError
 from loadstone.blocks.rows import Array
 from loadstone.numerics.medoids.metrics import Metric
 from loadstone.prepare.variables import UNSEEN, level_text
+from loadstone.tables.readers.pandas_columns import from_pandas, object_array
 
 Kind = Literal["numbers", "dates", "durations", "categories"]
 
@@ -130,13 +131,14 @@ def _floats(name: str, values: pl.Series) -> Array:
 
 
 def _from_pandas(column: Any) -> pl.Series:
-    """Goes through NumPy, because Polars' own conversion needs pyarrow."""
-    if column.dtype.kind in "iuf":
-        return pl.Series(column.to_numpy(np.float64, na_value=np.nan))
-    if column.dtype.kind in "mM" and isinstance(column.dtype, np.dtype):
-        return _from_numpy(column.to_numpy())
-    values = _from_objects([None if gap else cell for cell, gap in zip(column, column.isna(), strict=True)])
-    return level_text(values) if hasattr(column.dtype, "categories") else values
+    """A pandas column with its numbers as floats, and as text if it is categorical."""
+    if column.dtype.kind in "mM":  # the reader of tables has no durations, and fails on gaps in Arrow's dates
+        is_numpy = isinstance(column.dtype, np.dtype)
+        return _from_numpy(column.to_numpy()) if is_numpy else _from_objects(object_array(column).tolist())
+    values = from_pandas(column, lambda objects: _from_objects(objects.tolist()))
+    if hasattr(column.dtype, "categories"):
+        return level_text(values)
+    return values.cast(pl.Float64) if values.dtype.is_integer() else values
 
 
 def _from_numpy(column: Array) -> pl.Series:

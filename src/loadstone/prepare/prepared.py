@@ -13,7 +13,7 @@ from loadstone.prepare.distributed import Selector, select_distributed
 from loadstone.prepare.records import Records
 from loadstone.prepare.row_counts import RowCounts, count_rows
 from loadstone.prepare.variables import Variable
-from loadstone.schema.roles import Roles
+from loadstone.schema.columns.roles import Roles
 from loadstone.tables.table import RowResults, Table
 
 # Puts the pairs of a batch and its results in the order of the table's partitions, adding any with no record.

@@ -9,7 +9,6 @@ from loadstone.blocks.rows import Array, row_slices
 from loadstone.numerics.imputation import conditional_means
 from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
-from loadstone.schema.columns.required import require_named as require_named  # moved
 
 _WORKING_COPIES = 3
 
@@ -22,13 +21,13 @@ class NumberStep(msgspec.Struct, frozen=True, kw_only=True, tag="number"):
     high: float | None
     log_shift: float | None  # added before the log; None for no log
     centre: float
-    spread: float = msgspec.field(name="spread")
+    scale: float = msgspec.field(name="spread")
     gap: float  # what a gap becomes, on the final scale, when nothing else in its row is known
     is_flag: bool = False  # it has two values, and is weighed as a category
 
     def __post_init__(self) -> None:
         can_log = self.log_shift is None or (self.low is not None and self.low + self.log_shift > 0)
-        if self.variable.role == "category" or not self.spread > 0 or not can_log:
+        if self.variable.role == "category" or not self.scale > 0 or not can_log:
             raise ValueError(f"the step for {self.variable.name!r} is impossible")
 
     @property
@@ -41,10 +40,10 @@ class NumberStep(msgspec.Struct, frozen=True, kw_only=True, tag="number"):
             values = np.clip(values, self.low, self.high)
         if self.log_shift is not None:
             values = np.log(values + self.log_shift)
-        return (values - self.centre) / self.spread
+        return (values - self.centre) / self.scale
 
     def unscaled(self, scaled: Array) -> Array:
-        values = scaled * self.spread + self.centre
+        values = scaled * self.scale + self.centre
         return values if self.log_shift is None else np.exp(values) - self.log_shift
 
 
@@ -98,7 +97,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     def width(self) -> int:
         return sum(step.width for step in self.steps)
 
-    def places(self) -> dict[str, slice]:
+    def column_slices(self) -> dict[str, slice]:
         """Each variable's columns in the matrix."""
         ends = np.cumsum([step.width for step in self.steps]).tolist()
         return {step.variable.name: slice(end - step.width, end) for step, end in zip(self.steps, ends, strict=True)}
@@ -129,7 +128,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
             _WORKING_COPIES * 8 * len(records) * self.width,
             "Use fewer rows or columns; a category takes one per level.",
         )
-        matrix, slices = np.empty((len(records), self.width)), self.places()
+        matrix, slices = np.empty((len(records), self.width)), self.column_slices()
 
         def fill_block(span: slice) -> None:
             matrix[span, : len(self.numbers)] = self.filled(self.scaled_numbers(records, span))

@@ -21,7 +21,7 @@ from loadstone.prepare.variables import Variable
 from loadstone.tables.table import Table
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Records:
     """The encoded values of the rows in use, with their weights and their positions in the table."""
 

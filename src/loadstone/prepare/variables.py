@@ -12,9 +12,9 @@ from loadstone.base.mentions import mention
 from loadstone.base.words import fold, readable
 from loadstone.blocks.rows import Array
 from loadstone.schema import vocabulary
-from loadstone.schema.column_facts import MOST_LEVELS, TICKS, ColumnFacts
 from loadstone.schema.columns.dates import EPOCH, latest_date
-from loadstone.schema.roles import Role
+from loadstone.schema.columns.facts import MOST_LEVELS, TICKS, ColumnFacts
+from loadstone.schema.columns.roles import Role
 from loadstone.tables.table import Column, Table
 
 UNSEEN = -1  # the code of a level that a variable does not list

@@ -63,6 +63,8 @@ DEMOGRAPHIC = re.compile(  # the whole name
     r"ethnicity|race|marital|employment|occupation|children|household|hh|wave|group|condition|language|tenure|grade|"
     r"year|month)( ?(group|band|bracket|level|status|size|cat|category|code|range|yrs?|years|mo))?"
 )
+# In a question as written: opening words that say nothing of its topic.
+QUESTION_FILLER = re.compile(r"(?i:(i|am|my|the|this|it|is|are|do|don|t|have|get|how|to|often) ?)+")
 END_OF_STEM = re.compile(r"[\d_. ]")  # in the name as written: what ends the "Q" of Q17, or the "trust" of trust_a
 DESCRIPTIVES = ("m", "mean", "sd", "std", "s.d.", "n", "alpha", "α")  # whole names, printed beside correlations
 

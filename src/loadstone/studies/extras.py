@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from loadstone.schema.where import with_excluded_rows
+from loadstone.schema.reshaping.where import with_excluded_rows
 from loadstone.tables.table import RowResults, Table
 from loadstone.tables.writers.frames import write_frame
 from loadstone.tables.writers.rows import rows_file_name, rows_for_python, write_rows

@@ -12,9 +12,9 @@ from loadstone.base.words import count, listing, shortened
 from loadstone.findings.model import ReportTable, report_table
 from loadstone.prepare.variables import level_text
 from loadstone.schema.check_types import AMBIGUOUS, ORDERS, UNUSABLE
-from loadstone.schema.correlation_matrix import looks_like_matrix
-from loadstone.schema.order_detection import repeating_customer
-from loadstone.schema.roles import Roles, assign_roles
+from loadstone.schema.columns.roles import Roles, assign_roles
+from loadstone.schema.detection.correlation_matrix import looks_like_matrix
+from loadstone.schema.detection.orders import orders_warning
 from loadstone.studies.common.check_types import MANY_GAPS, REPEATED_ROWS
 from loadstone.studies.common.data_checks import MANY_GAPS_SHARE, code_checks, note_checks, shape_checks
 from loadstone.studies.common.preparation import prepare_training
@@ -62,7 +62,7 @@ def _values_text(table: Table, name: str, roles: Roles) -> str:
         return ""
     if column.kind in ("number", "date"):
         return _range_text(column, values)
-    return _levels_text(values, roles.clues[name].distinct)
+    return _levels_text(values, roles.facts[name].distinct)
 
 
 def _role_text(roles: Roles, name: str) -> str:
@@ -96,15 +96,15 @@ def _row_warnings(table: Table, roles: Roles) -> list[Check]:
     checks = []
     patchy = [
         f"{name} ({percent(1 - facts.known / facts.rows)})"
-        for name, facts in roles.clues.items()
+        for name, facts in roles.facts.items()
         if 0 < facts.known < (1 - MANY_GAPS_SHARE) * facts.rows and not facts.is_tick_box
     ]
     if patchy:
         checks.append(MANY_GAPS.warning(f"Many values are missing in {listing(patchy)}.", ""))
-    if orders := repeating_customer(table, roles):
+    if orders := orders_warning(table, roles):
         checks.append(ORDERS.warning(orders))
     # Where every column has few values, rows repeat by chance.
-    if any(facts.distinct > 50 for facts in roles.clues.values()) and (copies := len(table) - table.data.n_unique()):
+    if any(facts.distinct > 50 for facts in roles.facts.values()) and (copies := len(table) - table.data.n_unique()):
         checks.append(REPEATED_ROWS.warning(f"Exact copies of other rows: {copies:,}."))
     return checks
 

@@ -11,7 +11,7 @@ import numpy as np
 from loadstone.base.errors import ModelError
 from loadstone.base.upload import Upload, path_of
 from loadstone.base.version import __version__
-from loadstone.schema.orders import Orders
+from loadstone.schema.reshaping.orders import Orders
 from loadstone.studies.outcome import FittedModel
 from loadstone.studies.registry import STUDIES
 from loadstone.studies.shaping import PerCustomer

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
-from loadstone.schema.orders import Orders
-from loadstone.schema.where import rows_where, with_excluded_reasons
+from loadstone.schema.reshaping.orders import Orders
+from loadstone.schema.reshaping.where import rows_where, with_excluded_reasons
 from loadstone.studies.outcome import FittedModel, Outcome
 from loadstone.studies.spec import ApplyOptions, RunOptions, Study, StudyOptions
 from loadstone.tables.table import Column, Table

@@ -30,7 +30,7 @@ class RunOptions(ReadOptions):
         "threads", "'dask' starts a local cluster, for a table larger than memory.", group=LARGE
     )
     scheduler: str | None = option(None, "Run on the Dask cluster at this address.", group=LARGE, metavar="ADDRESS")
-    format: Names = option((), "Also write any of: docx, xlsx, sav, svg, png.", group="Output")
+    format: Names = option((), "Also write any of: {formats}.", group="Output")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -43,14 +43,14 @@ def filter_rows(
     if table.distributed is None:
         mask, remarks = evaluate(table)
         return _masked(table, mask), remarks
-    from loadstone.tables.multifile.distributed import surveyed
+    from loadstone.tables.multifile.distributed import distributed_table
 
     if not is_row_wise:
         raise OptionError(
             f"On Dask, {mention('where')} can look only at each row's own values. Give a fixed number.", "where"
         )
     remarks = evaluate(table)[1]
-    filtered = surveyed(table, table.partitions.map(partial(_filtered_partition, evaluate)))
+    filtered = distributed_table(table, table.partitions.map(partial(_filtered_partition, evaluate)))
     assert filtered.distributed
     return replace(filtered, distributed=replace(filtered.distributed, rows_read=table.rows_read)), remarks
 
@@ -59,7 +59,7 @@ def from_partitions(source: Table, template: Table, partitions: Partitions[Table
     """One table of partitions that were computed from those of `source`. `template` has its columns and notes."""
     if source.distributed is None:
         return partitions.collect(lambda partition: partition)[0]
-    from loadstone.tables.multifile.distributed import surveyed
+    from loadstone.tables.multifile.distributed import distributed_table
 
     no_rows = partitions.select([0]).collect(lambda partition: partition.data.clear())[0]
-    return surveyed(replace(template, data=no_rows), partitions)
+    return distributed_table(replace(template, data=no_rows), partitions)

@@ -31,7 +31,7 @@ def column_statistics(table: Table, more: Aggregates) -> list[dict[str, Any]]:
     return [
         summary.value_counts.select(_aggregated(0, kind, more)).item()
         | {"count": summary.count, "distinct": summary.distinct, "is_whole": summary.is_whole}
-        for kind, summary in zip(kinds, table.distributed.known.values(), strict=True)
+        for kind, summary in zip(kinds, table.distributed.summaries.values(), strict=True)
     ]
 
 
@@ -39,5 +39,5 @@ def distinct_values(table: Table, name: str) -> pl.Series | None:
     """Every distinct value of a column, or None if a cluster has not kept them all."""
     if table.distributed is None:
         return table.values(name).drop_nulls().unique()
-    summary = table.distributed.known[name]
+    summary = table.distributed.summaries[name]
     return summary.value_counts["value"] if summary.distinct == len(summary.value_counts) else None

@@ -85,11 +85,11 @@ class DistributedRows:
 
     n_rows: int
     rows_read: int
-    known: dict[str, ColumnSummary]
+    summaries: dict[str, ColumnSummary]
     partitions: "Partitions[Table]"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Table:
     """Typed columns beside the cells as they came. Both frames have the same rows and column names.
 
@@ -148,7 +148,7 @@ class Table:
         return self.partitions.zip(results).map(lambda pair: function(*pair))
 
     def value_counts(self, name: str) -> pl.DataFrame:
-        return self.distributed.known[name].value_counts if self.distributed else value_counts(self.values(name))
+        return self.distributed.summaries[name].value_counts if self.distributed else value_counts(self.values(name))
 
     def find(self, name: str) -> str | None:
         """The column that `name` means, whatever its letter case and spacing."""

@@ -3,8 +3,8 @@ import polars as pl
 from support import customers
 
 import loadstone as ls
+from loadstone.schema.columns.roles import roles_of
 from loadstone.schema.options import RoleOptions
-from loadstone.schema.roles import roles_of
 
 
 def roles(frame, **options):

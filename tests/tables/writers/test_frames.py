@@ -3,7 +3,7 @@ import pytest
 
 from loadstone.base.errors import OutputError
 from loadstone.tables.read import read_table
-from loadstone.tables.writers.frames import as_given, with_results, write_frame
+from loadstone.tables.writers.frames import input_with_results, with_results, write_frame
 
 SCORES = pl.DataFrame({"score": [-0.5, None]})
 
@@ -31,7 +31,7 @@ def test_formulas_are_defused(read, tmp_path, text):
 def test_inputs_make_way_for_results(read):
     table = read("Score,score_input\n a,$1\nb,$2\n")
     assert with_results(table, SCORES).columns == ["Score_input_2", "score_input", "score"]
-    assert as_given(table, SCORES).row(0) == (" a", 1, -0.5)
+    assert input_with_results(table, SCORES).row(0) == (" a", 1, -0.5)
 
 
 def test_parquet_keeps_its_types(tmp_path):

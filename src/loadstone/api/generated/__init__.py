@@ -1,1 +1,1 @@
-"""Typed signatures and docstrings, which `make api` writes from the declarations of the options."""
+"""Typed signatures and docstrings, which `make generated` writes from the declarations of the options."""

@@ -1,4 +1,4 @@
-"""The studies, `inspect` and `read_table`. Written by tools/generate_api.py (`make api`). Do not edit."""
+"""The studies, `inspect` and `read_table`. Written by tools/generate_api.py (`make generated`). Do not edit."""
 
 from typing import Literal
 

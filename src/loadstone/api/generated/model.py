@@ -1,4 +1,4 @@
-"""`Model.apply`. Written by tools/generate_api.py (`make api`). Do not edit."""
+"""`Model.apply`. Written by tools/generate_api.py (`make generated`). Do not edit."""
 
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, Literal

@@ -15,7 +15,7 @@ def _hint(table: Table, names: list[str], absent: str) -> str:
     return f" For {absent!r}: {near}" if near.startswith("Did") else f" It has {quoted(spare)}."
 
 
-def require_named(table: Table, names: list[str]) -> None:
+def require_columns(table: Table, names: list[str]) -> None:
     """Raise unless the table has each of these columns, and could read it."""
     if absent := [name for name in names if table.find(name) is None]:
         raise DataError(

@@ -17,6 +17,7 @@ from loadstone.studies.common import check_types
 from loadstone.tables.table import Note, Table
 
 MANY_GAPS_SHARE = 0.3
+OTHER_HALF = "it is in the other half"  # a reason for leaving a row out that the user asked for
 _VERY_SKEWED = 2
 
 
@@ -76,7 +77,7 @@ def _rows_check(prepared: Prepared) -> Check:
             f"Every row that meets {mention('where')} was used." if is_filtered else "Every row was used."
         )
     text = "Left out " + listing(f"{count(n, 'row')} ({reason})" for reason, n in reasons) + "."
-    unintended = sum(n for reason, n in reasons if "other half" not in reason)
+    unintended = sum(n for reason, n in reasons if reason != OTHER_HALF)
     return check.warning(text) if unintended > 0.05 * prepared.table.n_rows else check.note(text)
 
 

@@ -11,10 +11,7 @@ from loadstone.prepare.fit import Geometry
 from loadstone.prepare.options import RecipeOptions
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import CategoryStep, NumberStep, Recipe
-from loadstone.studies.common.data_checks import data_checks as data_checks  # moved
-from loadstone.studies.common.data_checks import engine_notes as engine_notes  # moved
 from loadstone.studies.common.data_checks import reading_notes
-from loadstone.studies.common.data_checks import shape_checks as shape_checks  # moved
 
 _SCALES = {
     "z": "Numbers were turned into z-scores, so that no column dominates through its units.",

@@ -93,7 +93,7 @@ def loading_map(loadings: Array, names: Sequence[str], headings: Sequence[str], 
     )
 
 
-def scree(
+def scree_plot(
     eigenvalues: Array, parallel: ParallelAnalysis | None, kept: int, noun: str, half_width: bool = False
 ) -> Chart:
     """A scree plot with the `kept` points filled, beside the thresholds of parallel analysis if there are any."""

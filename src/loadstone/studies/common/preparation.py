@@ -12,15 +12,14 @@ from loadstone.base.errors import DataError
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing
 from loadstone.blocks.rows import Array
-from loadstone.prepare.choosing import variables_of
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.records import Records, select_records
+from loadstone.prepare.selection import variables_of
 from loadstone.prepare.variables import Variable
 from loadstone.schema.columns.dates import parse_as_of, reference_day
-from loadstone.schema.columns.required import require_named
-from loadstone.schema.missing_codes import RatingScale
-from loadstone.schema.roles import Roles, role_of
-from loadstone.schema.roles import roles_of as roles_of  # moved
+from loadstone.schema.columns.missing_codes import RatingScale
+from loadstone.schema.columns.required import require_columns
+from loadstone.schema.columns.roles import Roles, role_of
 from loadstone.studies.spec import ApplyOptions, StudyOptions
 from loadstone.tables.table import Note, Table
 
@@ -30,9 +29,9 @@ FEWEST_ROWS = 3
 def supplementary_variables(table: Table, roles: Roles, names: list[str], options: StudyOptions) -> list[Variable]:
     """Columns that the user wants to see in the report, without their being analysed."""
     for name in names:
-        if name in table.problems or not roles.clues[name].known:
+        if name in table.problems or not roles.facts[name].known:
             raise DataError(table.problems.get(name, f"Column {name!r} is empty. Name another."))
-    return variables_of(table, replace(roles, used={name: role_of(roles.clues[name]) for name in names}), options)
+    return variables_of(table, replace(roles, used={name: role_of(roles.facts[name]) for name in names}), options)
 
 
 def prepare_training(
@@ -100,7 +99,7 @@ def prepare_new(
     exclude: Callable[[Table], dict[str, Array]] = lambda _: {},
 ) -> Prepared:
     """New rows, encoded as the training rows were. `exclude` gives further rows to leave out, by reason."""
-    require_named(table, [variable.name for variable in variables])
+    require_columns(table, [variable.name for variable in variables])
     table, dated = _with_reference_days(table, variables, options.as_of)
     id_column = table.require([options.id], "id")[0] if options.id else table.find(id_column or "")
 
@@ -109,7 +108,7 @@ def prepare_new(
             partition, dated, complete_only=complete_only, excluded=exclude(partition), is_partition=is_partition
         )
 
-    roles = Roles(used={v.name: v.role for v in dated}, left_out={}, id=id_column, weight=None, clues={})
+    roles = Roles(used={v.name: v.role for v in dated}, left_out={}, id=id_column, weight=None, facts={})
     prepared = Prepared.of(table, roles, dated, select, is_new=True)
     if not prepared.n_rows:
         reason = next(iter(prepared.counts.left_out))

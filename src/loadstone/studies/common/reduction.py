@@ -23,11 +23,11 @@ class Reduction(msgspec.Struct, frozen=True):
         if self.mean.ndim != 1 or self.axes.shape != (len(self.mean), len(self.shares)):
             raise ValueError("its components do not match its columns")
 
-    def place(self, matrix: Array) -> Array:
+    def transform(self, matrix: Array) -> Array:
         """The rows' scores on the components."""
         return (matrix - self.mean) @ self.axes
 
-    def restore(self, points: Array) -> Array:
+    def inverse_transform(self, points: Array) -> Array:
         """The prepared rows that these scores stand for."""
         return points @ self.axes.T + self.mean
 

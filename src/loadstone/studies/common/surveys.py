@@ -13,8 +13,9 @@ from loadstone.blocks.rows import Array
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.shuffle import row_hashes, shuffled
 from loadstone.prepare.variables import Variable, variable_of
-from loadstone.schema.missing_codes import RatingScale
-from loadstone.schema.roles import Roles
+from loadstone.schema.columns.missing_codes import RatingScale
+from loadstone.schema.columns.roles import Roles
+from loadstone.studies.common.data_checks import OTHER_HALF
 from loadstone.studies.common.preparation import prepare_training
 from loadstone.studies.spec import SurveyOptions
 from loadstone.tables.table import Table
@@ -56,9 +57,9 @@ class RespondentSelection:
     def of(cls, table: Table, roles: Roles, group: str | None, options: SurveyOptions) -> "RespondentSelection":
         excluded, variable = {}, None
         if options.half:
-            excluded["it is in the other half"] = _first_half(table, options.seed) != (options.half == "first")
+            excluded[OTHER_HALF] = _first_half(table, options.seed) != (options.half == "first")
         if group:
-            facts = roles.clues[group]
+            facts = roles.facts[group]
             if not 2 <= facts.distinct <= MOST_GROUPS:
                 raise OptionError(
                     f"{mention('group')} needs 2 to {MOST_GROUPS} groups, and {group!r} has {facts.distinct:,}. Name "
@@ -117,7 +118,7 @@ def _require_comparable(prepared: Prepared, variable: Variable, sizes: Array, fe
             )
 
 
-def groups_of(
+def respondent_groups(
     prepared: Prepared, variable: Variable, reference: str | None, *, largest_first: bool
 ) -> RespondentGroups:
     """The groups in `variable`, with the reference first. Each must be large enough to analyse."""

@@ -40,7 +40,7 @@ class Spectrum:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Analysis(Spectrum):
+class ComponentAnalysis(Spectrum):
     """A spectrum, and the components that are kept from it."""
 
     names: list[str]  # of the matrix's columns
@@ -99,7 +99,7 @@ def _parallel(prepared: Prepared, recipe: Recipe, variances: Array, eigenvalues:
 
     A category's levels cannot correlate with each other.
     """
-    records, places = prepared.sample.records, recipe.places().values()
+    records, places = prepared.sample.records, recipe.column_slices().values()
     sizes = [1] * len(recipe.numbers) + [max(int(np.count_nonzero(step.shares)) - 1, 0) for step in recipe.categories]
     owners, noise, unit = np.repeat(np.arange(len(sizes)), sizes), None, eigenvalues.sum() / sum(sizes)
     if len(owners) <= _MOST_PAIRED:
@@ -165,7 +165,7 @@ def spectrum_of(prepared: Prepared, recipe: Recipe, seed: int) -> Spectrum:
     )
 
 
-def analyse(spectrum: Spectrum, options: KeptComponentOptions) -> Analysis:
+def analyse(spectrum: Spectrum, options: KeptComponentOptions) -> ComponentAnalysis:
     """Keep some of the components, and rotate them if asked."""
     recipe, eigenvalues = spectrum.recipe, spectrum.eigenvalues
     names = [step.variable.title for step in recipe.numbers]
@@ -179,7 +179,7 @@ def analyse(spectrum: Spectrum, options: KeptComponentOptions) -> Analysis:
         score_rotation = np.linalg.inv(rotated.matrix).T / np.sqrt(eigenvalues[:k, None])
     elif recipe.categories:  # the analysis of mixed data divides by n
         score_rotation /= np.sqrt(1 - 1 / spectrum.prepared.counts.weight)
-    return Analysis(
+    return ComponentAnalysis(
         **vars(spectrum),
         names=names,
         k=k,

@@ -12,10 +12,11 @@ from loadstone.base.progress import step
 from loadstone.blocks.dataset import Dataset
 from loadstone.prepare.fit import fit_recipe
 from loadstone.prepare.variables import Variable
-from loadstone.schema.correlation_matrix import looks_like_matrix
+from loadstone.schema.columns.roles import roles_of
+from loadstone.schema.detection.correlation_matrix import looks_like_matrix
 from loadstone.studies.common.drift import baselines_of
-from loadstone.studies.common.preparation import prepare_training, roles_of, supplementary_variables
-from loadstone.studies.components.analysis import Analysis, Spectrum, analyse, spectrum_of
+from loadstone.studies.common.preparation import prepare_training, supplementary_variables
+from loadstone.studies.components.analysis import ComponentAnalysis, Spectrum, analyse, spectrum_of
 from loadstone.studies.components.model import ComponentModel
 from loadstone.studies.components.naming import component_name
 from loadstone.studies.components.reconstruction import ReconstructionErrors, reconstruction_errors
@@ -28,7 +29,7 @@ class ComponentFit:
     """Everything that one run of `components` computes."""
 
     options: ComponentOptions
-    analysis: Analysis
+    analysis: ComponentAnalysis
     model: ComponentModel
     scores: Dataset[pl.DataFrame]
     errors: ReconstructionErrors

@@ -64,7 +64,7 @@ class ComponentModel(msgspec.Struct, frozen=True, kw_only=True):
     def residuals(self, batch: Batch, matrix: Array) -> Array:
         """What the components miss of each prepared value. A gap is NaN."""
         residuals = matrix - self.rebuilt(matrix)
-        for name, place in self.recipe.places().items():
+        for name, place in self.recipe.column_slices().items():
             residuals[np.isnan(batch.records.values[name]), place] = np.nan
         return residuals
 
@@ -79,7 +79,7 @@ class ComponentModel(msgspec.Struct, frozen=True, kw_only=True):
 
     def _denoised(self, spellings: dict[str, list[str]], analysed: list[Variable], batch: Batch) -> pl.DataFrame:
         """Each analysed column rebuilt, in its own units."""
-        rebuilt, places = self.rebuilt(self.recipe.matrix(batch.records)), self.recipe.places()
+        rebuilt, places = self.rebuilt(self.recipe.matrix(batch.records)), self.recipe.column_slices()
         variables, columns = {variable.name: variable for variable in analysed}, []
         for number in self.recipe.numbers:
             variable = variables[number.variable.name]

@@ -3,18 +3,18 @@
 import numpy as np
 
 from loadstone.base.words import readable, sentence_case, shortened
-from loadstone.studies.components.analysis import Analysis
+from loadstone.studies.components.analysis import ComponentAnalysis
 
 
-def strongest_columns(analysis: Analysis, component: int) -> list[int]:
+def strongest_columns(analysis: ComponentAnalysis, component: int) -> list[int]:
     """The prepared columns by their loading. Of a two-level category, only the level that loads positively."""
     loadings = analysis.standardised(analysis.loadings)[:, component]
-    pairs = (place for place in analysis.recipe.places().values() if place.stop - place.start == 2)
+    pairs = (place for place in analysis.recipe.column_slices().values() if place.stop - place.start == 2)
     mirrors = {place.start + int(loadings[place].argmin()) for place in pairs}
     return [i for i in np.argsort(-np.abs(loadings).round(9), kind="stable").tolist() if i not in mirrors]
 
 
-def component_name(analysis: Analysis, component: int) -> str:
+def component_name(analysis: ComponentAnalysis, component: int) -> str:
     """A description of a row that scores high on the component."""
     loadings, phrases = analysis.standardised(analysis.loadings)[:, component], []
     top = strongest_columns(analysis, component)

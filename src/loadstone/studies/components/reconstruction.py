@@ -10,7 +10,7 @@ from loadstone.blocks.dataset import Dataset
 from loadstone.blocks.rows import Array
 from loadstone.numerics.quantiles import quantile_of_each
 from loadstone.prepare.batch import Batch, highest_of
-from loadstone.studies.components.analysis import Analysis
+from loadstone.studies.components.analysis import ComponentAnalysis
 from loadstone.studies.components.model import ComponentModel
 
 _WORST_ROWS = 12
@@ -44,15 +44,15 @@ def _losses(model: ComponentModel, pair: tuple[Batch, pl.DataFrame]) -> tuple[Ar
 
 
 def reconstruction_errors(
-    analysis: Analysis, model: ComponentModel, scores: Dataset[pl.DataFrame]
+    analysis: ComponentAnalysis, model: ComponentModel, scores: Dataset[pl.DataFrame]
 ) -> ReconstructionErrors:
-    prepared, places = analysis.prepared, analysis.recipe.places()
+    prepared, places = analysis.prepared, analysis.recipe.column_slices()
     (missed, whole, counted), worst = prepared.batches.zip(scores).reduce(
         partial(_losses, model), lambda a, b: (a[0] + b[0], highest_of(_WORST_ROWS, a[1], b[1]))
     )
     lost = {v.name: missed[places[v.name]].sum() / (whole[places[v.name]].sum() or 1) for v in prepared.variables}
     typical = {
-        step.variable.name: step.spread * np.sqrt(missed[i] / max(counted[i], 1e-300))
+        step.variable.name: step.scale * np.sqrt(missed[i] / max(counted[i], 1e-300))
         for i, step in enumerate(analysis.recipe.numbers)
         if step.log_shift is None
     }

@@ -13,12 +13,11 @@ from loadstone.numerics.confirmatory.solution import ConfirmatorySolution, fit_c
 from loadstone.numerics.confirmatory.syntax import ModelSpecification, parse_model
 from loadstone.numerics.factors.scores import score_weights
 from loadstone.prepare.prepared import Prepared
-from loadstone.schema.items import item_roles, scales_of_items
-from loadstone.schema.missing_codes import RatingScale
-from loadstone.schema.roles import NOT_CHOSEN
+from loadstone.schema.columns.missing_codes import RatingScale
+from loadstone.schema.columns.roles import NOT_CHOSEN, roles_of
+from loadstone.schema.detection.items import item_roles, scales_of_items
 from loadstone.studies.common.drift import baselines_of
-from loadstone.studies.common.preparation import roles_of
-from loadstone.studies.common.surveys import RespondentSelection, groups_of
+from loadstone.studies.common.surveys import RespondentSelection, respondent_groups
 from loadstone.studies.confirm.invariance import GroupComparison, compare_groups
 from loadstone.studies.confirm.provenance import RowOverlap, row_overlap
 from loadstone.studies.confirm.spec import ConfirmOptions
@@ -91,7 +90,9 @@ def fit_model(table: Table, options: ConfirmOptions) -> ConfirmFit:
     structure = parse_model(str(options.model), list(table.columns))
     prepared, selection, scales = _prepare(table, structure, options)
     records, values = prepared.whole.records, prepared.whole.records.stacked(prepared.variables)
-    groups = groups_of(prepared, selection.group, options.reference, largest_first=True) if selection.group else None
+    groups = (
+        respondent_groups(prepared, selection.group, options.reference, largest_first=True) if selection.group else None
+    )
     with one_blas_thread():
         solution, comparison = fit_confirmatory(values, records.weights, records.effective_rows, structure), None
         if groups:

@@ -9,10 +9,10 @@ import numpy as np
 from loadstone.base.words import sentence_case, shortened
 from loadstone.blocks.rows import Array
 from loadstone.numerics.factors.reliability import Reliability, reliability
+from loadstone.schema.vocabulary import QUESTION_FILLER
 from loadstone.studies.common.labels import override_labels
 
 SALIENT = 0.3
-_FILLER = re.compile(r"(?i:(i|am|my|the|this|it|is|are|do|don|t|have|get|how|to|often) ?)+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ def _common_prefix(item_labels: list[str], others: list[str]) -> str:
         Counter(start for label in labels for start in starts(label)) for labels in (item_labels, others)
     )
     shared = [start for start, n in inside.items() if n >= max(2, 0.6 * len(item_labels)) and outside[start] <= n / 2]
-    shared = [start for start in shared if not _FILLER.fullmatch(start)]
+    shared = [start for start in shared if not QUESTION_FILLER.fullmatch(start)]
     return max(shared, key=len, default="")
 
 

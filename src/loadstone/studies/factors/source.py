@@ -19,11 +19,11 @@ from loadstone.numerics.correlations.estimate import (
 from loadstone.numerics.correlations.validity import require_factorable, smoothed, to_correlations
 from loadstone.numerics.factors.groups import centre_respondents, within_groups
 from loadstone.prepare.prepared import Prepared
-from loadstone.schema.correlation_matrix import looks_like_matrix, read_matrix
-from loadstone.schema.items import item_roles, scales_of_items
-from loadstone.schema.missing_codes import RatingScale
-from loadstone.studies.common.preparation import roles_of
-from loadstone.studies.common.surveys import RespondentGroups, RespondentSelection, groups_of
+from loadstone.schema.columns.missing_codes import RatingScale
+from loadstone.schema.columns.roles import roles_of
+from loadstone.schema.detection.correlation_matrix import looks_like_matrix, read_matrix
+from loadstone.schema.detection.items import item_roles, scales_of_items
+from loadstone.studies.common.surveys import RespondentGroups, RespondentSelection, respondent_groups
 from loadstone.studies.factors.settings import resolve_correlation, resolve_missing
 from loadstone.studies.factors.spec import CorrelationOptions
 from loadstone.tables.table import Table, require_names
@@ -132,7 +132,11 @@ def _from_responses(table: Table, options: CorrelationOptions) -> FactorInput:
     correlation, missing = resolve_correlation(options, most_levels), resolve_missing(options)
     selection = RespondentSelection.of(table, roles, group, options)
     prepared = selection.prepare(table, roles, options, complete_only=missing == "listwise", scales=scales)
-    groups = groups_of(prepared, selection.group, options.reference, largest_first=False) if selection.group else None
+    groups = (
+        respondent_groups(prepared, selection.group, options.reference, largest_first=False)
+        if selection.group
+        else None
+    )
     variables = sorted(prepared.variables, key=lambda variable: fold(variable.name))
     # Centring needs every row at once.
     is_centred = bool(groups) or options.centre_respondents

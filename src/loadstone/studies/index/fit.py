@@ -15,7 +15,7 @@ from loadstone.prepare.fit import fit_recipe
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import NumberStep, Recipe
 from loadstone.studies.common.drift import baselines_of
-from loadstone.studies.components.analysis import Analysis, analyse, spectrum_of
+from loadstone.studies.components.analysis import ComponentAnalysis, analyse, spectrum_of
 from loadstone.studies.components.spec import ComponentOptions
 from loadstone.studies.index.indicators import prepare_indicators
 from loadstone.studies.index.model import IndexModel
@@ -29,7 +29,7 @@ class IndexFit:
     """An index, the principal components behind its weights, and the units ranked on it."""
 
     options: IndexOptions
-    pca: Analysis
+    pca: ComponentAnalysis
     model: IndexModel
     ranking: Ranking
 

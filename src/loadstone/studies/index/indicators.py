@@ -5,10 +5,11 @@ from dataclasses import replace
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.mentions import mention
 from loadstone.base.words import quoted
-from loadstone.prepare.choosing import variables_of
 from loadstone.prepare.prepared import Prepared
-from loadstone.schema.indicators import refuse_panel, why_not_an_indicator
-from loadstone.studies.common.preparation import prepare_training, roles_of
+from loadstone.prepare.selection import variables_of
+from loadstone.schema.columns.roles import roles_of
+from loadstone.schema.detection.indicators import refuse_panel, why_not_an_indicator
+from loadstone.studies.common.preparation import prepare_training
 from loadstone.studies.index.model import below_coverage
 from loadstone.studies.index.spec import IndexOptions
 from loadstone.tables.table import Table

@@ -78,7 +78,7 @@ def _permutation_importances(
     reference = score(unshuffled)
     if not np.isfinite(reference):
         return {}
-    order, places = np.random.default_rng(task.options.seed).permutation(len(matrix)), training.recipe.places()
+    order, places = np.random.default_rng(task.options.seed).permutation(len(matrix)), training.recipe.column_slices()
     names = [name for name in training.ranked_columns if name in predictor.columns]
     importances = {}
     for name in names[:_MOST_PERMUTED_COLUMNS]:

@@ -8,9 +8,9 @@ from loadstone.base.errors import DataError, blamed_on
 from loadstone.base.formatting import percent
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array
-from loadstone.prepare.recipe import require_named
 from loadstone.prepare.records import Records, select_records
 from loadstone.prepare.shuffle import row_hashes
+from loadstone.schema.columns.required import require_columns
 from loadstone.studies.predict.task import FEWEST_ROWS, PredictionTask
 from loadstone.tables.read import read_table
 
@@ -40,7 +40,7 @@ def read_test_file(task: PredictionTask) -> Holdout | None:
     variables = (*task.prepared.variables, target.variable)
     table = read_table(options.test, options, {variable.name: variable.column for variable in variables})
     names = [variable.name for variable in variables]
-    require_named(table, names)
+    require_columns(table, names)
     records = select_records(
         table, task.prepared.variables, ordering=[target.variable], complete_only=options.fill == "drop"
     )

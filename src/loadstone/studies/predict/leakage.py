@@ -16,7 +16,7 @@ _COLUMNS_TRIED, _SAMPLE_ROWS = 5, 3_000
 def _values_leak(training: TrainingSet, column: str) -> bool:
     """Whether the outcome follows from the rows closest in this one column, each row left out in turn."""
     target, y = training.task.target, training.y[:_SAMPLE_ROWS]
-    index = NeighbourIndex(training.matrix[:_SAMPLE_ROWS, training.recipe.places()[column]])
+    index = NeighbourIndex(training.matrix[:_SAMPLE_ROWS, training.recipe.column_slices()[column]])
     votes = NeighbourPredictor(index, y, len(target.classes) or None).votes(None, [5])
     if votes.winners is None:
         # Wild outcomes are capped in the column, and must not hide a copy of the target.

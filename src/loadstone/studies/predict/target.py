@@ -11,9 +11,9 @@ from loadstone.base.mentions import mention
 from loadstone.base.words import fold, suggestion
 from loadstone.blocks.rows import Array
 from loadstone.prepare.variables import Variable, variable_of
-from loadstone.schema.column_facts import MOST_LEVELS, ColumnFacts
-from loadstone.schema.missing_codes import missing_codes
-from loadstone.schema.outcomes import is_named_as_class
+from loadstone.schema.columns.facts import MOST_LEVELS, ColumnFacts
+from loadstone.schema.columns.missing_codes import missing_codes
+from loadstone.schema.columns.outcomes import is_named_as_class
 from loadstone.studies.predict.predictions import Predictions
 from loadstone.studies.predict.spec import PredictOptions
 from loadstone.tables.table import Table

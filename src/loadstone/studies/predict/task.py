@@ -10,12 +10,12 @@ from loadstone.base.mentions import mention
 from loadstone.base.words import count, fold
 from loadstone.blocks.rows import Array
 from loadstone.numerics.scoring import REGRESSION_SCORES
-from loadstone.prepare.choosing import variables_of
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.records import Records, select_records
+from loadstone.prepare.selection import variables_of
 from loadstone.prepare.shuffle import row_hashes
-from loadstone.schema.outcomes import repeated_ids
-from loadstone.studies.common.preparation import roles_of
+from loadstone.schema.columns.outcomes import repeated_ids
+from loadstone.schema.columns.roles import roles_of
 from loadstone.studies.predict import example
 from loadstone.studies.predict.methods import METHODS
 from loadstone.studies.predict.predictions import Predictions
@@ -111,7 +111,7 @@ def _repeated_id(table: Table, target: str, options: PredictOptions) -> str | No
     """An ID column that has no gaps and repeats, if there is one."""
     roles = roles_of(table, options, _RESULT_COLUMNS, {target: "it is the target"})
     asked = table.require(options.columns, "columns")
-    complete = (name for name in repeated_ids(roles) if roles.clues[name].known == len(table))
+    complete = (name for name in repeated_ids(roles) if roles.facts[name].known == len(table))
     return next((name for name in complete if name != target and name not in asked), None)
 
 
@@ -129,7 +129,7 @@ def _copy_groups(prepared: Prepared, target: Target) -> Array:
     records, names = prepared.whole.records, [variable.name for variable in prepared.variables]
     groups = factorize(row_hashes([records.values[name] for name in (*names, target.name)], 0))
     # With few possible rows, equal ones are different cases.
-    log_possible = np.log([max(prepared.roles.clues[name].distinct, 1) for name in names]).sum()
+    log_possible = np.log([max(prepared.roles.facts[name].distinct, 1) for name in names]).sum()
     is_fine_grained = groups.max() >= FEWEST_ROWS and log_possible > np.log(20 * len(groups))
     return groups if is_fine_grained else np.arange(len(records))
 
@@ -148,7 +148,7 @@ def prediction_task(table: Table, options: PredictOptions, method_name: str) -> 
     }
     reserved = dict.fromkeys(split_columns.values(), "it splits the rows") | {name: "it is the target"}
     roles = roles_of(table, options, _RESULT_COLUMNS, reserved)
-    target = target_of(table, name, roles.clues[name], options)
+    target = target_of(table, name, roles.facts[name], options)
     _require_consistent(options, target, method_name)
     variables = variables_of(table, roles, options)
     records = select_records(

@@ -29,7 +29,7 @@ class TrainingSet:
     @cached_property
     def ranked_columns(self) -> list[str]:
         """The columns, the most relevant first."""
-        return ranked_columns(self.matrix, self.recipe.places(), self.y, len(self.task.target.classes))
+        return ranked_columns(self.matrix, self.recipe.column_slices(), self.y, len(self.task.target.classes))
 
     @cached_property
     def components(self) -> Reduction:

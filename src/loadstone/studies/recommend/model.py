@@ -10,7 +10,7 @@ from loadstone.blocks.rows import Array, row_slices
 from loadstone.numerics.completion.cells import ObservedCells
 from loadstone.numerics.completion.fit import LowRankModel
 from loadstone.numerics.summaries import Summary
-from loadstone.prepare.recipe import require_named
+from loadstone.schema.columns.required import require_columns
 from loadstone.studies.common.preparation import labels_column
 from loadstone.studies.outcome import Outcome, PlotHints
 from loadstone.studies.recommend.ratings import codes_of
@@ -91,7 +91,7 @@ class RecommendModel(msgspec.Struct, frozen=True, kw_only=True):
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         step("Predicting the pairs")
-        require_named(table, [self.user_column, self.item_column])
+        require_columns(table, [self.user_column, self.item_column])
         results = table.partitions.map(self.pair_results).persist()
         summaries = results.reduce(
             lambda frame: [Summary.of(frame["prediction"].filter(frame["based_on"] == b).to_numpy()) for b in _BASES]

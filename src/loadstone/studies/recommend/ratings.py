@@ -13,10 +13,10 @@ from loadstone.base.words import count, fold
 from loadstone.blocks.rows import Array
 from loadstone.numerics.completion.cells import ObservedCells
 from loadstone.prepare.variables import level_text, variable_of
-from loadstone.schema.column_facts import ColumnFacts, describe_columns
-from loadstone.schema.missing_codes import missing_codes
-from loadstone.schema.rating_columns import long_columns, person_column
-from loadstone.studies.common.preparation import roles_of
+from loadstone.schema.columns.facts import ColumnFacts, describe_columns
+from loadstone.schema.columns.missing_codes import missing_codes
+from loadstone.schema.columns.roles import CONSTANT, MOSTLY_BLANK, roles_of
+from loadstone.schema.detection.ratings import long_columns, person_column
 from loadstone.studies.recommend.spec import RecommendOptions
 from loadstone.tables.table import Table, is_case_coded
 
@@ -107,7 +107,7 @@ def _from_wide(table: Table, facts: dict[str, ColumnFacts], options: RecommendOp
 
     def is_item(name: str) -> bool:
         # An item that few have rated, or that all rated alike, is still an item.
-        is_usable = name in roles.used or roles.left_out[name].startswith(("it is blank in", "it holds only one"))
+        is_usable = name in roles.used or roles.left_out[name].startswith((MOSTLY_BLANK, CONSTANT))
         return is_usable and facts[name].kind == "number" and name != user
 
     names = sorted(filter(is_item, facts), key=fold)

@@ -21,7 +21,7 @@ def variance_between(segments: Segmentation) -> list[tuple[Variable, float]]:
     centred = matrix - np.average(matrix, axis=0, weights=weights)
     masses = np.bincount(labels, weights, segments.k)
     between = masses @ group_means(centred, labels, segments.k, weights) ** 2 / masses.sum()
-    total, places = np.average(centred**2, axis=0, weights=weights), segments.recipe.places()
+    total, places = np.average(centred**2, axis=0, weights=weights), segments.recipe.column_slices()
     shares = [
         (v, float(between[places[v.name]].sum() / (total[places[v.name]].sum() or 1)))
         for v in segments.prepared.variables

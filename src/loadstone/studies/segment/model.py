@@ -64,7 +64,7 @@ class SegmentModel(msgspec.Struct, Generic[StoredForm], frozen=True, kw_only=Tru
         return [variable.column for variable in self.recipe.variables]
 
     def assign(self, matrix: Array) -> Assignment:
-        return self.classifier.assign(self.reduction.place(matrix) if self.reduction else matrix)
+        return self.classifier.assign(self.reduction.transform(matrix) if self.reduction else matrix)
 
     def segmentation(
         self, prepared: Prepared, matrix: Array, scores: Dataset[RowScores], profiles: Profiles
@@ -89,7 +89,9 @@ class SegmentModel(msgspec.Struct, Generic[StoredForm], frozen=True, kw_only=Tru
         records = self._every_row(table, as_of).whole.records
         records = records.take(has_segment.to_numpy()[records.positions])
         titles = [f"Map, {title}" for title in axis_titles(self.recipe, self.map)]
-        return records.in_table_order(pl.DataFrame(self.map.place(self.recipe.matrix(records)), titles, orient="row"))
+        return records.in_table_order(
+            pl.DataFrame(self.map.transform(self.recipe.matrix(records)), titles, orient="row")
+        )
 
     def plot_hints(self, as_of: str | None) -> PlotHints:
         return PlotHints(

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from loadstone.base.words import sentence_case, shortened
-from loadstone.schema.meanings import meaning_of
+from loadstone.schema.columns.meanings import meaning_of
 from loadstone.studies.segment.profiles import Feature, Profiles
 
 _CLEAR_EFFECT = 0.3

@@ -14,9 +14,10 @@ from loadstone.prepare.fit import Geometry, fit_recipe
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.variables import Variable
-from loadstone.schema.order_detection import repeating_customer
+from loadstone.schema.columns.roles import roles_of
+from loadstone.schema.detection.orders import orders_warning
 from loadstone.studies.common.drift import Baseline, baselines_of
-from loadstone.studies.common.preparation import prepare_training, roles_of, supplementary_variables
+from loadstone.studies.common.preparation import prepare_training, supplementary_variables
 from loadstone.studies.common.reduction import Reduction, all_components
 from loadstone.studies.model_file import read_model
 from loadstone.studies.segment.assignment import Classifier
@@ -65,7 +66,7 @@ def _prepare(table: Table, options: SearchOptions) -> tuple[Prepared, dict[str, 
     """The rows, and every variable that the report shows."""
     described = table.require(options.describe, "describe")
     roles = roles_of(table, options, RESULT_COLUMNS, dict.fromkeys(described, "it only describes the segments"))
-    if not options.id and (orders := repeating_customer(table, roles)):
+    if not options.id and (orders := orders_warning(table, roles)):
         raise DataError(f"{orders} To segment the rows as they are, add {mention('id', 'none')}.")
     asked = {"value": options.value, "order_by": options.order_by}
     numbers = {option: table.require([name], option)[0] for option, name in asked.items() if name}
@@ -83,7 +84,7 @@ def _prepare(table: Table, options: SearchOptions) -> tuple[Prepared, dict[str, 
 
 def _points(reduction: Reduction | None, pair: tuple[Batch, Array]) -> Rows:
     batch, matrix = pair
-    return Rows(reduction.place(matrix) if reduction else matrix, batch.records.weights)
+    return Rows(reduction.transform(matrix) if reduction else matrix, batch.records.weights)
 
 
 def set_up(table: Table, options: SearchOptions) -> Setup:

@@ -59,7 +59,7 @@ def read_distributed(
     return scan.digest.as_table(common.table(data=empty, cells=empty, row_numbers=numbered_from(1, 0)), parts)
 
 
-def surveyed(like: Table, parts: Partitions[Table]) -> Table:
+def distributed_table(like: Table, parts: Partitions[Table]) -> Table:
     """A table from other parts with the columns of `like`, such as those that a filter leaves."""
     return parts.reduce(partial(TableDigest.of, sample_share=1 / len(parts)), operator.add).as_table(like, parts)
 

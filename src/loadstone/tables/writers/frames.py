@@ -22,12 +22,12 @@ def with_results(table: Table, results: pl.DataFrame) -> pl.DataFrame:
     return _beside(table.cells.get_columns(), results)
 
 
-def as_typed(table: Table, results: pl.DataFrame) -> pl.DataFrame:
+def values_with_results(table: Table, results: pl.DataFrame) -> pl.DataFrame:
     """The values as they were read, then the results."""
     return _beside(table.data.get_columns(), results)
 
 
-def as_given(table: Table, results: pl.DataFrame) -> Any:
+def input_with_results(table: Table, results: pl.DataFrame) -> Any:
     """The input and then the results: the pandas frame that was given, or else a Polars frame of typed columns."""
     if table.origin.format != "pandas":
         return _beside([_for_python(table, name) for name in table.columns], results)
@@ -47,7 +47,7 @@ def as_given(table: Table, results: pl.DataFrame) -> Any:
     return pd.concat([frame.reset_index(drop=True), added], axis=1).set_axis(frame.index)
 
 
-def like_given(table: Table, frame: pl.DataFrame) -> Any:
+def in_input_frame_type(table: Table, frame: pl.DataFrame) -> Any:
     """A frame with a row for each of the table's: pandas, with its index, if pandas was given."""
     if table.origin.format != "pandas":
         return frame

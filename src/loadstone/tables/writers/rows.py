@@ -8,7 +8,7 @@ import polars as pl
 from loadstone.base.errors import OptionError
 from loadstone.blocks.partitions import identity
 from loadstone.tables.table import RowResults, Table
-from loadstone.tables.writers.frames import as_given, file_name, like_given, write_frame
+from loadstone.tables.writers.frames import file_name, in_input_frame_type, input_with_results, write_frame
 from loadstone.tables.writers.partitioned import as_lazy_frame, write_parts
 
 
@@ -31,12 +31,16 @@ def write_rows(table: Table, rows: RowResults, path: Path) -> None:
 
 def rows_for_python(table: Table, rows: RowResults) -> Any:
     """The rows in the same kind of frame as was given. From a cluster it is a LazyFrame."""
-    return as_lazy_frame(rows) if table.distributed else like_given(table, _only(rows))
+    return as_lazy_frame(rows) if table.distributed else in_input_frame_type(table, _only(rows))
 
 
 def table_with_results(table: Table, results: RowResults) -> Any:
     """The table's own columns and then the results, as `rows_for_python` would give them."""
-    return as_lazy_frame(table.combine(results, as_given)) if table.distributed else as_given(table, _only(results))
+    return (
+        as_lazy_frame(table.combine(results, input_with_results))
+        if table.distributed
+        else input_with_results(table, _only(results))
+    )
 
 
 def in_one_frame(table: Table, rows: RowResults) -> pl.DataFrame:

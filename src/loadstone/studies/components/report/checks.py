@@ -4,15 +4,15 @@ from loadstone.base.checks import Check
 from loadstone.base.formatting import percent
 from loadstone.base.mentions import mention
 from loadstone.base.words import count
-from loadstone.schema.items import rating_items
-from loadstone.studies.common.data_report import data_checks, shape_checks
+from loadstone.schema.detection.items import rating_items
+from loadstone.studies.common.data_checks import data_checks, shape_checks
 from loadstone.studies.components import check_types
-from loadstone.studies.components.analysis import Analysis
+from loadstone.studies.components.analysis import ComponentAnalysis
 from loadstone.studies.components.spec import ComponentOptions
 from loadstone.studies.factors import check_types as factor_check_types
 
 
-def component_checks(analysis: Analysis, options: ComponentOptions) -> list[Check]:
+def component_checks(analysis: ComponentAnalysis, options: ComponentOptions) -> list[Check]:
     prepared, above = analysis.prepared, analysis.parallel.n_factors
     if above > 1:
         text = f"{count(above, 'component')} stand out from chance."

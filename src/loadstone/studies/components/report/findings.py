@@ -7,7 +7,7 @@ from loadstone.findings.model import CheckList, Findings, Section, Text
 from loadstone.numerics.factors.rotation import Rotation
 from loadstone.studies.common.data_report import data_section, recipe_sentences
 from loadstone.studies.common.summary import prepared_summary
-from loadstone.studies.components.analysis import Analysis
+from loadstone.studies.components.analysis import ComponentAnalysis
 from loadstone.studies.components.fit import ComponentFit
 from loadstone.studies.components.report import sections
 from loadstone.studies.components.report.checks import component_checks
@@ -20,7 +20,7 @@ _WHICH_TOOL = (
 )
 
 
-def _methods(analysis: Analysis, rotation: str, options: ComponentOptions) -> str:
+def _methods(analysis: ComponentAnalysis, rotation: str, options: ComponentOptions) -> str:
     prepared, parallel, kept = analysis.prepared, analysis.parallel, percent(analysis.shares[: analysis.k].sum())
     kind = "factor analysis of mixed data" if analysis.recipe.categories else "principal component analysis"
     basis = {"z": "standardised ", "none": "unscaled "}.get(options.scale, "scaled ")

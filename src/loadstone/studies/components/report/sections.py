@@ -8,7 +8,7 @@ from loadstone.findings.charts import bars, colour
 from loadstone.findings.model import Block, Card, Cards, Chart, Section, Text, Trait, named_rows, report_table
 from loadstone.prepare.variables import Variable
 from loadstone.studies.common import loading_charts
-from loadstone.studies.components.analysis import Analysis
+from loadstone.studies.components.analysis import ComponentAnalysis
 from loadstone.studies.components.model import ComponentModel
 from loadstone.studies.components.naming import strongest_columns
 from loadstone.studies.components.reconstruction import ReconstructionErrors
@@ -19,7 +19,7 @@ PLOTTED_ROWS = 1500
 _MOST_CARDS, _CARD_TRAITS, _MOST_BARS, _TABLE_CELLS = 8, 6, 25, 40_000
 
 
-def cards_section(analysis: Analysis, model: ComponentModel) -> Section:
+def cards_section(analysis: ComponentAnalysis, model: ComponentModel) -> Section:
     loadings, cards = analysis.standardised(analysis.loadings), []
     for c, code in enumerate(model.codes[:_MOST_CARDS]):
         top = strongest_columns(analysis, c)[:_CARD_TRAITS]
@@ -34,7 +34,7 @@ def cards_section(analysis: Analysis, model: ComponentModel) -> Section:
     return Section("components", "The components", [Cards(cards, "Loading", "", note)])
 
 
-def why_this_number(analysis: Analysis) -> str:
+def why_this_number(analysis: ComponentAnalysis) -> str:
     above = analysis.parallel.n_factors
     chance = f"Parallel analysis finds {count(above, 'component')} above what chance would give."
     opening = {
@@ -46,7 +46,7 @@ def why_this_number(analysis: Analysis) -> str:
     return f"{opening} It takes {reached} of the variance."
 
 
-def number_section(analysis: Analysis) -> Section:
+def number_section(analysis: ComponentAnalysis) -> Section:
     shares = analysis.shares
     headings = [
         ("Component", str),
@@ -69,7 +69,9 @@ def number_section(analysis: Analysis) -> Section:
         "How many to keep",
         [
             Text(why_this_number(analysis)),
-            loading_charts.scree(analysis.eigenvalues, analysis.parallel, analysis.k, "component", half_width=True),
+            loading_charts.scree_plot(
+                analysis.eigenvalues, analysis.parallel, analysis.k, "component", half_width=True
+            ),
             Chart("cumulative", "Cumulative variance", caption, charts.cumulative(shares, analysis.k), half_width=True),
             report_table("eigenvalues", "Eigenvalues", headings, rows, folded=True),
         ],
@@ -80,7 +82,7 @@ def _tenths(share: float) -> str:
     return f"{share:.1%}"
 
 
-def loadings_section(analysis: Analysis, model: ComponentModel, rotation: str) -> Section:
+def loadings_section(analysis: ComponentAnalysis, model: ComponentModel, rotation: str) -> Section:
     standard, codes = analysis.standardised(analysis.loadings), model.codes
     caption = f"After {rotation}." if analysis.is_rotated else "Each column's correlation with each component, sorted."
     blocks: list[Block] = [loading_charts.loading_map(standard, analysis.names, codes, "Loadings", caption)]
@@ -116,7 +118,7 @@ def loadings_section(analysis: Analysis, model: ComponentModel, rotation: str) -
     return Section("loadings", "Loadings", blocks)
 
 
-def map_section(analysis: Analysis, colours: list[Variable], first: str | None) -> list[Section]:
+def map_section(analysis: ComponentAnalysis, colours: list[Variable], first: str | None) -> list[Section]:
     """The biplot and the view in three dimensions.
 
     Beyond the kept components it shows the next ones, unrotated, so that there is always a picture.
@@ -152,7 +154,7 @@ def map_section(analysis: Analysis, colours: list[Variable], first: str | None) 
     return [Section("map", "The rows", blocks)]
 
 
-def error_section(analysis: Analysis, errors: ReconstructionErrors) -> Section:
+def error_section(analysis: ComponentAnalysis, errors: ReconstructionErrors) -> Section:
     lost, worst, names = errors.variance_lost, errors.worst_rows, list(errors.variance_lost)
     by_column = bars(
         names[:_MOST_BARS], np.array([lost[name] for name in names[:_MOST_BARS]]), "Share of its variance lost", "%"
@@ -197,7 +199,7 @@ def error_section(analysis: Analysis, errors: ReconstructionErrors) -> Section:
     )
 
 
-def correlations_section(analysis: Analysis) -> Section:
+def correlations_section(analysis: ComponentAnalysis) -> Section:
     order = loading_charts.strongest_rows(analysis.standardised(analysis.loadings), loading_charts.MOST_CORRELATED)
     scaled = analysis.standardised(analysis.axes * np.sqrt(analysis.eigenvalues))[order]
     blocks = loading_charts.correlation_blocks(

@@ -8,7 +8,7 @@ from loadstone.base.checks import Check
 from loadstone.base.formatting import ratio
 from loadstone.base.words import listing
 from loadstone.numerics.confirmatory.solution import ConfirmatorySolution
-from loadstone.studies.common.data_report import data_checks
+from loadstone.studies.common.data_checks import data_checks
 from loadstone.studies.confirm import check_types
 from loadstone.studies.confirm.fit import ConfirmFit
 from loadstone.studies.confirm.invariance import GroupComparison

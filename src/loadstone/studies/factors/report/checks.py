@@ -8,10 +8,11 @@ from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing, quoted
 from loadstone.numerics.correlations.polychoric import BOUND
 from loadstone.prepare.batch import FlaggedRows
-from loadstone.schema.items import NOT_AN_ITEM, is_background
-from loadstone.schema.missing_codes import rating_ranges
+from loadstone.schema.columns.missing_codes import rating_ranges
+from loadstone.schema.columns.roles import CONSTANT, EMPTY
+from loadstone.schema.detection.items import NOT_AN_ITEM, is_demographic
 from loadstone.studies.common.check_types import NOT_CONVERGED
-from loadstone.studies.common.data_report import data_checks, shape_checks
+from loadstone.studies.common.data_checks import data_checks, shape_checks
 from loadstone.studies.factors import check_types
 from loadstone.studies.factors.analysis import ExploratoryAnalysis
 from loadstone.studies.factors.bootstrap import resamples_wanted
@@ -77,19 +78,17 @@ def _solution_checks(analysis: ExploratoryAnalysis) -> list[Check]:
 
 def _response_checks(responses: ItemResponses, straight_liners: FlaggedRows, is_chosen: bool) -> list[Check]:
     prepared, checks = responses.prepared, []
-    if unusable := [
-        name for name, why in prepared.roles.left_out.items() if why in ("it holds only one value", "it is empty")
-    ]:
+    if unusable := [name for name, why in prepared.roles.left_out.items() if why in (CONSTANT, EMPTY)]:
         text = f"{quoted(unusable)} never varies, so it cannot correlate with anything and was left out."
         checks.append(check_types.CONSTANT_ITEMS.warning(text))
-    facts = prepared.roles.clues
+    facts = prepared.roles.facts
     passed_over = {
-        n: facts[n] for n, why in prepared.roles.left_out.items() if why == NOT_AN_ITEM and not is_background(facts[n])
+        n: facts[n] for n, why in prepared.roles.left_out.items() if why == NOT_AN_ITEM and not is_demographic(facts[n])
     }
     if doubtful := [name for name, (low, high) in rating_ranges(prepared.table, passed_over).items() if high - low > 1]:
         text = f"{quoted(doubtful)} could be ratings, but matched the items in neither range, name nor correlations."
         checks.append(check_types.ITEMS_LEFT_OUT.warning(text))
-    if background := [v.name for v in prepared.variables if is_background(facts[v.name]) and not is_chosen]:
+    if background := [v.name for v in prepared.variables if is_demographic(facts[v.name]) and not is_chosen]:
         text = f"With no rating items every number was used, including {quoted(background)}."
         checks.append(check_types.BACKGROUND_COLUMNS.warning(text))
     if straight_liners.n_rows:

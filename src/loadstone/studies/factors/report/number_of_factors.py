@@ -4,7 +4,7 @@ from loadstone.base.formatting import figure, fine_ratio, fixed
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing, sentence_case
 from loadstone.findings.model import Block, ReportTable, Section, Text, report_table
-from loadstone.studies.common.loading_charts import scree
+from loadstone.studies.common.loading_charts import scree_plot
 from loadstone.studies.factors.analysis import ExploratoryAnalysis
 from loadstone.studies.factors.retention import FactorCount
 from loadstone.studies.factors.scales import salient_items
@@ -84,7 +84,7 @@ def number_section(analysis: ExploratoryAnalysis) -> Section:
     eigenvalues = zip(
         range(1, len(parallel.eigenvalues) + 1), parallel.eigenvalues, parallel.means, parallel.thresholds, strict=True
     )
-    blocks: list[Block] = [Text(text), scree(parallel.eigenvalues, parallel, number.k, "component")]
+    blocks: list[Block] = [Text(text), scree_plot(parallel.eigenvalues, parallel, number.k, "component")]
     if analysis.neighbours:
         blocks.append(_neighbours_table(analysis))
     blocks += [

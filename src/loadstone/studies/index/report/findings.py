@@ -7,7 +7,7 @@ from loadstone.base.version import __version__
 from loadstone.base.words import count, listing
 from loadstone.findings.model import CheckList, Findings, Section, Text
 from loadstone.studies.common.data_report import data_section, recipe_sentences
-from loadstone.studies.common.loading_charts import scree
+from loadstone.studies.common.loading_charts import scree_plot
 from loadstone.studies.common.summary import prepared_summary
 from loadstone.studies.index.fit import IndexFit
 from loadstone.studies.index.ranking import Ranking
@@ -43,7 +43,10 @@ def _lead(fit: IndexFit, typical_range: int) -> str:
 
 
 def _dimensions_section(fit: IndexFit) -> Section:
-    check, plot = dimension_check(fit), scree(fit.pca.eigenvalues, fit.pca.parallel, fit.model.dimensions, "component")
+    check, plot = (
+        dimension_check(fit),
+        scree_plot(fit.pca.eigenvalues, fit.pca.parallel, fit.model.dimensions, "component"),
+    )
     return Section("dimensions", "Is one dimension enough?", [Text(f"{check.text} {check.advice}".strip()), plot])
 
 

@@ -116,12 +116,12 @@ def _plane(training: TrainingSet) -> _Plane | None:
         names = list(example.AXES)
     else:
         names = [name for name in training.ranked_columns if name in steps and not steps[name].is_flag][:2]
-    matrix, places = training.matrix[:_SAMPLE_ROWS], training.recipe.places()
+    matrix, places = training.matrix[:_SAMPLE_ROWS], training.recipe.column_slices()
     if len(names) == 2:
         points = matrix[:, [places[name].start for name in names]]
         return _Plane(points, [steps[name].variable.label for name in names], [steps[name] for name in names])
     if len(task.prepared.variables) > 1:
-        return _Plane(training.components.first(2).place(matrix), ["PC1", "PC2"], [])
+        return _Plane(training.components.first(2).transform(matrix), ["PC1", "PC2"], [])
     return None
 
 

@@ -41,8 +41,8 @@ class FeatureSpace(msgspec.Struct, frozen=True):
 
     def project(self, matrix: Array) -> Array:
         if self.reduction:
-            return self.reduction.place(matrix)
-        places, columns = self.recipe.places(), np.arange(self.recipe.width)
+            return self.reduction.transform(matrix)
+        places, columns = self.recipe.column_slices(), np.arange(self.recipe.width)
         return matrix[:, np.sort(np.concatenate([columns[places[name]] for name in self.kept]))]
 
 
@@ -59,7 +59,11 @@ class FittedNeighbours:
 
     def __init__(self, training: TrainingSet, features: FeatureSettings) -> None:
         task, share = training.task, features.variance_share
-        kept = training.ranked_columns[: features.n_columns] if features.n_columns else list(training.recipe.places())
+        kept = (
+            training.ranked_columns[: features.n_columns]
+            if features.n_columns
+            else list(training.recipe.column_slices())
+        )
         self.training = training
         self.space = FeatureSpace(
             recipe=training.recipe,

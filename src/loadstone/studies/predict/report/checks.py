@@ -7,9 +7,9 @@ import numpy as np
 from loadstone.base.checks import Check
 from loadstone.base.words import listing
 from loadstone.numerics.scoring import LOWER_IS_BETTER
-from loadstone.schema.outcomes import repeated_ids
+from loadstone.schema.columns.outcomes import repeated_ids
 from loadstone.studies.common.check_types import NO_SKILL, REPEATED_ROWS
-from loadstone.studies.common.data_report import data_checks
+from loadstone.studies.common.data_checks import data_checks
 from loadstone.studies.predict.check_types import BASELINE_WINS, IGNORED_CLASSES, LEAK, RARE_CLASSES, REPEATED_IDS
 from loadstone.studies.predict.fit import PredictionFit
 from loadstone.studies.predict.methods.base import PredictorEvidence

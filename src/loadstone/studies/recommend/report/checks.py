@@ -8,6 +8,7 @@ from loadstone.base.checks import Check
 from loadstone.base.formatting import percent
 from loadstone.base.words import quoted
 from loadstone.studies.common.check_types import HOLDS_ROWS, MISSING_CODES, NO_SKILL
+from loadstone.studies.common.data_checks import note_checks
 from loadstone.studies.recommend.check_types import FEW_RATINGS, NOTHING_UNRATED, OFF_SCALE, PERSONAL, REPEATED_PAIRS
 from loadstone.studies.recommend.fit import RecommenderFit
 
@@ -34,9 +35,11 @@ def recommendation_checks(fit: RecommenderFit) -> Iterator[Check]:
         yield OFF_SCALE.warning(f"Left out {quoted(ratings.off_scale)}: not on the items' scale.")
     if fit.recommendations.is_empty():
         yield NOTHING_UNRATED.warning("Everyone has rated every item, so there is nothing to recommend.")
-    for note in fit.table.notes:
-        if note.warning and note.column in (None, *ratings.columns.values(), *ratings.items):
-            yield Check(note.code, "warning", note.text, note.advice)
+    yield from note_checks(
+        note
+        for note in fit.table.notes
+        if note.warning and note.column in (None, *ratings.columns.values(), *ratings.items)
+    )
     yield HOLDS_ROWS.note(
         "The model file holds every person's ID and tastes.", "Share it only as you would share the data."
     )

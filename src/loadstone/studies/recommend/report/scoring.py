@@ -6,7 +6,7 @@ from loadstone.base.formatting import figure
 from loadstone.base.words import count
 from loadstone.findings.model import Findings, Section, report_table
 from loadstone.numerics.summaries import Summary
-from loadstone.studies.common.data_report import engine_notes
+from loadstone.studies.common.data_checks import engine_notes
 from loadstone.studies.common.scoring_report import ScoringReport
 from loadstone.studies.recommend.check_types import UNSEEN_PAIRS
 from loadstone.tables.table import Table

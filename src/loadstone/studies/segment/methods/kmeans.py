@@ -112,9 +112,10 @@ class KMeansMethod(Method):
         if segmentation.prepared.n_rows > _ANIMATED_ROWS:
             caption += f" This run uses {count(len(sample), 'row')}, and a random sample of {_ANIMATED_ROWS} is drawn."
         centres = [
-            projection.place(reduction.restore(frame.centres) if reduction else frame.centres) for frame in frames
+            projection.transform(reduction.inverse_transform(frame.centres) if reduction else frame.centres)
+            for frame in frames
         ]
-        points = projection.place(segmentation.matrix[:_ANIMATED_ROWS])
+        points = projection.transform(segmentation.matrix[:_ANIMATED_ROWS])
         spec = animation(points, frames, centres, axis_titles(segmentation.recipe, projection))
         chart = Chart("rounds", "One run, round by round", caption, spec, frames=[frame.caption for frame in frames])
         return Section("rounds", "How k-means finds them", [chart])

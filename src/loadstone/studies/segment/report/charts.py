@@ -41,7 +41,7 @@ def differences(features: Sequence[Feature], names: list[str]) -> Spec:
         for i, name in enumerate(names)
     ]
     return charts.heat_map(
-        [feature.label + " (median)" * (feature.statistic == "median") for feature in features],
+        [f"{feature.label} (median)" if feature.statistic == "median" else feature.label for feature in features],
         [*headings, "All rows"],
         [[*feature.effects, 0.0] for feature in features],
         [[feature.show(value) for value in feature.figures] for feature in features],

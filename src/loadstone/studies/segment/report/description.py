@@ -33,7 +33,7 @@ def digest(segments: Segmentation) -> list[str]:
 
 def axis_titles(recipe: Recipe, projection: Reduction) -> list[str]:
     """Each axis of the map, with the columns that weigh most on it."""
-    places, titles = recipe.places(), []
+    places, titles = recipe.column_slices(), []
     for axis, share in enumerate(projection.shares):
         weights = {v.label: (projection.axes[places[v.name], axis] ** 2).sum().round(9) for v in recipe.variables}
         heaviest = [
@@ -122,8 +122,8 @@ def map_section(segments: Segmentation) -> Section:
     )
     if len(segments.labels) > MAP_ROWS:
         caption += f" A random sample of {figure(MAP_ROWS)} rows is drawn."
-    points = projection.place(segments.matrix[shown])
-    centres = projection.place(
+    points = projection.transform(segments.matrix[shown])
+    centres = projection.transform(
         group_means(segments.matrix[:_CENTRE_ROWS], segments.labels[:_CENTRE_ROWS], segments.k, None)
     )
     centres[np.bincount(segments.labels[:_CENTRE_ROWS], minlength=segments.k) == 0] = np.nan

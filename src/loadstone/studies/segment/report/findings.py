@@ -3,7 +3,8 @@
 from loadstone.base.formatting import percent, ratio
 from loadstone.base.words import count, listing
 from loadstone.findings.model import Block, CheckList, Findings, Section, Text
-from loadstone.studies.common.data_report import data_checks, data_section, recipe_sentences
+from loadstone.studies.common.data_checks import data_checks
+from loadstone.studies.common.data_report import data_section, recipe_sentences
 from loadstone.studies.common.summary import prepared_summary
 from loadstone.studies.segment.fit import SegmentFit
 from loadstone.studies.segment.report import checks, usage

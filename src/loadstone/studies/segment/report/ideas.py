@@ -1,7 +1,7 @@
 """An action to try on a segment of customers."""
 
 from loadstone.prepare.variables import Variable
-from loadstone.schema.meanings import meaning_of
+from loadstone.schema.columns.meanings import meaning_of
 
 _CLEAR = 0.4  # standard deviations
 # The first whose every condition holds is suggested. Each is (meaning, whether it is high).

@@ -2,15 +2,15 @@
 
 from loadstone.prepare.variables import Variable, variable_of
 from loadstone.schema.columns.dates import parse_as_of
-from loadstone.schema.missing_codes import missing_codes
+from loadstone.schema.columns.missing_codes import missing_codes
+from loadstone.schema.columns.roles import Roles
 from loadstone.schema.options import ColumnOptions
-from loadstone.schema.roles import Roles
 from loadstone.tables.table import Table
 
 
 def variables_of(table: Table, roles: Roles, options: ColumnOptions) -> list[Variable]:
     """A variable for each column in use, with its missing codes."""
-    numbers = {name: roles.clues[name] for name, role in roles.used.items() if role == "number"}
+    numbers = {name: roles.facts[name] for name, role in roles.used.items() if role == "number"}
     codes = {} if options.keep_codes else missing_codes(table, numbers)
     as_of = parse_as_of(getattr(options, "as_of", None))
-    return [variable_of(table, n, role, roles.clues[n], as_of, codes.get(n, ())) for n, role in roles.used.items()]
+    return [variable_of(table, n, role, roles.facts[n], as_of, codes.get(n, ())) for n, role in roles.used.items()]

@@ -9,13 +9,15 @@ from loadstone.base.formatting import percent
 from loadstone.base.mentions import mention
 from loadstone.base.words import fold, listing
 from loadstone.schema import vocabulary
-from loadstone.schema.column_facts import ColumnFacts, describe_columns
+from loadstone.schema.columns.facts import ColumnFacts, describe_columns
 from loadstone.schema.options import ColumnOptions, RoleOptions
 from loadstone.tables.table import Table
 
 Role = Literal["number", "date", "category"]
 
 MOST_GAPS = 0.8
+EMPTY, CONSTANT, ROW_COUNTER = "it is empty", "it holds only one value", "it only numbers the rows"
+MOSTLY_BLANK = "it is blank in"  # and then the share
 NOT_CHOSEN = f"it is not among {mention('columns')}"
 
 
@@ -27,13 +29,13 @@ class Roles:
     left_out: dict[str, str]  # why, as a phrase
     id: str | None
     weight: str | None
-    clues: dict[str, ColumnFacts]
+    facts: dict[str, ColumnFacts]
 
     def without(self, reasons: dict[str, str]) -> "Roles":
         """The roles with more columns left out, each for its reason."""
         used = {name: role for name, role in self.used.items() if name not in reasons}
         left_out = self.left_out | reasons
-        return replace(self, used=used, left_out={name: left_out[name] for name in self.clues if name in left_out})
+        return replace(self, used=used, left_out={name: left_out[name] for name in self.facts if name in left_out})
 
 
 def _id_rank(facts: ColumnFacts) -> int | None:
@@ -49,8 +51,8 @@ def _id_rank(facts: ColumnFacts) -> int | None:
 
 def _why_unusable(facts: ColumnFacts) -> str | None:
     if not facts.known:
-        return "it is empty"
-    return "it holds only one value" if facts.distinct == 1 and not facts.is_tick_box else None
+        return EMPTY
+    return CONSTANT if facts.distinct == 1 and not facts.is_tick_box else None
 
 
 def _why_not_by_default(facts: ColumnFacts) -> str | None:
@@ -58,7 +60,7 @@ def _why_not_by_default(facts: ColumnFacts) -> str | None:
     if facts.is_personal:
         return "it holds names or contact details"
     if facts.is_counter:
-        return "it only numbers the rows"
+        return ROW_COUNTER
     if facts.is_code and not facts.repeats:
         return "it is an identifier or code"
     if facts.is_prose:
@@ -66,7 +68,7 @@ def _why_not_by_default(facts: ColumnFacts) -> str | None:
     if facts.kind == "text" and not facts.repeats and not facts.is_tick_box:
         return f"it is text with {facts.distinct:,} different values, too many for a category"
     if facts.known < (1 - MOST_GAPS) * facts.rows and not facts.is_tick_box:
-        return f"it is blank in {percent(1 - facts.known / facts.rows)} of the rows"
+        return f"{MOSTLY_BLANK} {percent(1 - facts.known / facts.rows)} of the rows"
     return None
 
 
@@ -135,7 +137,7 @@ def assign_roles(
             f"{table.origin.name} has no column that can be analysed: {reasons}. It needs numbers, dates or "
             f"categories that vary between rows. If it has some, name them with {mention('columns')}."
         )
-    return Roles(used=used, left_out=left_out, id=id_column, weight=weight, clues=facts)
+    return Roles(used=used, left_out=left_out, id=id_column, weight=weight, facts=facts)
 
 
 def _earlier_results(table: Table, results: str) -> list[str]:

@@ -15,8 +15,8 @@ from loadstone.base.words import count, fold
 from loadstone.blocks.partitions import Partitions
 from loadstone.schema import check_types, vocabulary
 from loadstone.schema.columns.dates import latest_date, parse_as_of
-from loadstone.schema.columns.required import require_named
-from loadstone.schema.where import columns_in, rows_where
+from loadstone.schema.columns.required import require_columns
+from loadstone.schema.reshaping.where import columns_in, rows_where
 from loadstone.tables.derived import from_partitions
 from loadstone.tables.multifile.agreement import in_one_spelling
 from loadstone.tables.multifile.shuffle import KEY, by_key, by_value
@@ -158,10 +158,10 @@ class Orders:
                 said = (
                     f"The {field} is missing in {count(lines, 'row')}, so {effect} for {count(customers, 'customer')}."
                 )
-                warnings.append(Note(check.code, said, True, check.advice))
+                warnings.append(Note.caution(check, said))
         if lost := table.n_rows - counts.lines:
             check, said = check_types.ORDERS_LEFT_OUT, f"{count(lost, 'order')} had no customer or came after {today}."
-            warnings.append(Note(check.code, said, True, check.advice))
+            warnings.append(Note.caution(check, said))
         return [Note("per_customer", text), *warnings]
 
     def _today(self, table: Table, as_of: str | None) -> datetime.date:
@@ -219,7 +219,7 @@ class Orders:
             return rows_where(table, self.where)
         text = f"The model counted only orders where {self.where}, and here every order counts."
         check = check_types.WHERE_DIFFERS
-        return replace(table, notes=(*table.notes, Note(check.code, text, True, check.advice)))
+        return replace(table, notes=(*table.notes, Note.caution(check, text)))
 
     def replay(self, table: Table, *, as_of: str | None, keep: list[str], is_filtered: bool) -> Table:
         """New orders as customers, made as a model's were. A table that holds customers already is returned as it is.
@@ -228,7 +228,7 @@ class Orders:
         """
         if all(map(table.find, MEASURES)) and not table.find(self.date.name):
             return table
-        require_named(table, [column.name for column in self.columns])
+        require_columns(table, [column.name for column in self.columns])
         if self.where and not is_filtered:
             table = self._with_stored_filter(table)
         return self.per_customer(table, as_of, keep)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
 from loadstone.schema import vocabulary
-from loadstone.schema.column_facts import ColumnFacts
+from loadstone.schema.columns.facts import ColumnFacts
 from loadstone.tables.table import Table
 
 

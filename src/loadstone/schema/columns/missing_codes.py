@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from loadstone.schema.column_facts import ColumnFacts
+from loadstone.schema.columns.facts import ColumnFacts
 from loadstone.tables.table import Table
 
 RatingScale = tuple[int, int]

@@ -5,7 +5,7 @@ import itertools
 from loadstone.base.errors import DataError
 from loadstone.base.mentions import mention
 from loadstone.schema import vocabulary
-from loadstone.schema.roles import Roles
+from loadstone.schema.columns.roles import Roles
 from loadstone.tables.table import Table
 
 IS_SUMMARY = "it looks like a summary of the other columns"
@@ -13,7 +13,7 @@ IS_SUMMARY = "it looks like a summary of the other columns"
 
 def refuse_panel(table: Table, roles: Roles) -> None:
     """Raise if each country or firm has a row for each period."""
-    columns = roles.clues.items()
+    columns = roles.facts.items()
     periods = [name for name, facts in columns if vocabulary.PERIOD.fullmatch(facts.words) and facts.distinct > 1]
     units = [name for name, facts in columns if facts.is_unit_label and not facts.is_unique]
     for period, unit in itertools.product(periods, units):
@@ -27,7 +27,7 @@ def refuse_panel(table: Table, roles: Roles) -> None:
 
 def why_not_an_indicator(roles: Roles, name: str) -> str | None:
     """The reason to leave a number column out of an index, if there is one."""
-    facts = roles.clues[name]
+    facts = roles.facts[name]
     if vocabulary.PERIOD.fullmatch(facts.words) and facts.is_whole and (facts.low > 1900 or facts.repeats):
         return "it dates the rows"
     if vocabulary.COUNTRY_CODE.fullmatch(facts.words) and facts.is_whole:

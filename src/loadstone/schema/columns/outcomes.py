@@ -2,7 +2,7 @@
 
 from loadstone.base.words import fold
 from loadstone.schema import vocabulary
-from loadstone.schema.roles import Roles
+from loadstone.schema.columns.roles import Roles
 
 
 def is_named_as_class(words: str) -> bool:
@@ -13,6 +13,6 @@ def is_named_as_class(words: str) -> bool:
 def repeated_ids(roles: Roles) -> list[str]:
     """The columns that name something which has several rows, the finest first."""
     ids = [
-        name for name, facts in roles.clues.items() if facts.is_named_as_id and 20 < facts.distinct < 0.9 * facts.known
+        name for name, facts in roles.facts.items() if facts.is_named_as_id and 20 < facts.distinct < 0.9 * facts.known
     ]
-    return sorted(ids, key=lambda name: (-roles.clues[name].distinct, fold(name)))
+    return sorted(ids, key=lambda name: (-roles.facts[name].distinct, fold(name)))

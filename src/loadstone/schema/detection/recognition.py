@@ -2,11 +2,11 @@
 
 from loadstone.base.errors import LoadstoneError
 from loadstone.schema import vocabulary
-from loadstone.schema.correlation_matrix import looks_like_matrix
-from loadstone.schema.items import rating_items
-from loadstone.schema.order_detection import order_columns
-from loadstone.schema.rating_columns import long_columns
-from loadstone.schema.roles import Roles
+from loadstone.schema.columns.roles import Roles
+from loadstone.schema.detection.correlation_matrix import looks_like_matrix
+from loadstone.schema.detection.items import rating_items
+from loadstone.schema.detection.orders import order_columns
+from loadstone.schema.detection.ratings import long_columns
 from loadstone.schema.table_kind import TableKind
 from loadstone.tables.table import Table
 
@@ -18,14 +18,14 @@ def table_kind(table: Table, roles: Roles) -> TableKind:
     if looks_like_matrix(table):
         return TableKind(is_matrix=True)
     try:
-        ratings = long_columns(table, roles.clues, {})
+        ratings = long_columns(table, roles.facts, {})
     except LoadstoneError:
         ratings = None
-    if ratings and roles.clues[ratings["rating"]].kind == "number":
+    if ratings and roles.facts[ratings["rating"]].kind == "number":
         return TableKind(ratings=ratings)
     if orders := order_columns(table, roles):
         return TableKind(orders=orders)
-    has_entities = roles.id and roles.clues[roles.id].is_entity_name and len(table) <= _MOST_RANKED
+    has_entities = roles.id and roles.facts[roles.id].is_entity_name and len(table) <= _MOST_RANKED
     return TableKind(
         columns=len(roles.used),
         numbers=sum(role == "number" for role in roles.used.values()),
@@ -36,7 +36,7 @@ def table_kind(table: Table, roles: Roles) -> TableKind:
 
 
 def _likely_outcome(roles: Roles) -> str | None:
-    for name, facts in roles.clues.items():
+    for name, facts in roles.facts.items():
         if name in roles.used and facts.distinct <= _MOST_CLASSES and vocabulary.OUTCOME.search(facts.words):
             return name
     return None

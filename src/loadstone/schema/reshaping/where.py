@@ -116,7 +116,7 @@ def rows_where(table: Table, condition: str) -> Table:
     text = f"{count(table.n_rows - used.n_rows, 'row')} did not meet the condition {condition}, and played no part."
     notes, check = [Note("where", text)], check_types.WHERE_UNKNOWN
     for level in unknown:
-        notes.append(Note(check.code, f"{mention('where')} names {level!r}, which no row has.", True, check.advice))
+        notes.append(Note.caution(check, f"{mention('where')} names {level!r}, which no row has."))
     return replace(used, notes=(*table.notes, *notes))
 
 

@@ -8,9 +8,9 @@ from loadstone.base.words import count, listing, quoted
 from loadstone.blocks.rows import Array
 from loadstone.numerics.summaries import unit_columns
 from loadstone.schema import vocabulary
-from loadstone.schema.column_facts import ColumnFacts
-from loadstone.schema.missing_codes import FEWEST_ITEMS, RatingScale, item_scales, rating_ranges, shared_scales
-from loadstone.schema.roles import NOT_CHOSEN, Roles
+from loadstone.schema.columns.facts import ColumnFacts
+from loadstone.schema.columns.missing_codes import FEWEST_ITEMS, RatingScale, item_scales, rating_ranges, shared_scales
+from loadstone.schema.columns.roles import NOT_CHOSEN, Roles
 from loadstone.tables.table import Table
 
 NOT_AN_ITEM = "it is not one of the rating items"
@@ -19,7 +19,7 @@ _FEWEST_BINARY_ITEMS = 5
 _LEAST_CORRELATION = 0.25  # with some item, to let in a column with another range
 
 
-def is_background(facts: ColumnFacts) -> bool:
+def is_demographic(facts: ColumnFacts) -> bool:
     """Whether a column is named as a demographic, such as age or region."""
     return bool(vocabulary.DEMOGRAPHIC.fullmatch(facts.words))
 
@@ -40,7 +40,7 @@ def _responses(table: Table, scales: dict[str, RatingScale]) -> tuple[Array, Arr
 def rating_items(table: Table, roles: Roles) -> list[str]:
     """The columns that share a rating scale, or none if that is not what the table is made of."""
     candidates = {
-        n: roles.clues[n] for n, role in roles.used.items() if role == "number" and not is_background(roles.clues[n])
+        n: roles.facts[n] for n, role in roles.used.items() if role == "number" and not is_demographic(roles.facts[n])
     }
     ranges = rating_ranges(table, candidates)
     graded = {name: (low, high) for name, (low, high) in ranges.items() if high - low > 1}
@@ -88,7 +88,7 @@ def _without_end_codes(table: Table, scales: dict[str, RatingScale], scale: Rati
 
 def scales_of_items(table: Table, roles: Roles, keep_codes: bool) -> dict[str, RatingScale]:
     """The rating scale of each item, or nothing unless the columns in use are mostly ratings."""
-    facts = {name: roles.clues[name] for name in roles.used}
+    facts = {name: roles.facts[name] for name in roles.used}
     scales = item_scales(table, facts) | {name: (0, 1) for name, role in roles.used.items() if role == "category"}
     if len(scales) < 0.6 * len(facts):
         return {}
