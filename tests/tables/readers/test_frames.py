@@ -32,7 +32,7 @@ import sys
 sys.modules["pyarrow"] = None
 import datetime, pandas as pd, polars as pl
 from loadstone.tables.read import read_table
-from loadstone.tables.writers.frames import as_given
+from loadstone.tables.writers.frames import input_with_results
 frame = pd.DataFrame({
     0: pd.array([1, None], dtype="Int64"), "b": pd.array([True, None], dtype="boolean"),
     "c": pd.Categorical(["x", None]), "d": [1.234, "2"], "e": pd.to_datetime(["2026-04-03", None], utc=True),
@@ -42,7 +42,7 @@ table = read_table(frame)
 assert table.data.columns[:2] == ["id", "0"]
 assert table.data.row(0)[:7] == ("k", 1, True, "x", 1.234, datetime.date(2026, 4, 3), "u")
 assert table.data.row(1) == ("k", None, None, None, 2, None, None, None)
-rows = as_given(table, pl.DataFrame({"segment": [1, None], "name": ["a", None]}))
+rows = input_with_results(table, pl.DataFrame({"segment": [1, None], "name": ["a", None]}))
 pd.testing.assert_frame_equal(rows.iloc[:, :7], frame.rename(columns={"segment": "segment_input"}))
 assert rows["segment"].tolist() == [1, pd.NA]
 """
