@@ -1,0 +1,1 @@
+"""Finite mixtures of normal numbers and independent categories: EM, scoring and the search over starts."""
