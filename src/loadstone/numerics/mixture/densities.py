@@ -55,7 +55,7 @@ class FactoredMixture:
     def of(cls, parameters: MixtureParameters, origin: Array) -> "FactoredMixture":
         """The parameters in the cheapest form that their covariances allow."""
         covariances = np.asarray(parameters.covariances, np.float64)
-        variances = np.diagonal(covariances, axis1=1, axis2=2)
+        variances = covariances if covariances.ndim == 2 else np.diagonal(covariances, axis1=1, axis2=2)
         if np.count_nonzero(covariances) == np.count_nonzero(variances):
             covariances = variances
         elif (covariances == covariances[0]).all():
@@ -63,13 +63,20 @@ class FactoredMixture:
         means = np.ascontiguousarray(parameters.means - origin)
         return cls(parameters.shares, means, np.array(covariances, order="C"), parameters.probabilities)
 
-    def parameters(self, origin: Array) -> MixtureParameters:
+    def parameters(self, origin: Array, *, compact: bool = False) -> MixtureParameters:
+        if compact and self.is_diagonal:
+            return MixtureParameters(self.shares, self.means + origin, self.covariances, self.probabilities)
         covariances = np.zeros((self.k, self.p, self.p))
         if self.is_diagonal:
             covariances[:, np.arange(self.p), np.arange(self.p)] = self.covariances
         else:
             covariances[:] = self.covariances
         return MixtureParameters(self.shares, self.means + origin, covariances, self.probabilities)
+
+    @property
+    def variances(self) -> Array:
+        """As k x p, or 1 x p if they are tied."""
+        return self.covariances if self.is_diagonal else np.diagonal(self.covariances, axis1=1, axis2=2)
 
     @cached_property
     def precisions(self) -> Array:
@@ -150,7 +157,7 @@ def _scoring_inputs(
 def require_matching(observations: Observations, parameters: MixtureParameters) -> None:
     k, p = len(parameters.shares), observations.numbers.shape[1]
     shapes = parameters.means.shape, parameters.covariances.shape, parameters.probabilities.shape
-    if shapes != ((k, p), (k, p, p), (k, observations.n_levels.sum())):
+    if shapes not in [((k, p), form, (k, observations.n_levels.sum())) for form in ((k, p, p), (k, p))]:
         raise ValueError("The mixture's parameters are for other columns than those of the observations.")
 
 

@@ -1,5 +1,6 @@
 """Expectation-maximisation from a given start."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from loadstone.base.errors import DataError
+from loadstone.base.progress import stop_if_cancelled
 from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
@@ -29,6 +31,7 @@ from loadstone.numerics.mixture.model import (
 )
 
 _TILE_ROWS = 288
+_STEP_GROWTH = 3.0
 # Every component gets this share of a row with pooled values, so that an emptied one stays defined.
 _TRACE = 1e-30
 
@@ -69,8 +72,7 @@ class MixtureRunner:
         self.has_gaps = any(block.has_gaps for block in self.blocks)
         self.n_rows = float(observations.weights.sum())
         if self.has_gaps or not self.p:
-            has_value = ~np.isnan(observations.numbers).all(axis=1) | (observations.codes >= 0).any(axis=1)
-            self.n_rows = float(observations.weights[has_value].sum())
+            self.n_rows = float(observations.weights[observations.has_value].sum())
         if not self.n_rows > 0:
             raise DataError("No row has both a value and a weight, so there is nothing to fit a mixture to.")
         self._trace = _TRACE * self.n_rows
@@ -91,6 +93,7 @@ class MixtureRunner:
         """The run after up to `rounds` more rounds, each an expectation and then a maximisation."""
         mixture, history = run.mixture, list(run.history)
         for _ in range(rounds):
+            stop_if_cancelled()
             statistics = self.expect(mixture, settings)
             mixture = self.maximise(statistics, mixture.means, settings)
             history.append(statistics.log_likelihood / self.n_rows)
@@ -98,12 +101,59 @@ class MixtureRunner:
                 return EMRun(mixture, history, True)
         return EMRun(mixture, history)
 
+    def accelerate(self, run: EMRun, settings: MixtureSettings, rounds: int, tolerance: float) -> EMRun:
+        """As `advance`, but leaping ahead after every two rounds (SQUAREM: Varadhan and Roland, 2008)."""
+        last, longest, fallback = len(run.history) + rounds, _STEP_GROWTH, None
+        run = EMRun(run.mixture, run.history)
+        while len(run.history) < last and not run.converged:
+            path = [run.mixture]
+            run = self.advance(run, settings, 1, 0.0)
+            if fallback is not None and not run.history[-1] >= run.history[-2]:  # the leap went downhill
+                run, fallback, longest = fallback, None, max(longest / _STEP_GROWTH**2, 2.0)
+                continue
+            if len(run.history) == last:
+                break
+            path.append(run.mixture)
+            run, fallback = self.advance(run, settings, 1, tolerance), None
+            if not run.converged and len(run.history) < last:
+                leap = self._extrapolated([*path, run.mixture], longest)
+                if leap is not None:
+                    run, fallback, longest = EMRun(leap, run.history), run, min(longest * _STEP_GROWTH, 1e3)
+        return run
+
+    def _extrapolated(self, path: list[FactoredMixture], longest: float) -> FactoredMixture | None:
+        """A mixture further along the curve through three successive ones, or None if there is no such."""
+        if path[0].covariances.shape != path[2].covariances.shape or path[2].singular:
+            return None
+        scales = 1 / np.sqrt(path[2].variances)
+        first, second, third = (
+            np.concatenate([each.shares, (each.means * scales).ravel(), each.probabilities.ravel()]) for each in path
+        )
+        change, bend = second - first, third - 2 * second + first
+        step = min(math.sqrt((change @ change) / (bend @ bend + 1e-300)), longest)
+        if not step > 1.1:
+            return None
+
+        def ahead(name: str, positive: bool) -> Array:
+            a, b, c = (getattr(each, name) for each in path)
+            if not c.size:
+                return c
+            values = a + 2 * step * (b - a) + step**2 * (c - 2 * b + a)
+            return np.maximum(values, 0.2 * c) if positive else values
+
+        shares, probabilities = ahead("shares", True), ahead("probabilities", True)
+        if probabilities.size:
+            probabilities /= self._column_totals(probabilities.T).T
+        covariances = ahead("covariances", path[2].is_diagonal)
+        leap = FactoredMixture(shares / shares.sum(), ahead("means", False), covariances, probabilities)
+        return None if leap.singular else leap
+
     def finish(self, run: EMRun, settings: MixtureSettings) -> MixtureFit:
         mixture = run.mixture
         coefficients = self._coefficients(mixture, settings)
         parts = parallel_map(lambda block: _expect_masses(block, mixture, coefficients)[0], self.blocks)
         return MixtureFit(
-            parameters=mixture.parameters(self.origin),
+            parameters=mixture.parameters(self.origin, compact=settings.compact),
             covariance=settings.covariance,
             log_likelihood=float(sum(parts)),
             n_parameters=count_parameters(mixture.k, self.p, self.observations.n_levels, settings.covariance),

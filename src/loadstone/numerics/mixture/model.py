@@ -40,6 +40,11 @@ class Observations:
     def __len__(self) -> int:
         return len(self.weights)
 
+    @property
+    def has_value(self) -> Array:
+        """Whether each row has any cell that is not a gap."""
+        return ~np.isnan(self.numbers).all(axis=1) | (self.codes >= 0).any(axis=1)
+
     def take(self, rows: Array | slice, weights: Array | None = None) -> "Observations":
         """Some of the rows, with their own weights unless others are given."""
         kept = self.weights[rows] if weights is None else weights
@@ -52,7 +57,7 @@ class MixtureParameters:
 
     shares: Array  # k
     means: Array  # k x p
-    covariances: Array  # k x p x p
+    covariances: Array  # k x p x p; a compact fit has k x p variances instead
     probabilities: Array  # k x all levels, column after column
 
     def take(self, components: Array) -> "MixtureParameters":
@@ -73,6 +78,7 @@ class MixtureSettings:
     level_prior: float = 0.0  # pseudo-rows in each component that have the overall shares of the levels
     max_rounds: int = 1000
     tolerance: float = 1e-6  # a change in the mean log-likelihood of a row
+    compact: bool = False  # return diagonal covariances as k x p, which spares a wide table p x p matrices
 
     def __post_init__(self) -> None:
         if self.covariance not in COVARIANCE_TYPES:

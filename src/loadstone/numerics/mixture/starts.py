@@ -12,6 +12,7 @@ _KMEANS_ROUNDS = 10
 # Levels beyond the commonest few add nothing to a rough partition, and would make its matrix huge.
 _MOST_INDICATORS = 200
 _MOST_MERGED_COLUMNS = 20
+_MOST_WHITENED_COLUMNS = 300
 
 
 class StartingPartitions:
@@ -45,6 +46,8 @@ class StartingPartitions:
     @cached_property
     def _principal(self) -> tuple[Array, Array]:
         """The scores on the principal axes that have any variance, largest first, and those variances."""
+        if self.scaled.shape[1] > _MOST_WHITENED_COLUMNS:  # too dear, and the small axes would be noise
+            return self.scaled, np.ones(self.scaled.shape[1])
         variances, axes = np.linalg.eigh((self.scaled.T * self.weights) @ self.scaled / self.weights.sum())
         kept = np.flatnonzero(variances >= 1e-10 * variances[-1])[::-1]
         return self.scaled @ axes[:, kept], np.maximum(variances[kept], 1e-300)
@@ -74,12 +77,58 @@ class StartingPartitions:
     def at_random(self, k: int, random: np.random.Generator) -> Array:
         return random.permutation(len(self.weights)) % k
 
+    def shaken(self, labels: Array, k: int, random: np.random.Generator) -> Array:
+        """The labels, with some of them drawn afresh."""
+        return np.where(random.random(len(labels)) < random.uniform(0.1, 0.6), self.at_random(k, random), labels)
+
+    def split(self, labels: Array, cluster: int, new: int, random: np.random.Generator) -> Array:
+        """The labels, with one cluster cut in two across a long axis and one side labelled `new`."""
+        rows, labels = np.flatnonzero(labels == cluster), labels.copy()
+        if len(rows) > 1:
+            centred = self.scaled[rows] - np.average(self.scaled[rows], axis=0, weights=self.weights[rows])
+            scores = centred @ random.standard_normal(centred.shape[1])
+            for _ in range(3):
+                scores = centred @ ((np.sign(scores) * self.weights[rows]) @ centred)
+            labels[rows[scores > 0]] = new
+        return labels
+
+    def swapped(self, responsibilities: Array, random: np.random.Generator) -> Array:
+        """Labels with one component dissolved, most likely one that overlaps others, and another split."""
+        k = responsibilities.shape[1]
+        sizes = self.weights @ responsibilities
+        overlaps = 1 - self.weights @ np.square(responsibilities) / np.maximum(sizes, 1e-300)
+        dropped = _draw(overlaps + 0.01, random)
+        others = np.delete(np.arange(k), dropped)
+        kept = responsibilities[:, others]
+        labels = np.where(kept.any(axis=1), others[kept.argmax(axis=1)], -1)
+        chosen = others[_draw(self._split_odds(responsibilities)[others], random)]
+        return self.split(np.where(labels < 0, chosen, labels), chosen, dropped, random)
+
+    def with_one_more(self, responsibilities: Array, random: np.random.Generator) -> Array:
+        """Labels with the component of the greatest inertia split."""
+        widest = int(self._split_odds(responsibilities).argmax())
+        return self.split(responsibilities.argmax(axis=1), widest, responsibilities.shape[1], random)
+
+    def _split_odds(self, responsibilities: Array) -> Array:
+        masses = responsibilities.T * self.weights
+        sizes, squares = np.maximum(masses.sum(axis=1), 1e-300), masses @ self._squared_norms
+        inertias = np.maximum(squares - np.square(masses @ self.scaled).sum(axis=1) / sizes, 0)
+        return np.square(inertias / (inertias.max() + 1e-300)) + 1e-9
+
+    @cached_property
+    def _squared_norms(self) -> Array:
+        return np.square(self.scaled).sum(axis=1)
+
     def merged(self, k: int, settings: MixtureSettings, random: np.random.Generator) -> Array:
         """Labels from many small clusters, merged two at a time with the least loss of normal likelihood."""
         n_small = min(2 * k + 8, len(self.weights))
         labels = self.kmeans("half_whitened", n_small, random)
         values = self.half_whitened[:, :_MOST_MERGED_COLUMNS]
         return merge_clusters(values, self.weights, labels, k, own_shapes=not settings.is_tied)
+
+
+def _draw(odds: Array, random: np.random.Generator) -> int:
+    return int(random.choice(len(odds), p=odds / odds.sum()))
 
 
 def merge_clusters(values: Array, weights: Array, labels: Array, k: int, *, own_shapes: bool) -> Array:
