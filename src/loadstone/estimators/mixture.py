@@ -14,7 +14,7 @@ from loadstone.base.words import count
 from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.rows import Array
 from loadstone.estimators.validation import float_matrix, require_choice, require_number, row_weights, seed_from
-from loadstone.numerics.mixture.densities import FactoredMixture, log_joint, posterior
+from loadstone.numerics.mixture.densities import factorised, log_joint, posterior
 from loadstone.numerics.mixture.em import EMRun, MixtureRunner
 from loadstone.numerics.mixture.model import (
     COVARIANCE_TYPES,
@@ -519,9 +519,9 @@ class GaussianMixture(MixtureEstimator):
             factors = np.sqrt(precisions)
         else:
             distinct = np.ascontiguousarray(covariances[:1] if self.covariance_type == "tied" else covariances)
-            factored = FactoredMixture(fit.parameters.shares, self.means_, distinct, fit.parameters.probabilities)
+            factors = factorised(distinct)[0][:, : self.n_features_in_].mT
             with one_blas_thread():
-                precisions, factors = factored.precisions, factored.factors[:, : factored.p].transpose(0, 2, 1)
+                precisions = factors @ factors.mT
         self.covariances_ = self._as_attribute(covariances)
         self.precisions_, self.precisions_cholesky_ = self._as_attribute(precisions), self._as_attribute(factors)
         self.lower_bounds_ = list(fit.history)
@@ -545,6 +545,10 @@ def _inverted(precisions: Array, *, matrices: bool) -> Array:
         if precisions.min() <= 0:
             raise OptionError("precisions_init must be positive.", "precisions_init")
         return 1 / precisions
-    if not np.allclose(precisions, precisions.mT) or np.linalg.eigvalsh(precisions).min() <= 0:
+    p = precisions.shape[-1]
+    stacked = np.ascontiguousarray(precisions.reshape(-1, p, p))
+    factors, _, singular = factorised(stacked)
+    if singular or np.abs(stacked - stacked.mT).max() > 1e-5 * np.abs(stacked).max():
         raise OptionError("precisions_init must be symmetric and positive-definite.", "precisions_init")
-    return np.linalg.inv(precisions)
+    with one_blas_thread():
+        return (factors.mT @ factors).reshape(precisions.shape)

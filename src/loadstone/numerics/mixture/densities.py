@@ -10,20 +10,24 @@ from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
 from loadstone.numerics.mixture import kernels
-from loadstone.numerics.mixture.gaps import LANES, LanePrecisions, lane_precisions, marginalise, scratch
+from loadstone.numerics.mixture.gaps import LanePrecisions, lane_precisions, marginalise
 from loadstone.numerics.mixture.layout import MixtureBlock, split_into_blocks
 from loadstone.numerics.mixture.model import MixtureParameters, Observations
+from loadstone.numerics.mixture.scratch import LANES, in_fours, scratch
 
 _LOG_TWO_PI = math.log(2 * math.pi)
 # Stands for a probability of 0, so that a row which no component allows still has responsibilities.
 _LEAST_PROBABILITY = 1e-300
-_LEAST_VARIANCE = 1e-150
 # Squares are expanded into products only while that costs fewer than seven of a double's sixteen digits.
 _MOST_CANCELLATION = 1e7
 
 
-def in_fours(count: int) -> int:
-    return -(-count // 4) * 4
+def factorised(matrices: Array) -> tuple[Array, Array, bool]:
+    """The inverse Cholesky factors, with rows in whole pairs; the log determinants; and whether any is singular."""
+    count, p = matrices.shape[:2]
+    factors, pivots = np.zeros((count, p + p % 2, p)), np.empty((count, p))
+    singular = kernels.factorise(matrices, np.empty(p), factors, pivots) > 0
+    return factors, np.log(pivots).sum(axis=1), singular
 
 
 class FactoredMixture:
@@ -37,16 +41,18 @@ class FactoredMixture:
         self.k, self.p = k, p = means.shape
         self.is_diagonal = covariances.ndim == 2
         self.log_shares = np.log(np.maximum(shares, _LEAST_PROBABILITY))
+        self.coefficients: Array | None = None
         if not p:
             self.singular = False
         elif self.is_diagonal:
-            self.singular = bool(covariances.min() < _LEAST_VARIANCE)
-            self.reciprocals = 1 / np.maximum(covariances, _LEAST_VARIANCE)
-            self.column_constants = 0.5 * (np.log(self.reciprocals) - _LOG_TWO_PI)
+            self.singular = not covariances.min() >= kernels.LEAST_VARIANCE
+            self.slopes = -0.5 / np.maximum(covariances, kernels.LEAST_VARIANCE)
+            self.constants = 0.5 * np.log(self.slopes * (-1 / math.pi))
         else:
-            self.factors, pivots = np.zeros((len(covariances), in_fours(p), p)), np.empty((len(covariances), p))
-            self.singular = kernels.factorise(covariances, np.empty(p), self.factors, pivots) > 0
-            self.constants = self.log_shares - 0.5 * (np.log(pivots).sum(axis=1) + p * _LOG_TWO_PI)
+            self.factors, log_determinants, self.singular = factorised(covariances)
+            self.constants = self.log_shares - 0.5 * (log_determinants + p * _LOG_TWO_PI)
+            if len(covariances) == 1:
+                self.coefficients = self._linear_form()
         if n_levels := probabilities.shape[1]:
             self.level_logs = np.zeros((n_levels + 1, in_fours(k)))
             self.level_logs[:-1, :k] = np.log(np.maximum(probabilities.T, _LEAST_PROBABILITY))
@@ -90,58 +96,42 @@ class FactoredMixture:
     def lane_precisions(self) -> list[LanePrecisions]:
         return lane_precisions(self.precisions, self.means)
 
-    @cached_property
-    def coefficients(self) -> Array | None:
-        """Log densities as linear in a block's `powers`, or if tied in its `cells`, less a term that all share.
-
-        None if there is no such form, or if rounding would spoil it. For diagonal covariances the last p
-        coefficients are each column's constant, for the cells that are observed.
-        """
-        if self.is_diagonal:
-            pulls = self.means * self.reciprocals
-            squares = self.means * pulls
-            terms = [-0.5 * self.reciprocals, pulls, self.log_shares[:, None], self.column_constants - 0.5 * squares]
-        elif len(self.covariances) == 1:
-            pulls = self.means @ self.precisions[0]
-            squares = np.square(self.means) * self.precisions[0].diagonal()
-            terms = [pulls, (self.constants - 0.5 * (self.means * pulls).sum(axis=1))[:, None]]
-        else:
+    def _linear_form(self) -> Array | None:
+        """Tied log densities as linear in a block's `cells`, less a term that all share. None if rounding forbids."""
+        precision = self.factors[0].T @ self.factors[0]
+        if self.singular or not (np.square(self.means) @ precision.diagonal()).max() < _MOST_CANCELLATION:
             return None
-        return np.concatenate(terms, axis=1) if squares.max() < _MOST_CANCELLATION else None
+        pulls, self.precisions = self.means @ precision, precision[None]
+        return np.concatenate([pulls, (self.constants - 0.5 * np.vecdot(self.means, pulls))[:, None]], axis=1)
 
 
 class BlockDensities(NamedTuple):
     """A block's log joint densities, as components x rows."""
 
     logs: Array
-    padded_logs: Array  # the same, with rows of zeros to make whole fours
+    padded_logs: Array  # the same, with rows of zeros to make whole fours if there are categories
     conditionals: list[tuple[Array, Array]]  # of the gaps, under full covariances
 
 
 def block_densities(block: MixtureBlock, mixture: FactoredMixture, coefficients: Array | None = None) -> BlockDensities:
     """The densities from differences, or by one matrix product if the mixture's `coefficients` are given."""
     k, p, n_rows = mixture.k, mixture.p, len(block.weights)
-    padded_logs = scratch(in_fours(k) * n_rows).reshape(-1, n_rows)
-    padded_logs[k:] = 0.0
+    padded_logs = scratch(in_fours(k), n_rows)
     logs, conditionals = padded_logs[:k], []
     if not p:
         logs[:] = mixture.log_shares[:, None]
-    elif coefficients is not None and mixture.is_diagonal:
-        if not block.has_gaps:
-            coefficients = np.column_stack([coefficients[:, : 2 * p], coefficients[:, 2 * p :].sum(axis=1)])
-        np.matmul(coefficients, block.powers, out=logs)
     elif coefficients is not None:
         np.matmul(coefficients, block.cells, out=logs)
     elif mixture.is_diagonal:
-        cells = block.cells_with_nan
-        kernels.diagonal_densities(cells, mixture.means, mixture.reciprocals, mixture.column_constants, logs)
-        logs += mixture.log_shares[:, None]
+        terms = mixture.means, mixture.slopes, mixture.constants, mixture.log_shares
+        kernels.diagonal_densities(block.cells_with_nan, block.has_gaps, *terms, logs)
     else:
         panel = scratch(p * LANES)
         kernels.full_densities(block.cells, mixture.means, mixture.each_factor, mixture.constants, panel, logs)
     if not mixture.is_diagonal and block.gap_rows is not None:
         conditionals = marginalise(block.gap_rows, mixture.lane_precisions, logs)
     if block.levels.size:
+        padded_logs[k:] = 0.0
         kernels.add_level_logs(block.levels, mixture.level_logs, padded_logs)
     return BlockDensities(logs, padded_logs, conditionals)
 

@@ -2,8 +2,8 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, reduce
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,14 +13,8 @@ from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
 from loadstone.numerics.mixture import kernels
-from loadstone.numerics.mixture.densities import (
-    BlockDensities,
-    FactoredMixture,
-    block_densities,
-    in_fours,
-    require_matching,
-)
-from loadstone.numerics.mixture.gaps import LANES, expected_moments, marginalise, scratch
+from loadstone.numerics.mixture.densities import BlockDensities, FactoredMixture, block_densities, require_matching
+from loadstone.numerics.mixture.gaps import expected_moments, marginalise
 from loadstone.numerics.mixture.layout import MixtureBlock, split_into_blocks
 from loadstone.numerics.mixture.model import (
     MixtureFit,
@@ -29,8 +23,10 @@ from loadstone.numerics.mixture.model import (
     Observations,
     count_parameters,
 )
+from loadstone.numerics.mixture.scratch import LANES, in_fours, scratch
 
 _TILE_ROWS = 288
+_MOST_GROUPS = 64
 _STEP_GROWTH = 3.0
 # Every component gets this share of a row with pooled values, so that an emptied one stays defined.
 _TRACE = 1e-30
@@ -47,9 +43,10 @@ class MixtureStatistics:
     scatter: Any = 0.0  # shaped like the covariances of a FactoredMixture
     level_counts: Any = 0.0  # all levels x k
 
-    def add(self, other: "MixtureStatistics") -> None:
+    def add(self, other: "MixtureStatistics") -> Self:
         for name in self.__slots__:
             setattr(self, name, getattr(self, name) + getattr(other, name))
+        return self
 
 
 @dataclass
@@ -178,13 +175,19 @@ class MixtureRunner:
         coefficients = self._coefficients(mixture, settings)
         if len(self.blocks) == 1:
             return _block_statistics(self.blocks[0], mixture, coefficients, given[0] if given else None)
-        first, *others = parallel_map(
-            lambda i: _block_statistics(self.blocks[i], mixture, coefficients, given[i] if given else None),
-            range(len(self.blocks)),
-        )
-        for other in others:
-            first.add(other)
-        return first
+
+        def sum_over(numbers: Array) -> MixtureStatistics:
+            parts = (
+                _block_statistics(self.blocks[i], mixture, coefficients, given[i] if given else None) for i in numbers
+            )
+            return reduce(MixtureStatistics.add, parts)
+
+        return reduce(MixtureStatistics.add, parallel_map(sum_over, self._block_groups))
+
+    @cached_property
+    def _block_groups(self) -> list[Array]:
+        """Blocks are summed in a few groups, so that a long table does not hold statistics for every block."""
+        return np.array_split(np.arange(len(self.blocks)), min(len(self.blocks), _MOST_GROUPS))
 
     def maximise(self, statistics: MixtureStatistics, means: Array, settings: MixtureSettings) -> FactoredMixture:
         """The best mixture for statistics that were taken about `means`."""
@@ -200,13 +203,14 @@ class MixtureRunner:
 
     def _variances(self, statistics: MixtureStatistics, shifts: Array, settings: MixtureSettings) -> Array:
         scatter, counts = np.maximum(statistics.scatter - shifts * statistics.sums, 0.0), statistics.counts
+        ridge, prior = settings.ridge, settings.prior_rows + self._trace
         if settings.covariance == "spherical":
-            scatter, counts = scatter.mean(axis=1, keepdims=True), counts.mean(axis=1, keepdims=True)
-        variances = np.empty(shifts.shape)
+            scatter, prior = scatter.sum(axis=1, keepdims=True), prior * self.p
+            counts = counts.sum(axis=1, keepdims=True) if self.has_gaps else counts * self.p
+            ridge = ridge.mean() if isinstance(ridge, np.ndarray) else ridge
         pooled = scatter.sum(axis=0) / (counts.sum(axis=0) + self._trace)
-        prior = settings.prior_rows + self._trace
-        variances[:] = pooled if settings.is_tied else (scatter + prior * pooled) / (counts + prior)
-        return variances + (np.mean(settings.ridge) if settings.covariance == "spherical" else settings.ridge)
+        variances = pooled if settings.is_tied else (scatter + prior * pooled) / (counts + prior)
+        return np.add(variances, ridge, out=np.empty(shifts.shape))
 
     def _covariances(self, statistics: MixtureStatistics, shifts: Array, settings: MixtureSettings) -> Array:
         scaled = shifts * np.sqrt(statistics.counts)
@@ -242,7 +246,7 @@ class MixtureRunner:
         return counts[:-1] / self._column_totals(counts[:-1])
 
     def _coefficients(self, mixture: FactoredMixture, settings: MixtureSettings) -> Array | None:
-        return mixture.coefficients if self.p and (mixture.is_diagonal or settings.is_tied) else None
+        return mixture.coefficients if settings.is_tied else None
 
     def _widened(self, mixture: FactoredMixture, settings: MixtureSettings) -> FactoredMixture:
         """The same mixture, with its covariances in the form whose statistics the settings need."""
@@ -257,19 +261,20 @@ class MixtureRunner:
 
     def _estimate(self, given: list[Array], k: int, settings: MixtureSettings) -> FactoredMixture:
         """The estimates from given masses. A gap starts as its component's mean, with the pooled variance."""
-        sums, counts = np.zeros((k, self.p + 1)), np.zeros((k, self.p))
+        sums, counts, squares = np.zeros((k, self.p + 1)), np.zeros((k, self.p)), np.zeros(self.p)
         for block, masses in zip(self.blocks, given, strict=True):
             sums += masses[:k] @ block.cells.T
-            if block.missing is not None:
-                counts += masses[:k] @ ~block.missing.T
+            if self.has_gaps:
+                counts += masses[:k] @ block.observed.T
+                squares += np.square(block.cells[:-1]) @ masses.sum(axis=0)
         if not sums[:, -1].sum() > 0:
             raise ValueError("The start puts no row in any component.")
         means = sums[:, :-1] / ((counts if self.has_gaps else sums[:, -1:]) + self._trace)
-        shares, no_levels = np.full(k, 1 / k), np.empty((k, 0))
-        mixture = FactoredMixture(shares, means, np.ones((k, self.p)), no_levels)
-        if self.has_gaps and not settings.is_diagonal:
-            pooled = MixtureSettings(covariance="tied_diag", ridge=settings.ridge)
-            mixture = self.maximise(self.expect(mixture, pooled, given), means, pooled)
+        variances = np.ones((k, self.p))
+        if self.has_gaps:
+            within = np.maximum(squares - (means * sums[:, :-1]).sum(axis=0), 1e-12 * squares)
+            variances[:] = within / (counts.sum(axis=0) + self._trace) + settings.ridge
+        mixture = FactoredMixture(np.full(k, 1 / k), means, variances, np.empty((k, 0)))
         mixture = self._widened(mixture, settings)
         was_expanded = self._coefficients(mixture, settings) is not None
         mixture = self.maximise(self.expect(mixture, settings, given), mixture.means, settings)
@@ -320,10 +325,13 @@ def _expect_masses(
     """The block's log-likelihood, and its densities turned into masses."""
     densities = block_densities(block, mixture, coefficients)
     sums = np.empty(len(block.weights))
-    log_likelihood = kernels.normalise(densities.logs, block.weights, sums)
-    np.multiply(densities.logs, block.weights / sums, out=densities.logs)
-    log_likelihood += float(np.log(sums) @ block.weights)
-    if coefficients is not None and not mixture.is_diagonal:
+    log_likelihood = kernels.normalise(densities.logs, block.weights, sums, np.empty(LANES))
+    if block.common_weight is None:
+        log_likelihood += float(np.log(sums) @ block.weights)
+    else:  # a sum is from 1 to k, so products cannot overflow, and they spare most of the logarithms
+        sums[block.n_rows :] = 1.0
+        log_likelihood += float(np.log(sums.reshape(8, -1).prod(axis=0)).sum()) * block.common_weight
+    if coefficients is not None:
         log_likelihood -= 0.5 * float(np.vdot(block.products, mixture.precisions))
     return log_likelihood, densities
 
@@ -342,7 +350,7 @@ def _block_statistics(
     if not mixture.p:
         statistics = MixtureStatistics(sizes=masses.sum(axis=1))
     elif mixture.is_diagonal:
-        statistics = _diagonal_moments(block, masses, mixture.means, expand=coefficients is not None)
+        statistics = _diagonal_moments(block, masses, mixture.means)
     elif coefficients is not None:
         products = block.products if given is None else (block.cells[:-1] * masses.sum(axis=0)) @ block.cells[:-1].T
         statistics = _tied_moments(block, masses, mixture.means, products)
@@ -360,20 +368,12 @@ def _block_statistics(
     return statistics
 
 
-def _diagonal_moments(block: MixtureBlock, masses: Array, means: Array, *, expand: bool) -> MixtureStatistics:
+def _diagonal_moments(block: MixtureBlock, masses: Array, means: Array) -> MixtureStatistics:
     """The moments of the observed cells. Under diagonal covariances those alone give the estimates."""
-    p = means.shape[1]
-    moments = masses @ block.powers.T
-    counts = moments[:, 2 * p + 1 :] if block.has_gaps else moments[:, 2 * p :]
-    sums = moments[:, p : 2 * p] - counts * means
-    scatter = moments[:, :p] - (moments[:, p : 2 * p] + sums) * means
-    for k in range(0 if expand else len(means)):
-        centred = block.cells[:-1] - means[k, :, None]
-        if block.missing is not None:
-            centred[block.missing] = 0.0
-        sums[k] = centred @ masses[k]
-        scatter[k] = np.square(centred, out=centred) @ masses[k]
-    return MixtureStatistics(sizes=moments[:, 2 * p], counts=counts, sums=sums, scatter=scatter)
+    moments, sizes = np.zeros((2, *means.shape)), masses.sum(axis=1)
+    kernels.add_diagonal_moments(block.cells_with_nan, masses, means, moments)
+    counts = masses @ block.observed.T if block.has_gaps else sizes[:, None]
+    return MixtureStatistics(sizes=sizes, counts=counts, sums=moments[0], scatter=moments[1])
 
 
 def _tied_moments(block: MixtureBlock, masses: Array, means: Array, products: Array) -> MixtureStatistics:
@@ -389,11 +389,11 @@ def _tied_moments(block: MixtureBlock, masses: Array, means: Array, products: Ar
 
 def _full_moments(block: MixtureBlock, masses: Array, means: Array) -> MixtureStatistics:
     k, p = means.shape
-    paired = p + 2 - p % 2
-    centres, moments = np.zeros((k, p + 1)), np.zeros((k, paired, paired))
+    in_threes = p + 3 - p % 3
+    centres, moments = np.zeros((k, p + 1)), np.zeros((k, p + 1, in_threes))
     centres[:, :p] = means
-    tile = scratch(paired * _TILE_ROWS).reshape(paired, _TILE_ROWS)
-    tile[-1] = 0.0
+    tile = scratch(in_threes, _TILE_ROWS)
+    tile[p + 1 :] = 0.0
     kernels.add_scatter(block.cells, masses, centres, tile, np.empty(LANES, np.uint32), moments)
     return MixtureStatistics(
         sizes=moments[:, p, p], counts=moments[:, p, p : p + 1], sums=moments[:, p, :p], scatter=moments[:, :p, :p]

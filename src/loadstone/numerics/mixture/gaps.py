@@ -12,11 +12,9 @@ import numpy as np
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.jit.kernel import kernel
-from loadstone.numerics.jit.panels import aligned
-from loadstone.numerics.jit.simd import LANE_BYTES, filled, load, multiply_add, store, total, width
+from loadstone.numerics.jit.simd import filled, load, multiply_add, store, total, width
+from loadstone.numerics.mixture.scratch import LANES, scratch, zeros
 
-LANES = LANE_BYTES // 8
-FLOAT = np.dtype(np.float64)
 _LOG_TWO_PI = math.log(2 * math.pi)
 
 
@@ -54,20 +52,13 @@ def lane_precisions(precisions: Array, means: Array) -> list[LanePrecisions]:
     sets = []
     for first in range(0, k, LANES):
         span = slice(first, min(first + LANES, k))
-        lane_pulls = aligned((p, LANES), FLOAT)
+        lane_pulls = zeros(p, LANES)
         lane_pulls[:, : span.stop - first] = pulls[span].T
-        matrices = aligned((p, p, 1 if len(precisions) == 1 else LANES), FLOAT)
+        matrices = zeros(p, p, 1 if len(precisions) == 1 else LANES)
         chosen = precisions if len(precisions) == 1 else precisions[span]
         matrices[:, :, : len(chosen)] = chosen.transpose(1, 2, 0)
         sets.append(LanePrecisions(span, matrices, lane_pulls))
     return sets
-
-
-def scratch(size: int) -> Array:
-    """Cells that start on a cache line and are not cleared."""
-    spare = np.empty(size + 8)
-    start = -spare.__array_interface__["data"][0] % 64 // 8
-    return spare[start : start + size]
 
 
 def marginalise(gaps: GapRows, sets: list[LanePrecisions], logs: Array) -> list[tuple[Array, Array]]:
@@ -75,7 +66,7 @@ def marginalise(gaps: GapRows, sets: list[LanePrecisions], logs: Array) -> list[
     conditionals = []
     for components, precisions, pulls in sets:
         expected, covariances = scratch(len(gaps.columns) * LANES), scratch(gaps.n_places * LANES)
-        work = aligned((len(pulls) + 3, LANES), FLOAT)
+        work = zeros(len(pulls) + 3, LANES)
         _condition(*gaps[:4], precisions.ravel(), pulls, work, expected, covariances, logs[components])
         conditionals.append((expected, covariances))
     return conditionals
@@ -87,8 +78,8 @@ def expected_moments(
     """What the gaps add to each component's sums, and to its products about 0 (summed, if precisions are tied)."""
     all_sums, all_products = [], []
     for (components, precisions, pulls), conditional in zip(sets, conditionals, strict=True):
-        sums, products = aligned(pulls.shape, FLOAT), aligned(precisions.shape, FLOAT)
-        _add_expected(*gaps[:4], *conditional, masses[components], aligned((LANES,), FLOAT), sums, products.ravel())
+        sums, products = zeros(*pulls.shape), zeros(*precisions.shape)
+        _add_expected(*gaps[:4], *conditional, masses[components], zeros(LANES), sums, products.ravel())
         count = components.stop - components.start
         all_sums.append(sums[:, :count].T)
         all_products.append(products[:, :, :count].transpose(2, 0, 1))

@@ -14,11 +14,12 @@ from loadstone.numerics.jit.simd import filled, greater, if_less, load, multiply
 
 # A responsibility under exp(-37) of the row's largest is lost in rounding, and counts as 0.
 _NEGLIGIBLE = -37.0
-_EXP_SERIES = np.array([1 / (math.factorial(power) * 64.0**power) for power in range(13, -1, -1)])
+_EXP_SERIES = np.array([1 / (math.factorial(power) * 64.0**power) for power in range(9, -1, -1)])
 _LANE_NUMBERS = np.arange(64.0)
 # A variance that the earlier columns explain to within this share is rounding error.
 _SINGULAR = 1e-14
-_LEAST_VARIANCE = 1e-150
+LEAST_VARIANCE = 1e-150
+_STRETCH_ROWS = 512
 
 
 @kernel
@@ -32,20 +33,21 @@ def factorise(covariances: Array, lower: Array, factors: Array, pivots: Array) -
         for a in range(p):
             # Row a of the factor is the inverse so far times column a of the covariance.
             pivot = covariances[k, a, a]
-            least = pivot * _SINGULAR + _LEAST_VARIANCE
+            least = pivot * _SINGULAR + LEAST_VARIANCE
             for b in range(a):
                 entry = 0.0
                 for j in range(b + np.uint64(1)):
                     entry += factors[k, b, j] * covariances[k, a, j]
                 lower[b] = entry
                 pivot -= entry * entry
-            if not pivot > least:
-                pivot = abs(least)
+            regular = pivot > abs(least)
+            if not regular:  # taken as unrelated to the earlier columns, which keeps the factor finite
+                pivot = abs(covariances[k, a, a]) + LEAST_VARIANCE
                 singular += 1
             pivots[k, a] = pivot
             factors[k, a, a] = scale = 1 / math.sqrt(pivot)
             for b in range(a):
-                entry = lower[b] * scale
+                entry = lower[b] * scale if regular else 0.0
                 for j in range(b + np.uint64(1)):
                     factors[k, a, j] -= entry * factors[k, b, j]
     return singular
@@ -53,40 +55,56 @@ def factorise(covariances: Array, lower: Array, factors: Array, pivots: Array) -
 
 @kernel
 def full_densities(cells: Array, means: Array, factors: Array, constants: Array, panel: Array, logs: Array) -> None:
-    """Write each constant less half the squared Mahalanobis distance. `factors` has rows in whole fours."""
+    """Write each constant less half the squared Mahalanobis distance. `factors` has rows in whole pairs."""
     lanes, n_rows, p = width(cells), cells.shape[1], np.uint64(means.shape[1])
     for k in range(np.uint64(len(means))):
         for start in range(0, n_rows, lanes):
             for j in range(p):
                 store(panel, j * lanes, load(cells, j * n_rows + start) - means[k, j])
             squares = filled(cells, 0.0)
-            for a in range(0, factors.shape[1], 4):
-                z0 = z1 = z2 = z3 = filled(cells, 0.0)
-                for j in range(np.uint64(a + 4 if a + 4 < p else means.shape[1])):
+            for a in range(0, factors.shape[1], 2):  # two sums at a time are all that 16 registers hold
+                first = second = filled(cells, 0.0)
+                for j in range(np.uint64(a + 2 if a + 2 < p else means.shape[1])):
                     centred = load(panel, j * lanes)
-                    z0 = multiply_add(centred, factors[k, np.uint64(a), j], z0)
-                    z1 = multiply_add(centred, factors[k, np.uint64(a + 1), j], z1)
-                    z2 = multiply_add(centred, factors[k, np.uint64(a + 2), j], z2)
-                    z3 = multiply_add(centred, factors[k, np.uint64(a + 3), j], z3)
-                squares = multiply_add(
-                    z0, z0, multiply_add(z1, z1, multiply_add(z2, z2, multiply_add(z3, z3, squares)))
-                )
+                    first = multiply_add(centred, factors[k, np.uint64(a), j], first)
+                    second = multiply_add(centred, factors[k, np.uint64(a + 1), j], second)
+                squares = multiply_add(first, first, multiply_add(second, second, squares))
             store(logs, k * n_rows + start, multiply_add(squares, -0.5, constants[k]))
 
 
 @kernel
-def diagonal_densities(cells: Array, means: Array, precisions: Array, constants: Array, logs: Array) -> None:
-    """Write the log density of the cells that are not NaN. `constants` is each column's term, like `means`."""
-    n_rows = cells.shape[1]
+def diagonal_densities(
+    cells: Array, has_gaps: bool, means: Array, slopes: Array, constants: Array, log_shares: Array, logs: Array
+) -> None:
+    """Write each log share, plus a constant and a multiple of the squared deviation for each cell that is not NaN."""
+    n_rows, p = cells.shape[1], np.uint64(means.shape[1])
     for start in range(0, n_rows, width(cells)):
         for k in range(np.uint64(len(means))):
-            summed = filled(cells, 0.0)
-            for j in range(np.uint64(means.shape[1])):
+            summed = filled(cells, log_shares[k])
+            for j in range(p):
                 values = load(cells, j * n_rows + start)
                 centred = values - means[k, j]
-                term = multiply_add(centred * centred, -0.5 * precisions[k, j], constants[k, j])
-                summed = summed + if_less(values, np.inf, term, 0.0)
+                term = multiply_add(centred * centred, slopes[k, j], constants[k, j])
+                summed = summed + (if_less(values, np.inf, term, 0.0) if has_gaps else term)
             store(logs, k * n_rows + start, summed)
+
+
+@kernel
+def add_diagonal_moments(cells: Array, masses: Array, means: Array, moments: Array) -> None:
+    """Add each column's weighted sums of `cells` less the mean, and of their squares. NaN adds nothing."""
+    lanes, n_rows = width(cells), cells.shape[1]
+    for first in range(0, n_rows, _STRETCH_ROWS):
+        last = first + _STRETCH_ROWS if first + _STRETCH_ROWS < n_rows else n_rows
+        for j in range(np.uint64(means.shape[1])):
+            for k in range(np.uint64(len(means))):
+                sums = squares = filled(cells, 0.0)
+                for start in range(first, last, lanes):
+                    centred = load(cells, j * n_rows + start) - means[k, j]
+                    centred = if_less(centred, np.inf, centred, 0.0)
+                    weighted = centred * load(masses, k * n_rows + start)
+                    sums, squares = sums + weighted, multiply_add(weighted, centred, squares)
+                moments[0, k, j] += total(sums)
+                moments[1, k, j] += total(squares)
 
 
 @kernel
@@ -123,10 +141,10 @@ def count_levels(levels: Array, masses: Array, counts: Array) -> None:
 
 
 @kernel
-def normalise(logs: Array, weights: Array, sums: Array) -> float:
-    """Turn log joint densities into densities relative to each row's highest, and write their `sums`.
+def normalise(logs: Array, weights: Array, sums: Array, scales: Array) -> float:
+    """Turn log joint densities into masses: responsibilities times weights. `scales` is one set of lanes.
 
-    A row's log-likelihood is its highest log plus the log of its sum. Return the weighted total of the first.
+    A row's log-likelihood is its highest log plus the log of its cell of `sums`. Return the first's weighted total.
     """
     lanes, n_rows = width(logs), logs.shape[1]
     highest_total = filled(logs, 0.0)
@@ -139,7 +157,7 @@ def normalise(logs: Array, weights: Array, sums: Array) -> float:
             below = load(logs, k * n_rows + start) - highest
             # exp(x) as exp(x / 64) ** 64, since a call to the maths library would take one row at a time.
             exponent, power = greater(below, _NEGLIGIBLE), filled(logs, 0.0)
-            for term in range(14):
+            for term in range(10):
                 power = multiply_add(power, exponent, _EXP_SERIES[term])
             for _ in range(6):
                 power = power * power
@@ -148,6 +166,10 @@ def normalise(logs: Array, weights: Array, sums: Array) -> float:
             summed = summed + power
         highest_total = multiply_add(highest, load(weights, start), highest_total)
         store(sums, start, summed)
+        for lane in range(np.uint64(lanes)):
+            scales[lane] = weights[np.uint64(start) + lane] / sums[np.uint64(start) + lane]
+        for k in range(len(logs)):
+            store(logs, k * n_rows + start, load(logs, k * n_rows + start) * load(scales, 0))
     return total(highest_total)
 
 
@@ -155,7 +177,7 @@ def normalise(logs: Array, weights: Array, sums: Array) -> float:
 def add_scatter(cells: Array, masses: Array, means: Array, tile: Array, picked: Array, scatter: Array) -> None:
     """Write each component's weighted products of `cells` less its mean into zeroed `scatter`.
 
-    `tile` is scratch space. Its rows and those of `scatter` come in pairs, so the last may be a spare.
+    `tile` is scratch space. Its rows and the columns of `scatter` come in whole threes.
     """
     lanes, n_rows, tile_rows = width(cells), cells.shape[1], tile.shape[1]
     p = np.uint64(len(cells))
@@ -186,18 +208,17 @@ def add_scatter(cells: Array, masses: Array, means: Array, tile: Array, picked: 
                 for j in range(p):
                     last = j * tile_rows + size - size % lanes
                     store(tile, last, if_less(load(_LANE_NUMBERS, 0), size % lanes, load(tile, last), 0.0))
-            for a in range(0, len(tile), 2):
-                for b in range(0, a + 1, 2):
-                    s00 = s01 = s10 = s11 = filled(cells, 0.0)
+            for b in range(0, len(tile), 3):
+                for a in range(b, len(cells)):
+                    first = second = third = filled(cells, 0.0)
                     for at in range(0, size, lanes):
-                        a0, a1 = load(tile, a * tile_rows + at), load(tile, (a + 1) * tile_rows + at)
-                        b0, b1 = load(tile, b * tile_rows + at), load(tile, (b + 1) * tile_rows + at)
-                        s00, s01 = multiply_add(a0, b0, s00), multiply_add(a0, b1, s01)
-                        s10, s11 = multiply_add(a1, b0, s10), multiply_add(a1, b1, s11)
-                    scatter[k, np.uint64(a), np.uint64(b)] += total(s00)
-                    scatter[k, np.uint64(a), np.uint64(b + 1)] += total(s01)
-                    scatter[k, np.uint64(a + 1), np.uint64(b)] += total(s10)
-                    scatter[k, np.uint64(a + 1), np.uint64(b + 1)] += total(s11)
-        for a in range(len(tile)):
+                        shared = load(tile, a * tile_rows + at)
+                        first = multiply_add(shared, load(tile, b * tile_rows + at), first)
+                        second = multiply_add(shared, load(tile, (b + 1) * tile_rows + at), second)
+                        third = multiply_add(shared, load(tile, (b + 2) * tile_rows + at), third)
+                    scatter[k, np.uint64(a), np.uint64(b)] += total(first)
+                    scatter[k, np.uint64(a), np.uint64(b + 1)] += total(second)
+                    scatter[k, np.uint64(a), np.uint64(b + 2)] += total(third)
+        for a in range(p):
             for b in range(a):
-                scatter[k, np.uint64(b), np.uint64(a)] = scatter[k, np.uint64(a), np.uint64(b)]
+                scatter[k, b, a] = scatter[k, a, b]

@@ -6,9 +6,9 @@ import numpy as np
 
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array
-from loadstone.numerics.jit.panels import aligned, padded
-from loadstone.numerics.mixture.gaps import FLOAT, LANES, GapRows
+from loadstone.numerics.mixture.gaps import GapRows
 from loadstone.numerics.mixture.model import Observations
+from loadstone.numerics.mixture.scratch import LANES, zeros
 
 # A block has about this many cells, counting its scratch space, so that a round works within the cache.
 _BLOCK_CELLS = 300_000
@@ -23,16 +23,20 @@ class MixtureBlock:
         numbers, codes = observations.numbers[rows], observations.codes[rows]
         self.rows, self.has_gaps = rows, has_gaps
         self.n_rows, p = numbers.shape
-        self.weights = padded(observations.weights[rows], FLOAT)
+        self.weights = np.zeros(-(-self.n_rows // LANES) * LANES)
+        self.weights[: self.n_rows] = observations.weights[rows]
+        is_even = self.n_rows > 500 and (self.weights[: self.n_rows] == self.weights[0]).all()
+        self.common_weight = float(self.weights[0]) if is_even else None
         # The numbers with 0 in their gaps, and then a row of ones.
-        self.cells = aligned((p + 1, len(self.weights)), FLOAT)
+        self.cells = zeros(p + 1, len(self.weights))
         np.subtract(numbers.T, origin[:, None], out=self.cells[:p, : self.n_rows])
         self.cells[p] = 1.0
         self.missing = np.isnan(self.cells[:p]) if has_gaps else None
         if self.missing is not None:
             self.cells[:p][self.missing] = 0.0
         # Positions among all the levels. One more stands for every gap.
-        ends, self.n_levels = np.cumsum(observations.n_levels), int(observations.n_levels.sum())
+        ends = observations.n_levels.cumsum()
+        self.n_levels = int(ends[-1]) if len(ends) else 0
         self.levels = np.where(codes < 0, self.n_levels, codes + (ends - observations.n_levels)).astype(np.uint32, "C")
 
     @cached_property
@@ -46,10 +50,9 @@ class MixtureBlock:
         return self.cells[:-1] if self.missing is None else np.where(self.missing, np.nan, self.cells[:-1])
 
     @cached_property
-    def powers(self) -> Array:
-        """The squares of the numbers, the numbers, ones, and then 1 for each observed cell if any is missing."""
-        observed = [] if self.missing is None else [~self.missing]
-        return np.concatenate([np.square(self.cells[:-1]), self.cells, *observed])
+    def observed(self) -> Array:
+        """1 for each number that is there, and 0 for each gap."""
+        return 1.0 - np.isnan(self.cells_with_nan)
 
     @cached_property
     def products(self) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 from loadstone.base.errors import DataError
 from loadstone.base.words import count
 from loadstone.blocks.blas import one_blas_thread
+from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array, read_only
 from loadstone.numerics.distinct import distinct_rows
 from loadstone.numerics.mixture.densities import FactoredMixture
@@ -22,7 +23,7 @@ _FEWEST_SEARCH_ROWS, _MOST_SEARCH_ROWS = 2000, 10_000
 # A search of usual effort spends about this many operations on a round of all its starts.
 _BUDGET, _FEWEST_STARTS, _MOST_STARTS = 1e8, 8, 48
 _NUMBER_STARTS = ("scaled", "merged", "whitened", "raw", "half_whitened", "random")
-_CATEGORY_STARTS = ("scaled", "random", "seeded", "random")
+_CATEGORY_STARTS = ("random", "scaled", "random", "seeded")
 _MOST_IMPROVEMENTS = 4
 _SHORT_ROUNDS, _LONGER_ROUNDS, _FINAL_ROUNDS = 8, 16, 150
 # Changes in the mean log-likelihood of a row.
@@ -100,19 +101,21 @@ class MixtureSearch:
         require_rows(self.whole.observations, ks[0])
         random = np.random.default_rng(self.seed)
         clusters = {k: self.partitions.kmeans("scaled", k, random) for k in ks if k > 1}
-        fits = []
-        for settings in forms:
-            previous = None
+
+        def along_ks(settings: MixtureSettings) -> list[MixtureFit]:
+            fits, previous, random = [], None, np.random.default_rng(self.seed)
             for k in ks:
                 starts = [clusters[k] if k > 1 else self.partitions.at_random(1, random)]
-                if previous is not None and previous.k == k - 1:
+                if previous is not None and previous.k == k - 1 > 1:
                     responsibilities = self.sample.responsibilities(previous, settings)
                     starts.append(self.partitions.with_one_more(responsibilities, random))
                 runs = [self._from_labels(labels, k, settings) for labels in starts]
-                runs = [self.sample.advance(run, settings, 3, _SCREENING_TOLERANCE) for run in runs]
+                runs = [self.sample.advance(run, settings, 2, _SCREENING_TOLERANCE) for run in runs]
                 previous = self._ranked(runs, settings)[0].mixture
                 fits.append(self._finish(EMRun(previous), settings, max(settings.tolerance, _SCREENING_TOLERANCE)))
-        return fits
+            return fits
+
+        return [fit for fits in parallel_map(along_ks, forms) for fit in fits]
 
     def affordable_starts(self, k: int, settings: MixtureSettings, effort: float) -> int:
         p, q = self.sample.p, len(self.sample.observations.n_levels)
@@ -171,8 +174,9 @@ class MixtureSearch:
 
     def _from_labels(self, labels: Array, k: int, settings: MixtureSettings) -> EMRun:
         # EM never moves a probability off 0, so a start has none.
-        smoothed = replace(settings, level_prior=settings.level_prior + 0.1 * self.sample.n_rows / k)
-        return self.sample.start(labels, smoothed, k)
+        if len(self.sample.observations.n_levels):
+            settings = replace(settings, level_prior=settings.level_prior + 0.1 * self.sample.n_rows / k)
+        return self.sample.start(labels, settings, k)
 
 
 def search_mixture(
@@ -238,9 +242,10 @@ def is_degenerate(mixture: FactoredMixture, n_rows: float, settings: MixtureSett
     if not mixture.p or settings.is_tied or mixture.k == 1:
         return False
     if mixture.is_diagonal:
-        variances = mixture.covariances - settings.ridge
+        ridge = np.mean(settings.ridge) if settings.covariance == "spherical" else settings.ridge
+        variances = mixture.covariances - ridge
         pooled = mixture.shares @ variances
-        return bool(((variances < 1e-9 * pooled) & (pooled > 1e-9 * settings.ridge)).any())
+        return bool(((variances < 1e-9 * pooled) & (pooled > 1e-9 * ridge)).any())
     covariances = mixture.covariances - settings.ridge * np.eye(mixture.p)
     pooled = np.tensordot(mixture.shares, covariances, 1)
     scales = np.sqrt(pooled.diagonal() + settings.ridge)
