@@ -32,8 +32,10 @@ from loadstone.estimators.factor_functions import parallel_analysis as parallel_
 from loadstone.estimators.factor_functions import reliability as reliability
 from loadstone.estimators.factor_functions import rotate as rotate
 from loadstone.estimators.kmeans import KMeans as KMeans
+from loadstone.estimators.latent_classes import LatentClasses as LatentClasses
 from loadstone.estimators.medoids import KMedoids as KMedoids
 from loadstone.estimators.medoids import gower as gower
+from loadstone.estimators.mixture import GaussianMixture as GaussianMixture
 from loadstone.estimators.neighbours import KNeighborsClassifier as KNeighborsClassifier
 from loadstone.estimators.neighbours import KNeighborsRegressor as KNeighborsRegressor
 from loadstone.estimators.neighbours import NearestNeighbors as NearestNeighbors
@@ -50,6 +52,7 @@ __all__ = [
     "ConfirmatoryFactorAnalysis",
     "DataError",
     "FactorAnalysis",
+    "GaussianMixture",
     "InspectionResult",
     "KMeans",
     "KMedoids",
@@ -57,6 +60,7 @@ __all__ = [
     "KNeighborsClassifierCV",
     "KNeighborsRegressor",
     "KNeighborsRegressorCV",
+    "LatentClasses",
     "LoadstoneError",
     "MatrixCompletion",
     "Model",

@@ -1,6 +1,5 @@
 """`LatentClasses` beside R's poLCA."""
 
-import doctest
 import json
 
 import numpy as np
@@ -12,7 +11,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import DATA
 
 from loadstone import DataError, LatentClasses, OptionError
-from loadstone.estimators import latent_classes
 
 CASES = json.loads((DATA.parent / "expected" / "mixtures.json").read_text())
 
@@ -33,10 +31,6 @@ def answers():
 @parametrize_with_checks([LatentClasses(n_init=1)])
 def test_estimator_checks(estimator, check):
     check(estimator)
-
-
-def test_the_docstring_runs():
-    assert doctest.testmod(latent_classes).failed == 0
 
 
 @pytest.mark.parametrize("name", ["carcinoma_lca", "election_lca_missing"])

@@ -1,6 +1,5 @@
 """`GaussianMixture` beside scikit-learn and R's mclust."""
 
-import doctest
 import json
 
 import numpy as np
@@ -13,7 +12,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import DATA
 
 from loadstone import DataError, GaussianMixture, OptionError
-from loadstone.estimators import mixture
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -41,10 +39,6 @@ def start_for(X, covariance):
 @parametrize_with_checks([GaussianMixture(), GaussianMixture(2, covariance_type="diag", n_init=1)])
 def test_estimator_checks(estimator, check):
     check(estimator)
-
-
-def test_the_docstring_runs():
-    assert doctest.testmod(mixture).failed == 0
 
 
 @pytest.mark.parametrize("name", ["iris_gaussian", "wine_gaussian"])

@@ -451,7 +451,8 @@ class GaussianMixture(MixtureEstimator):
         return MixtureParameters(self.weights_, self.means_, covariances, np.empty((k, 0)))
 
     def _n_parameters(self) -> int:
-        return count_parameters(*self.means_.shape, np.empty(0, int), self.covariance_type)
+        k, p = self.means_.shape
+        return count_parameters(k, p, np.empty(0, int), self.covariance_type)
 
     def _given_start(self) -> dict[str, Array]:
         """The `*_init` parameters that are set, checked, as fields of `MixtureParameters`."""

@@ -140,7 +140,7 @@ def _scoring_inputs(
     observations: Observations, parameters: MixtureParameters
 ) -> tuple[list[MixtureBlock], FactoredMixture]:
     require_matching(observations, parameters)
-    origin = parameters.shares @ parameters.means  # from the model, so that other rows have no say
+    origin = parameters.means[parameters.shares.argmax()]  # from the model, so that other rows have no say
     return split_into_blocks(observations, origin, len(parameters.shares)), FactoredMixture.of(parameters, origin)
 
 

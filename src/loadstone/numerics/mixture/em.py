@@ -339,7 +339,8 @@ def _expect_masses(
 def _block_statistics(
     block: MixtureBlock, mixture: FactoredMixture, coefficients: Array | None, given: Array | None
 ) -> MixtureStatistics:
-    log_likelihood, conditionals = 0.0, []
+    log_likelihood = 0.0
+    conditionals: list[tuple[Array, Array]] = []
     if given is None:
         log_likelihood, (_, padded_masses, conditionals) = _expect_masses(block, mixture, coefficients)
     else:

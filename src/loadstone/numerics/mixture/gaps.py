@@ -3,6 +3,8 @@
 With precision P and missing columns m, let g = (P (x - mean))[m] and C = inverse(P[m, m]). The expected values
 of the gaps are -C g and their covariance is C. The distance of the observed cells is that of the whole row less
 g' C g. So a row costs only as much as its gaps. Here the lanes hold components, not rows.
+
+The subtraction costs a component s standard deviations from the middle about 1e-16 * s ** 2 in a row's log density.
 """
 
 import math

@@ -43,7 +43,7 @@ class Observations:
     @property
     def has_value(self) -> Array:
         """Whether each row has any cell that is not a gap."""
-        return ~np.isnan(self.numbers).all(axis=1) | (self.codes >= 0).any(axis=1)
+        return np.asarray(~np.isnan(self.numbers).all(axis=1) | (self.codes >= 0).any(axis=1))
 
     def take(self, rows: Array | slice, weights: Array | None = None) -> "Observations":
         """Some of the rows, with their own weights unless others are given."""
@@ -123,7 +123,8 @@ class MixtureFit:
     def by_size(self) -> Self:
         """The same fit with its components numbered from the largest."""
         parameters = self.parameters
-        tie_breakers = np.hstack([parameters.means[:, :8], parameters.probabilities[:, :8]]).astype(np.float32)
+        tie_breakers = np.hstack([parameters.means[:, :8], parameters.probabilities[:, :8]])
+        tie_breakers = tie_breakers.clip(-1e38, 1e38).astype(np.float32)  # so that rounding does not break a tie
         order = np.argsort(rank_by_size(parameters.shares, *tie_breakers.T))
         return replace(self, parameters=parameters.take(order))
 
