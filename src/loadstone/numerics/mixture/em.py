@@ -372,7 +372,7 @@ def _block_statistics(
 def _diagonal_moments(block: MixtureBlock, masses: Array, means: Array) -> MixtureStatistics:
     """The moments of the observed cells. Under diagonal covariances those alone give the estimates."""
     moments, sizes = np.zeros((2, *means.shape)), masses.sum(axis=1)
-    kernels.add_diagonal_moments(block.cells_with_nan, masses, means, moments)
+    kernels.add_diagonal_moments(block.cells_with_nan, block.has_gaps, masses, means, moments)
     counts = masses @ block.observed.T if block.has_gaps else sizes[:, None]
     return MixtureStatistics(sizes=sizes, counts=counts, sums=moments[0], scatter=moments[1])
 

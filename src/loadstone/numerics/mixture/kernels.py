@@ -90,7 +90,7 @@ def diagonal_densities(
 
 
 @kernel
-def add_diagonal_moments(cells: Array, masses: Array, means: Array, moments: Array) -> None:
+def add_diagonal_moments(cells: Array, has_gaps: bool, masses: Array, means: Array, moments: Array) -> None:
     """Add each column's weighted sums of `cells` less the mean, and of their squares. NaN adds nothing."""
     lanes, n_rows = width(cells), cells.shape[1]
     for first in range(0, n_rows, _STRETCH_ROWS):
@@ -100,7 +100,8 @@ def add_diagonal_moments(cells: Array, masses: Array, means: Array, moments: Arr
                 sums = squares = filled(cells, 0.0)
                 for start in range(first, last, lanes):
                     centred = load(cells, j * n_rows + start) - means[k, j]
-                    centred = if_less(centred, np.inf, centred, 0.0)
+                    if has_gaps:
+                        centred = if_less(centred, np.inf, centred, 0.0)
                     weighted = centred * load(masses, k * n_rows + start)
                     sums, squares = sums + weighted, multiply_add(weighted, centred, squares)
                 moments[0, k, j] += total(sums)
