@@ -14,6 +14,8 @@ from sklearn.pipeline import make_pipeline
 import loadstone as ls
 
 GRIDS = [
+    (ls.GaussianMixture(n_init=1), "n_components", [1, 2]),
+    (ls.LatentClasses(n_init=1), "n_classes", [1, 2]),
     (ls.AgglomerativeClustering(), "n_clusters", [2, 3]),
     (ls.ConfirmatoryFactorAnalysis("f =~ x0 + x1 + x2 + x3"), "scores", ["regression", "bartlett"]),
     (ls.FactorAnalysis(1), "method", ["minres", "ml"]),
