@@ -108,7 +108,7 @@ def test_whole_weights_are_repeated_rows_and_zero_is_absence():
     assert weighted.inertia_ == pytest.approx(repeated.inertia_)
 
 
-@pytest.mark.parametrize("n", [500, 300_000])
+@pytest.mark.parametrize("n", [500, 9000, 300_000])
 def test_the_thread_count_changes_no_bit(n, monkeypatch):
     X, fits = blobs(n, separation=1), []
     for threads in ("1", "2", "5"):
@@ -121,6 +121,55 @@ def test_a_tiny_far_cluster_survives_the_sampling_of_a_large_table():
     X = blobs(200_000, k=3, separation=8)
     X[:4] += 3000
     assert sorted(np.bincount(KMeans(4).fit(X).labels_))[0] == 4
+
+
+@pytest.mark.parametrize("n", [3000, 30_000])
+def test_every_one_of_many_groups_gets_a_centre(n):
+    random = np.random.default_rng(0)
+    grid = 12.0 * np.indices((7, 7)).reshape(2, -1).T
+    groups = random.integers(len(grid), size=n)
+    X = grid[groups] + random.normal(size=(n, 2))
+    for seed in range(3):
+        assert adjusted_rand_score(KMeans(len(grid), random_state=seed).fit(X).labels_, groups) > 0.999
+
+
+def test_a_small_group_between_large_ones_survives_the_sampling():
+    X = np.random.default_rng(0).normal(size=(100_000, 2))
+    X[20::2, 0] += 2000
+    X[21::2, 0] -= 2000
+    for seed in range(3):
+        assert np.bincount(KMeans(3, random_state=seed).fit(X).labels_)[2] == 20
+
+
+@pytest.mark.parametrize("separation", [0, 1, 4])
+@pytest.mark.parametrize(("n", "columns", "k", "dtype"), [(1500, 20, 12, np.float64), (12_000, 6, 5, np.float32)])
+def test_the_default_matches_ten_of_scikit_learns_starts(n, columns, k, dtype, separation):
+    X = blobs(n, columns, k, separation=separation).astype(dtype)
+    model = KMeans(k).fit(X)
+    assert model.inertia_ <= 1.001 * cluster.KMeans(k, n_init=10, random_state=0).fit(X).inertia_
+    assert model.cluster_centers_.dtype == dtype
+    assert (np.diff(np.bincount(model.labels_)) <= 0).all()
+    assert_array_equal(model.predict(X), model.labels_)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("k", [1, 3])
+def test_the_search_of_a_longer_table_ends_at_weighted_means(k):
+    X, weights = blobs(1001, 2, 3, separation=8), np.random.default_rng(0).uniform(0.1, 3, 1001)
+    model = KMeans(k, tol=0).fit(X, sample_weight=weights)
+    means = [np.average(X[model.labels_ == c], axis=0, weights=weights[model.labels_ == c]) for c in range(k)]
+    assert_allclose(model.cluster_centers_, means)
+
+
+@pytest.mark.parametrize(("scale", "gap"), [(1e-25, 0), (1e25, 0), (1, 1e10)])
+def test_groups_that_single_precision_cannot_resolve_are_found(scale, gap):
+    groups = np.arange(2000) % 4
+    X = np.random.default_rng(0).normal(size=(2000, 1)) + (20 * groups + gap * (groups // 2))[:, None]
+    assert adjusted_rand_score(KMeans(4).fit(X * scale).labels_, groups) == 1
+
+
+def test_a_long_table_with_as_many_distinct_rows_as_clusters_fits_exactly():
+    assert KMeans(9).fit(np.random.default_rng(0).integers(3, size=(12_000, 2))).inertia_ == 0
 
 
 def test_the_form_of_the_input_does_not_matter():

@@ -21,6 +21,7 @@ from loadstone.estimators.validation import (
     seed_from,
 )
 from loadstone.numerics.distances import squared_distances
+from loadstone.numerics.kmeans.adaptive import adaptive_kmeans
 from loadstone.numerics.kmeans.lloyd import Clustering, inertia_of, lloyd, nearest_centres
 from loadstone.numerics.kmeans.search import CentreInitialiser, kmeans, require_distinct_rows
 from loadstone.numerics.variance import mean_variance
@@ -38,8 +39,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         its order. Otherwise they are numbered by size, largest first. A function is called as `init(X, n_clusters,
         random_state=...)` and returns such an array.
     n_init : "auto" or int, default="auto"
-        A number gives that many plain runs. "auto" searches as hard as the table's size affords, with several starts,
-        swaps of one centre at a time, and Hartigan's transfers of single rows.
+        A number gives that many plain runs. "auto" tries starts until they agree, or for as long as the table's size
+        affords, and improves each by moving centres from where they are least useful.
     max_iter : int, default=300
         The most rounds in one run.
     tol : float, default=1e-4
@@ -62,7 +63,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     inertia_ : float
         The weighted sum of the rows' squared distances to their centres.
     n_iter_ : int
-        The number of rounds in the run that gave the result.
+        The number of rounds in the run that gave the result, not counting those of the search before it.
     n_features_in_ : int
         The number of columns seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
@@ -252,15 +253,10 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         if not isinstance(self.init, str) and not callable(self.init):
             require_distinct_rows(rows, k)
             return lloyd(rows, self._checked_centres(self.init, rows), max_rounds, tolerance)
-        return kmeans(
-            rows,
-            k,
-            seed=seed_from(self.random_state),
-            starts=number_of_starts(self.n_init),
-            starter=self._initialiser(rows),
-            max_rounds=max_rounds,
-            tolerance=tolerance,
-        )
+        seed, starts, starter = seed_from(self.random_state), number_of_starts(self.n_init), self._initialiser(rows)
+        if starts is None and starter is None:
+            return adaptive_kmeans(rows, k, seed=seed, max_rounds=max_rounds, tolerance=tolerance)
+        return kmeans(rows, k, seed=seed, starts=starts, starter=starter, max_rounds=max_rounds, tolerance=tolerance)
 
     def _initialiser(self, rows: AnyRows) -> CentreInitialiser | None:
         if callable(self.init) and isinstance(rows, Rows):

@@ -16,7 +16,7 @@ from loadstone.numerics.distances import squared_distances
 from loadstone.numerics.distinct import count_distinct_rows
 from loadstone.numerics.jit.panels import as_panels, padded
 from loadstone.numerics.kmeans.lloyd import Clustering, inertia_of, lloyd, nearest_centres
-from loadstone.numerics.kmeans.seeding import candidates_per_centre, complete_centres
+from loadstone.numerics.kmeans.seeding import seed_centres
 from loadstone.numerics.kmeans.single_run import lloyd_single_run
 
 # Starts are tried on this many rows (more for a large K), and the best is finished on all of them.
@@ -53,12 +53,7 @@ class KMeansRunner:
 
     def seed(self, k: int, random: np.random.Generator, keep: Array | None = None) -> Array:
         """K centres: those in `keep`, then more by k-means++."""
-        centres = np.empty((k, self.rows.n_columns), self.rows.dtype)
-        known = 0 if keep is None else len(keep)
-        centres[:known] = 0 if keep is None else keep
-        draws = random.random((k - known, candidates_per_centre(k)))
-        complete_centres(self._panels, self._panel_weights, centres, known, draws)
-        return centres
+        return seed_centres(self._panels, self._panel_weights, k, random, keep)
 
     def single_run(
         self, start: Array, max_rounds: int = 300, tolerance: float = 0.0, transfer_below: float = 0.0
@@ -101,14 +96,14 @@ def kmeans(
     """
     require_distinct_rows(rows, k)
     random = np.random.default_rng(seed)
-    runner = _search_runner(rows, k, random)
+    runner = KMeansRunner(*search_rows(rows, search_size(rows.n_columns, k), random))
     is_sample = len(runner.rows) < len(rows)
     begin = starter or (lambda generator: runner.seed(k, generator))
     cost = len(runner.rows) * (k * rows.n_columns + 100)
 
     if starts is not None and is_sample:
         runs = (lloyd(rows, begin(random), max_rounds, tolerance) for _ in range(starts))
-        return _by_size(rows, replace(min(runs, key=lambda run: run.inertia), starts=starts))
+        return numbered_by_size(rows, replace(min(runs, key=lambda run: run.inertia), starts=starts))
     if starts is not None:
         firsts = [begin(random) for _ in range(starts)]
         each = parallel_map if cost * starts > _WORTH_A_THREAD else map
@@ -123,13 +118,13 @@ def kmeans(
     if is_sample:
         tried = [trial.centres for trial in trials]
         best = trials[np.argmin(rows.partitions.reduce(lambda part: [inertia_of(part, centres) for centres in tried]))]
-        return _by_size(rows, replace(lloyd(rows, best.centres, max_rounds, tolerance), starts=starts))
+        return numbered_by_size(rows, replace(lloyd(rows, best.centres, max_rounds, tolerance), starts=starts))
     best = min(trials, key=lambda trial: trial.inertia)
     clustering = replace(lloyd(rows, best.centres, 0, 0.0), rounds=best.rounds, converged=best.rounds < max_rounds)
-    return _by_size(rows, replace(clustering, starts=starts))
+    return numbered_by_size(rows, replace(clustering, starts=starts))
 
 
-def _by_size(rows: AnyRows, clustering: Clustering) -> Clustering:
+def numbered_by_size(rows: AnyRows, clustering: Clustering) -> Clustering:
     """The clustering renumbered: largest first, and equal sizes in the order of their centres."""
     order = np.argsort(rank_by_size(clustering.masses, *clustering.centres.T[:8].astype(np.float32)))
     centres = clustering.centres[order]
@@ -154,15 +149,18 @@ def _coreset_rows(totals: Array, unit: float, pair: tuple[tuple[Rows, Array], Ar
     return rows.take(chosen), times * weights[chosen] / chances[chosen] * unit
 
 
-def _search_runner(rows: AnyRows, k: int, random: np.random.Generator) -> KMeansRunner:
-    """The whole table, or a weighted sample that favours far-off rows so that small clusters survive.
+def search_size(n_columns: int, k: int) -> int:
+    """The most rows on which starts are tried."""
+    return max(min(SEARCH_ROWS, _SEARCH_CELLS // n_columns), 20 * k)
 
-    The sample is a lightweight coreset (Bachem, Lucic and Krause, 2018).
+
+def search_rows(rows: AnyRows, size: int, random: np.random.Generator) -> tuple[Array, Array | None]:
+    """Dense values and weights: of the whole table, or of `size` draws that favour far-off rows.
+
+    The sample is a lightweight coreset (Bachem, Lucic and Krause, 2018), in which small clusters survive.
     """
-    size = max(min(SEARCH_ROWS, _SEARCH_CELLS // rows.n_columns), 20 * k)
     if len(rows) <= size:
-        row_weights = rows.weights if isinstance(rows, Rows) and len(rows.weights) else None
-        return KMeansRunner(rows.take(slice(None)), row_weights)
+        return rows.take(slice(None)), rows.weights if isinstance(rows, Rows) and len(rows.weights) else None
     middle = rows.take(random.integers(len(rows), size=min(size, 1000))).mean(axis=0, dtype=np.float64)
     costed = rows.partitions.map(partial(_coreset_costs, middle))
     sums = np.array(costed.collect(lambda pair: (pair[0].each_weight().sum(), pair[1].sum())))
@@ -173,7 +171,7 @@ def _search_runner(rows: AnyRows, k: int, random: np.random.Generator) -> KMeans
     offsets = [part - edge for part, edge in zip(by_part, edges, strict=False)]
     drawn = costed.zip(costed.scatter(offsets)).collect(partial(_coreset_rows, totals, edges[-1] / size))
     values, weights = zip(*drawn, strict=True)
-    return KMeansRunner(read_only(np.concatenate(values)), np.concatenate(weights))
+    return read_only(np.concatenate(values)), np.concatenate(weights)
 
 
 def require_distinct_rows(rows: AnyRows, k: int) -> None:

@@ -68,3 +68,12 @@ def complete_centres(panels: Array, weights: Array, centres: Array, known: int, 
                 best, lowest = a + (with_b < with_a), min(with_a, with_b)
         for column in range(n_columns):
             centres[k, column] = candidates[best, column]
+
+
+def seed_centres(panels: Array, weights: Array, k: int, random: np.random.Generator, keep: Array | None) -> Array:
+    """K centres: those in `keep`, then more by k-means++. `weights` is padded."""
+    centres = np.empty((k, panels.shape[1]), panels.dtype)
+    known = 0 if keep is None else len(keep)
+    centres[:known] = 0 if keep is None else keep
+    complete_centres(panels, weights, centres, known, random.random((k - known, candidates_per_centre(k))))
+    return centres
