@@ -128,10 +128,12 @@ def accelerated_run(
             store(labels, first, label)
         explained = 0.0
         for k in range(len(centres)):
-            mass = sums[k, n_columns]
-            for column in range(n_columns if mass > 0 else 0):
-                explained += sums[k, column] ** 2 / mass
-                if rounds == 1:  # from squares about the centres to squares about the origin
+            mass, length = sums[k, n_columns], 0.0
+            for column in range(n_columns):
+                length += sums[k, column] * sums[k, column]
+            explained += length / mass if mass > 0 else 0.0
+            if rounds == 1:  # from squares about the centres to squares about the origin
+                for column in range(n_columns):
                     squares += (2 * sums[k, column] - mass * centres[k, column]) * centres[k, column]
         before, inertia = inertia, squares - explained
         is_stalled = not before - inertia > least_gain * abs(inertia)
@@ -142,12 +144,12 @@ def accelerated_run(
             mass = sums[k, n_columns]
             factors[k, _JOIN] = mass / (mass + transfer_weight) if mass > 0 else 1.0
             factors[k, _STAY] = mass / (mass - transfer_weight) if mass > 1.5 * transfer_weight else 1.0
-            for column in range(n_columns):
-                mean = sums[k, column] / mass if mass > 0 else means[k, column]
+            for column in range(n_columns if mass > 0 else 0):
+                mean = sums[k, column] / mass
                 ahead[k, column] = mean + momentum * (mean - means[k, column])
                 means[k, column] = mean
-                if inertia < lowest:
-                    centres[k, column] = mean
+            for column in range(n_columns if inertia < lowest else 0):
+                centres[k, column] = means[k, column]
         lowest = min(lowest, inertia)
         if is_last:
             break

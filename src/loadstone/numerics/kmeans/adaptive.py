@@ -44,7 +44,6 @@ _SLIGHT_GAIN, _CLEAR_GAIN = 1e-3, 1e-2
 _SAME_INERTIA, _SAME_CENTRES = 1e-4, 2e-3
 _AGREEING_STARTS, _MOST_STARTS = 4, 16
 
-_FIXED_BUDGET, _SHORT_TABLE_ROUNDS = 1e7, 400
 _CALL_COST = 600_000  # of the Python around a run, in operations
 _LONGEST_CALL = 20_000_000_000  # operations, about a second's: a kernel cannot be interrupted
 _TINY = 1e-30  # keeps a divisor from zero
@@ -173,10 +172,10 @@ def _search(table: _PackedRows, k: int, random: np.random.Generator, max_rounds:
 
 
 def _budget(table: _PackedRows, k: int) -> float:
-    """The operations that the starts may take. On a long table, less than one plain start on all its rows would."""
+    """The operations that the starts may take: about those of two plain starts, or half of one on a long table."""
     if len(table) < _SAMPLED_ROWS:
-        return _FIXED_BUDGET + _SHORT_TABLE_ROUNDS * table.round_cost(k)
-    return _FIXED_BUDGET + len(table) * (k * (8 * table.n_columns + 220) + 400)
+        return 3e7 + len(table) * (k * (45 * table.n_columns + 800) + 3500)
+    return 1e7 + len(table) * (k * (8 * table.n_columns + 220) + 400)
 
 
 def _sensitivity_sample(table: _PackedRows, k: int, random: np.random.Generator) -> _PackedRows:
