@@ -161,8 +161,9 @@ def _search(table: _PackedRows, k: int, random: np.random.Generator, max_rounds:
     sample = _sensitivity_sample(table, k, random)
     budget = _budget(table, k)
     found = _contenders(_try_starts(sample, k, random, max_rounds, budget), most=8, margin=0.05)
-    # Centres that move by the tolerance gain about that much for each row of a cluster. This stops a little later.
-    gain = 0.3 * tolerance * found[0].masses.mean() / (found[0].inertia + _TINY)
+    # Centres that move by the tolerance gain about that much for each row of a cluster. This stops a little later,
+    # except on a very long table, where rounds are dear and the sample's solution is already close.
+    gain = max(0.3, len(table) / 50_000) * tolerance * found[0].masses.mean() / (found[0].inertia + _TINY)
     least_gain = float(np.clip(gain, _FINAL_GAIN, _SEARCH_GAIN))
     if sample is not table and len(found) > 1:
         found = table.each(k, table.rescored, found)
