@@ -23,7 +23,8 @@ def right(frame: pl.DataFrame) -> None:
     ls.segment(example=True, k=np.int64(3), clip=1, log=("income",), engine="dask")
     ls.factors(frame, kaiser=False, factors="parallel")
     ls.confirm(frame, model="f =~ a + b + c")
-    ls.KMeans(3)
+    ls.KMeans(3, init=np.zeros((3, 2)))
+    ls.FactorAnalysis(rotation=None, method="ml")
 
 
 def wrong(model: ls.Model) -> None:
@@ -31,6 +32,10 @@ def wrong(model: ls.Model) -> None:
     ls.segment("a.csv", method="nonsense")  # type: ignore[arg-type]
     ls.segment("a.csv", engine="nonsense")  # type: ignore[arg-type]
     ls.segment("a.csv", k=2.5)  # type: ignore[arg-type]
+    ls.KMeans(init="nonsense")  # type: ignore[arg-type]
+    ls.PCA(svd_solver="nonsense")  # type: ignore[arg-type]
+    ls.FactorAnalysis(rotation="nonsense")  # type: ignore[arg-type]
+    ls.AgglomerativeClustering(linkage="nonsense")  # type: ignore[arg-type]
     ls.segment(3)  # type: ignore[arg-type]
     ls.segmnt("a.csv")  # type: ignore[attr-defined]
     model.apply("a.csv", k=3)  # type: ignore[call-arg]

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.blocks.rows import Array
+from loadstone.estimators.choices import Auto, Linkage
 from loadstone.estimators.validation import float_matrix, require_choice, require_number
 from loadstone.numerics.hierarchy.assign import assign_by_distances, assign_by_ward, distances_to
 from loadstone.numerics.hierarchy.build import (
@@ -26,7 +27,7 @@ from loadstone.numerics.hierarchy.cut import cut_tree, has_tied_cut
 _SCIPY_NAMES = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock"}
 
 
-def linkage(X: Any, method: str = "ward", metric: Any = "euclidean") -> Array:
+def linkage(X: Any, method: Linkage = "ward", metric: Any = "euclidean") -> Array:
     """Return the tree of a hierarchical clustering as SciPy's linkage matrix.
 
     Ties are broken by the rows' values, not by their order.
@@ -156,8 +157,8 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
         metric: Any = "euclidean",
         memory: Any = None,
         connectivity: Any = None,
-        compute_full_tree: bool | str = "auto",
-        linkage: str = "ward",
+        compute_full_tree: bool | Auto = "auto",
+        linkage: Linkage = "ward",
         distance_threshold: float | None = None,
         compute_distances: bool = False,
     ) -> None:

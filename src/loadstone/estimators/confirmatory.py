@@ -1,7 +1,7 @@
 """`ConfirmatoryFactorAnalysis`: a measurement model as a scikit-learn transformer."""
 
 import warnings
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from loadstone.base.errors import DataError
 from loadstone.base.words import quoted
 from loadstone.blocks.rows import Array
+from loadstone.estimators.choices import FactorScores
 from loadstone.estimators.items import column_names, correlation_matrix, item_values
 from loadstone.estimators.validation import require_choice, require_number, row_weights
 from loadstone.numerics.confirmatory.solution import fit_confirmatory, modification_indices
@@ -86,7 +87,9 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
     (8, True)
     """
 
-    def __init__(self, model: str = "", *, missing: str = "listwise", scores: str = "regression") -> None:
+    def __init__(
+        self, model: str = "", *, missing: Literal["listwise", "fiml"] = "listwise", scores: FactorScores = "regression"
+    ) -> None:
         self.model = model
         self.missing = missing
         self.scores = scores

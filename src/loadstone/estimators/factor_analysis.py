@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from loadstone.base.errors import OptionError
 from loadstone.base.words import quoted
 from loadstone.blocks.rows import Array, Rows, stack_rows
+from loadstone.estimators.choices import Correlation, Extraction, FactorScores, MissingData, PromaxVariant, RotationName
 from loadstone.estimators.dask_arrays import is_dask, map_row_blocks, row_blocks
 from loadstone.estimators.items import column_names, correlation_matrix, factorable, item_values
 from loadstone.estimators.validation import FLOATS, numbered_names, require_choice, require_number, seed_from
@@ -115,13 +116,13 @@ class FactorAnalysis(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self,
         n_factors: int | None = None,
         *,
-        method: str = "minres",
-        rotation: str | None = "oblimin",
+        method: Extraction = "minres",
+        rotation: RotationName | None = "oblimin",
         kaiser: bool | None = None,
-        correlation: str = "pearson",
-        missing: str = "pairwise",
-        scores: str = "regression",
-        promax: str = "r",
+        correlation: Correlation = "pearson",
+        missing: MissingData = "pairwise",
+        scores: FactorScores = "regression",
+        promax: PromaxVariant = "r",
         random_state: Any = None,
     ) -> None:
         self.n_factors = n_factors

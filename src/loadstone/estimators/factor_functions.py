@@ -10,6 +10,7 @@ from sklearn.utils import check_array
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.words import suggestion
 from loadstone.blocks.rows import Array
+from loadstone.estimators.choices import Correlation, MissingData, PromaxVariant, RotationName
 from loadstone.estimators.items import correlation_matrix, factorable, item_values
 from loadstone.estimators.validation import require_choice, require_number, seed_from
 from loadstone.numerics.correlations.estimate import CORRELATIONS, MISSING, Correlations, correlate
@@ -31,7 +32,7 @@ def _correlate(X: Any, method: str, missing: str) -> tuple[Correlations, list[st
     return correlate(values, None, method, missing, names), names
 
 
-def correlation(X: Any, method: str = "pearson", missing: str = "pairwise") -> Array:
+def correlation(X: Any, method: Correlation = "pearson", missing: MissingData = "pairwise") -> Array:
     """Return the correlation matrix of a table that may have gaps.
 
     Parameters
@@ -61,7 +62,7 @@ def correlation(X: Any, method: str = "pearson", missing: str = "pairwise") -> A
 
 
 def rotate(
-    loadings: Any, method: str | None = "varimax", kaiser: bool | None = None, *, promax: str = "r"
+    loadings: Any, method: RotationName | None = "varimax", kaiser: bool | None = None, *, promax: PromaxVariant = "r"
 ) -> rotation.RotatedLoadings:
     """Rotate factor loadings towards simple structure, taking the best of many starts.
 
@@ -96,7 +97,12 @@ def rotate(
 
 
 def parallel_analysis(
-    X: Any, n_draws: int | None = None, *, method: str = "pearson", missing: str = "pairwise", random_state: Any = None
+    X: Any,
+    n_draws: int | None = None,
+    *,
+    method: Correlation = "pearson",
+    missing: MissingData = "pairwise",
+    random_state: Any = None,
 ) -> retention.ParallelAnalysis:
     """Count the factors by Horn's rule: the leading eigenvalues that exceed those of 95% of tables of noise.
 
@@ -170,7 +176,7 @@ def adequacy(R: Any, n: float) -> Adequacy:
     return compute_adequacy(factorable(matrix, n, names)[0], n)
 
 
-def reliability(items: Any, reverse: bool | Sequence[Any] = True, *, missing: str = "pairwise") -> Reliability:
+def reliability(items: Any, reverse: bool | Sequence[Any] = True, *, missing: MissingData = "pairwise") -> Reliability:
     """Measure the internal consistency of one scale, by Cronbach's alpha, McDonald's omega and more.
 
     Parameters

@@ -1,7 +1,8 @@
 """`KMeans`, with scikit-learn's parameters and attributes."""
 
 import copy
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
@@ -10,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.blocks.rows import AnyRows, Array, Rows, stack_rows
+from loadstone.estimators.choices import Auto
 from loadstone.estimators.dask_arrays import is_dask, map_row_blocks, row_blocks, with_fitted_names
 from loadstone.estimators.validation import (
     float_matrix,
@@ -87,14 +89,14 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         self,
         n_clusters: int = 8,
         *,
-        init: Any = "k-means++",
-        n_init: int | str = "auto",
+        init: Literal["k-means++", "random"] | Array | list[list[float]] | Callable[..., Any] = "k-means++",
+        n_init: int | Auto = "auto",
         max_iter: int = 300,
         tol: float = 1e-4,
         verbose: int = 0,
         random_state: Any = None,
         copy_x: bool = True,
-        algorithm: str = "lloyd",
+        algorithm: Literal["lloyd", "elkan"] = "lloyd",
     ) -> None:
         self.n_clusters = n_clusters
         self.init = init

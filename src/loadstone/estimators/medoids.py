@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from loadstone.base.errors import DataError
 from loadstone.blocks.rows import Array, block_slices
+from loadstone.estimators.choices import Auto
 from loadstone.estimators.validation import (
     float_matrix,
     mixed_array,
@@ -20,7 +21,7 @@ from loadstone.estimators.validation import (
     seed_from,
 )
 from loadstone.numerics.medoids.long_tables import map_distances
-from loadstone.numerics.medoids.metrics import METRICS, Metric, distances
+from loadstone.numerics.medoids.metrics import METRICS, Metric, MetricName, distances
 from loadstone.numerics.medoids.search import EXACT_ROWS, kmedoids, medoids_of
 from loadstone.prepare.gower import GowerEncoding, TypedColumns
 
@@ -111,7 +112,12 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
     """
 
     def __init__(
-        self, n_clusters: int = 8, *, metric: str = "euclidean", n_init: int | str = "auto", random_state: Any = None
+        self,
+        n_clusters: int = 8,
+        *,
+        metric: MetricName | Literal["precomputed"] = "euclidean",
+        n_init: int | Auto = "auto",
+        random_state: Any = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.metric = metric

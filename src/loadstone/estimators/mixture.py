@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, DensityMixin
@@ -13,11 +13,13 @@ from loadstone.base.errors import DataError, OptionError
 from loadstone.base.words import count
 from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.rows import Array
+from loadstone.estimators.choices import Auto
 from loadstone.estimators.validation import float_matrix, require_choice, require_number, row_weights, seed_from
 from loadstone.numerics.mixture.densities import factorised, log_joint, posterior
 from loadstone.numerics.mixture.em import EMRun, MixtureRunner
 from loadstone.numerics.mixture.model import (
     COVARIANCE_TYPES,
+    CovarianceType,
     MixtureFit,
     MixtureParameters,
     MixtureSettings,
@@ -289,12 +291,12 @@ class GaussianMixture(MixtureEstimator):
         self,
         n_components: int = 1,
         *,
-        covariance_type: str = "full",
+        covariance_type: CovarianceType = "full",
         tol: float = 1e-6,
         reg_covar: float = 1e-6,
         max_iter: int = 1000,
-        n_init: int | str = "auto",
-        init_params: str = "kmeans",
+        n_init: int | Auto = "auto",
+        init_params: Literal["kmeans", "k-means++", "random", "random_from_data"] = "kmeans",
         weights_init: Any = None,
         means_init: Any = None,
         precisions_init: Any = None,

@@ -5,6 +5,7 @@ from typing import Any, Self
 from sklearn.utils.validation import check_is_fitted
 
 from loadstone.base.errors import OptionError
+from loadstone.estimators.choices import NeighbourSearch
 from loadstone.estimators.neighbours_base import KNeighborsBase
 from loadstone.estimators.neighbours_voting import KNeighborsClassifierBase, KNeighborsRegressorBase
 
@@ -66,7 +67,7 @@ class NearestNeighbors(KNeighborsBase):
         *,
         n_neighbors: int = 5,
         radius: float = 1.0,
-        algorithm: str = "auto",
+        algorithm: NeighbourSearch = "auto",
         leaf_size: int = 30,
         metric: Any = "minkowski",
         p: float | None = 2,

@@ -14,6 +14,7 @@ from sklearn.utils import _safe_indexing, indexable  # public, despite the under
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.blocks.rows import Array
+from loadstone.estimators.choices import NeighbourSearch
 from loadstone.estimators.neighbours import KNeighborsClassifier, KNeighborsRegressor
 from loadstone.estimators.neighbours_voting import (
     KNeighborsClassifierBase,
@@ -51,7 +52,7 @@ class _KNeighborsCVBase(KNeighborsPredictorBase):
         cv: Any = None,
         scoring: Any = None,
         weights: Any = "uniform",
-        algorithm: str = "auto",
+        algorithm: NeighbourSearch = "auto",
         leaf_size: int = 30,
         p: float | None = 2,
         metric: Any = "minkowski",

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from loadstone.base.errors import DataError
 from loadstone.blocks.rows import Array
+from loadstone.estimators.choices import NeighbourSearch
 from loadstone.estimators.neighbours_base import KNeighborsBase
 from loadstone.estimators.validation import require_choice
 from loadstone.numerics.neighbours.votes import WEIGHTINGS, NeighbourPredictions, NeighbourPredictor
@@ -28,7 +29,7 @@ class KNeighborsPredictorBase(MultiOutputMixin, KNeighborsBase):  # type: ignore
         n_neighbors: Any = 5,
         *,
         weights: Any = "uniform",
-        algorithm: str = "auto",
+        algorithm: NeighbourSearch = "auto",
         leaf_size: int = 30,
         p: float | None = 2,
         metric: Any = "minkowski",

@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.memory import require_memory
 from loadstone.blocks.rows import Array
+from loadstone.estimators.choices import Auto, RotationName, SvdSolver
 from loadstone.estimators.dask_arrays import is_dask, map_row_blocks, row_blocks
 from loadstone.estimators.validation import (
     FLOATS,
@@ -115,16 +116,16 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        n_components: int | float | str | None = None,
+        n_components: int | float | Literal["mle", "parallel"] | None = None,
         *,
         scale: bool = False,
         whiten: bool = False,
-        rotation: str | None = None,
-        svd_solver: str = "auto",
+        rotation: RotationName | None = None,
+        svd_solver: SvdSolver = "auto",
         tol: float = 0.0,
-        iterated_power: int | str = "auto",
+        iterated_power: int | Auto = "auto",
         n_oversamples: int = 10,
-        power_iteration_normalizer: str = "auto",
+        power_iteration_normalizer: Literal["auto", "QR", "LU", "none"] = "auto",
         random_state: Any = None,
         copy: bool = True,
     ) -> None:
