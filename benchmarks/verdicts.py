@@ -7,24 +7,18 @@ import numpy as np
 
 import loadstone as ls
 from benchmarks.simulated_tables import NO_GROUPS, planted, without_groups
-from loadstone.prepare.fit import fit_recipe
-from loadstone.schema.columns.roles import roles_of
-from loadstone.studies.common.preparation import prepare_training
-from loadstone.studies.segment.spec import SegmentOptions
-from loadstone.studies.segment.verdict import look_for_groups
+from loadstone.studies.segment.setup import Setup
+from loadstone.studies.segment.spec import SearchOptions
 
 TABLES = {200: 100, 2_000: 60, 20_000: 40}  # of each family, by rows
 PLANTED_TABLES = 200
-FIRST_SEED = int(sys.argv[1]) if len(sys.argv) > 1 else 1000  # the thresholds were set on seeds under 100
+SHUFFLED_TABLES = 10  # of each family and size
+FIRST_SEED = int(sys.argv[1]) if len(sys.argv) > 1 else 1000  # the thresholds were set on seeds under 1000
 
 
 def groups_found(frame):
     """The study's own steps, as far as its test for groups. The default K is this count, when it is over 1."""
-    table, options = ls.read_table(frame), SegmentOptions()
-    prepared = prepare_training(table, roles_of(table, options), options, complete_only=False)
-    return look_for_groups(
-        fit_recipe(prepared.variables, prepared.sample.records, options), prepared.sample.records, 0
-    ).count
+    return Setup(ls.read_table(frame), SearchOptions()).test.count
 
 
 def false_alarms(family):
@@ -43,6 +37,18 @@ def detection(setting):
     return f"| {name} | {n:,} | {(found > 1).mean():.1%} | {(found == true).mean():.1%} |"
 
 
+def called_arbitrary(setting):
+    """How many tables with each column shuffled on its own get that verdict."""
+    family, n = setting
+
+    def verdict(seed):
+        frame = without_groups(family, n, seed)
+        columns = (frame[name].shuffle(seed * 100 + place) for place, name in enumerate(frame.columns))
+        return ls.segment(frame.select(columns)).summary["verdict"]
+
+    return sum(verdict(seed) == "arbitrary" for seed in range(FIRST_SEED, FIRST_SEED + SHUFFLED_TABLES))
+
+
 if __name__ == "__main__":
     settings = [(name, apart, n) for name, apart in (("Well separated", 6), ("Moderate", 4)) for n in (200, 2_000)]
     with ProcessPoolExecutor(2) as pool:
@@ -57,3 +63,6 @@ if __name__ == "__main__":
             *pool.map(false_alarms, NO_GROUPS),
             sep="\n",
         )
+        for n in (200, 2_000):
+            arbitrary = sum(pool.map(called_arbitrary, [(family, n) for family in NO_GROUPS]))
+            print(f"\nShuffled, {n:,} rows: {arbitrary} of {SHUFFLED_TABLES * len(NO_GROUPS)} are called arbitrary.")

@@ -25,6 +25,8 @@ SCORING = [folder for folder in FOLDERS if folder not in MATRICES]
 # These were stored before the low-rank fit took its released form, so a refit comes only close. They have no findings.
 EARLY = [Path(__file__).parent / "1" / name for name in ("components", "index", "recommend")]
 REPEATING = [folder for folder in FOLDERS if folder not in EARLY]
+# The simulated customers are of distinct kinds, which the first release's test for groups missed in these 60 rows.
+NEW_VERDICTS = {"segment-single": {"natural_groups": True, "verdict": "distinct"}}
 
 
 def each(folders):
@@ -47,8 +49,9 @@ def assert_kept(stored, now, where, tolerance=0.0):
         assert now == stored, where
 
 
-def assert_results(rows, path, **tolerances):
+def assert_results(rows, path, but=(), **tolerances):
     expected = pl.read_csv(path, schema_overrides={name: rows.schema[name] for name in pl.read_csv(path).columns})
+    expected = expected.drop(but, strict=False)
     assert_frame_equal(rows.select(expected.columns), expected, **tolerances)
 
 
@@ -92,10 +95,22 @@ def test_a_stored_study_repeats_its_result(folder):
     result = ls.run(folder / "study.toml")
     # A fit's last digits depend on the processor and the linear algebra library.
     summary = json.loads(msgspec.json.encode(result.summary))
-    assert_kept(stored_findings(folder)["summary"], summary, "summary", tolerance=1e-5)
+    stored = stored_findings(folder)["summary"] | NEW_VERDICTS.get(folder.name, {})
+    assert_kept(stored, summary, "summary", tolerance=1e-5)
     if folder in SCORING:
         path = folder / "study_results.csv"
-        assert_results(result.rows.head(len(pl.read_csv(path))), path, abs_tol=1e-5)
+        # A refit measures firmness as it is defined today. A stored model keeps its own, which is tested above.
+        rows = result.rows.head(len(pl.read_csv(path)))
+        assert_results(rows, path, but=["firmness"], abs_tol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["segment", "segment-dates-names", "segment-like", "segment-pca-weight"])
+def test_a_refit_by_k_means_changes_firmness_only_by_the_share_of_values_known(name):
+    folder = Path(__file__).parent / "1" / name
+    stored, result = pl.read_csv(folder / "study_results.csv")["firmness"], ls.run(folder / "study.toml")
+    rows = result.rows.head(len(stored))
+    known = 1 - rows.select(pl.mean_horizontal(pl.col(result.summary["columns_used"]).is_null())).to_series()
+    np.testing.assert_allclose(rows["firmness"], stored * known, atol=1e-3)
 
 
 @each(EARLY)

@@ -267,7 +267,7 @@ def test_a_file_that_changes_before_saving_leaves_no_output(client, tmp_path):
 @pytest.mark.parametrize(
     ("words", "advice"),
     [
-        (["segment", "--method", "ward"], "Use --method kmeans"),
+        (["segment", "--method", "ward"], "Use --method auto"),
         (["factors", "--correlation", "spearman"], "Use polychoric"),
         (["factors", "--group", "country"], "with --where"),
         (["predict"], "`apply` and --engine dask"),

@@ -15,10 +15,11 @@ from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
 from loadstone.base.upload import Upload
 from loadstone.base.words import suggestion
+from loadstone.studies.registry import STUDIES
 from loadstone.studies.spec import RunOptions
 from loadstone.tables.multifile.file_sets import is_file_set, matches, root_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLY = APPLY_COMMAND.name
 _SPEC_ENTRIES = {"format_version": int, "study": str, "file": str, "example": bool, "model": str, "options": dict}
 
@@ -133,7 +134,12 @@ def from_toml(path: Path, source: Any = None, scheduler: Any = None) -> Request:
         raise OptionError(f"{path} names no file, as when a study is run on a data frame. Give the data after it.")
     model = path.parent / document.get("model", "model.loadstone") if command == APPLY else None
     require_portable(document.get("options", {}), path)
-    given = document.get("options", {}) | ({"scheduler": scheduler} if scheduler else {})
+    is_first_format = document.get("format_version") == 1 and command in STUDIES
+    given = (
+        (STUDIES[command].first_defaults if is_first_format else {})
+        | document.get("options", {})
+        | ({"scheduler": scheduler} if scheduler else {})
+    )
     request = make_request(command, source, given, example=example, model=model)
     named = (option.name for option in request.options.declarations() if Path in option.alternatives)
     beside = {name: path.parent / str(value) for name in named if (value := getattr(request.options, name))}

@@ -18,4 +18,5 @@ def warm_up() -> None:
     prepare_for_reports()
     for study in STUDIES:
         execute(make_request(study, None, {}, example=True))
-    execute(make_request("segment", None, {"method": "ward"}, example=True))
+    for method in ("mixture", "density", "ward"):
+        execute(make_request("segment", None, {"method": method}, example=True))

@@ -17,16 +17,18 @@ from loadstone.blocks.rows import Array
 from loadstone.numerics.imputation import fit_normal
 from loadstone.numerics.summaries import Summary, drop_missing, quantiles
 from loadstone.prepare.options import RecipeOptions
-from loadstone.prepare.recipe import CategoryStep, NumberStep, Recipe
+from loadstone.prepare.recipe import CategoryStep, NumberStep, Recipe, centre_rows
 from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
 from loadstone.tables.table import require_names
 
 # What the matrix is for, which decides how a category weighs against a number. Under "gower" the numbers
-# are scaled to their range and a mismatch costs 1, so that Manhattan distance is Gower's.
-Geometry = Literal["euclidean", "manhattan", "gower", "axes"]
+# are scaled to their range and a mismatch costs 1, so that Manhattan distance is Gower's. "shapes" is
+# Euclidean with only wild values capped, since capping a fixed share would crush a small far group into the rest.
+Geometry = Literal["euclidean", "shapes", "manhattan", "gower", "axes"]
 
 SKEWED = 0.5
+_FEWEST_IN_A_GROUP = 8
 _REGRESSION_ROWS = 5_000
 _MOST_REGRESSORS = 300
 
@@ -37,8 +39,12 @@ def fit_recipe(
     options: RecipeOptions,
     geometry: Geometry = "euclidean",
     all_records: Dataset[Records] | None = None,
+    centred: Sequence[str] = (),
 ) -> Recipe:
-    """A recipe from the first `SAMPLE_ROWS` records. Principal axes take their moments from `all_records`, if given."""
+    """A recipe from the first `SAMPLE_ROWS` records.
+
+    Principal axes take their moments from `all_records`, if given. `centred` names rating items to centre in each row.
+    """
     if options.category_weight > 100:
         raise OptionError(
             f"{mention('category_weight')} over 100 leaves the numbers no say. Exclude them instead.", "category_weight"
@@ -58,6 +64,9 @@ def fit_recipe(
         lambda v: _number_step(v, sample, options, log=logs[v.name], geometry=geometry, overall=ranges.get(v.name)),
         numeric,
     )
+    if centred:
+        items = _item_steps([variable for variable in numeric if variable.name in centred], sample, options)
+        numbers = [items.get(step.variable.name, step) for step in numbers]
     scaled = dataset.reduce(partial(_scaled_summaries, numbers))
     sds = [summary.sd for summary in scaled]
     if is_exact:
@@ -79,6 +88,7 @@ def fit_recipe(
         categories=tuple(categories),
         order=tuple(v.name for v in variables),
         complete_only=options.fill == "drop",
+        centred=tuple(place for place, name in enumerate(names) if name in centred),
     )
     if options.fill in ("regression", "lowrank") and 1 < len(numbers) <= _MOST_REGRESSORS:
         return _with_gap_model(recipe, sample.head(_REGRESSION_ROWS), options.fill == "lowrank")
@@ -110,6 +120,27 @@ def _caps(values: Array, weights: Array | None, options: RecipeOptions) -> tuple
         low = below.max() if len(below) else low
         high = above.min() if len(above) else high
     return float(low), float(high)
+
+
+def _wild_caps(values: Array, weights: Array | None) -> tuple[float, float]:
+    """Caps that spare every value but those that are both rare and far from the body of the column."""
+    tail = float(np.clip(_FEWEST_IN_A_GROUP / len(values), 0.02, 0.05))
+    low, tenth, ninetieth, high = quantiles(values, weights, [tail, 0.1, 0.9, 1 - tail])
+    reach = 1.5 * (ninetieth - tenth)
+    tame = values[(values >= tenth - reach) & (values <= ninetieth + reach)]
+    low, high = min(low, tame.min(initial=low)), max(high, tame.max(initial=high))
+    return (float(low), float(high)) if low < high else (float(values.min()), float(values.max()))
+
+
+def _item_steps(items: list[Variable], sample: Records, options: RecipeOptions) -> dict[str, NumberStep]:
+    """Items that are centred in each row share one scale, or a row's mean would be of unlike units."""
+    means = [Summary.of(sample.values[item.name], sample.weights).mean for item in items]
+    deviations = centre_rows(sample.stacked(items) - means)
+    scale = 1.0 if options.scale == "none" else float(np.sqrt(np.nanmean(deviations**2))) or 1.0
+    return {
+        item.name: NumberStep(variable=item, low=None, high=None, log_shift=None, centre=mean, scale=scale, gap=0.0)
+        for item, mean in zip(items, means, strict=True)
+    }
 
 
 def _number_step(
@@ -149,6 +180,14 @@ def _number_step(
         typical = float(quantiles(values[positive], positive_weights, [0.5])[0]) if positive.any() else most
         # Without a shift, values at or near zero would fly far off the scale.
         low, shift = least, typical if least < 0.01 * typical else 0.0
+
+    if geometry == "shapes" and options.clip == "auto" and high is not None:
+        values = drop_missing(sample.values[variable.name], sample.weights)[0]
+        low, high = _wild_caps(values, weights)
+        if shift is not None:
+            low = max(low, least / 2 if not shift else 0.0)
+        values = np.clip(values, low, high)
+    if shift is not None:
         values = np.log(values + shift)
 
     summary = Summary.of(values, weights)
@@ -201,7 +240,7 @@ def _category_step(
         factors = mismatch * np.sqrt((1 - 1 / weight) / np.where(shares > 0, shares, np.inf))
     else:
         # Two dummies differ between rows of different levels, so each carries half the cost, or of its square.
-        factors = np.full(len(shares), mismatch / (2**0.5 if geometry == "euclidean" else 2))
+        factors = np.full(len(shares), mismatch / (2**0.5 if geometry in ("euclidean", "shapes") else 2))
     return CategoryStep(variable, tuple(shares.tolist()), tuple(factors.tolist()))
 
 

@@ -67,6 +67,12 @@ class CategoryStep(msgspec.Struct, frozen=True, tag="category"):
         return dummies[np.where(codes >= 0, codes, self.width).astype(np.intp)]
 
 
+def centre_rows(values: Array) -> Array:
+    """Each row less its own mean. Gaps stay."""
+    answered = np.maximum((~np.isnan(values)).sum(axis=1, keepdims=True), 1)
+    return values - np.nansum(values, axis=1, keepdims=True) / answered
+
+
 class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     """A step for each variable. Numbers come first in the matrix, then categories, each sorted by name."""
 
@@ -75,12 +81,15 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     order: tuple[str, ...]  # of the columns in the training file, which reports keep
     complete_only: bool = False
     precision: np.ndarray | None = None  # of the scaled numbers, to fill gaps by regression
+    centred: tuple[int, ...] = ()  # the numbers from which each row's own mean of them is taken away
 
     def __post_init__(self) -> None:
         if not self.steps or (self.precision is not None and self.precision.shape != (len(self.numbers),) * 2):
             raise ValueError("the recipe does not match its columns")
         if sorted(self.order) != sorted(step.variable.name for step in self.steps):
             raise ValueError("the recipe's list of columns does not match its steps")
+        if not set(self.centred) <= set(range(len(self.numbers))):
+            raise ValueError("the recipe centres columns that it lacks")
         if self.precision is not None and not (np.linalg.eigvalsh(self.precision) > 0).all():
             raise ValueError("the recipe's rule for gaps is impossible")
 
@@ -105,7 +114,10 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     def scaled_numbers(self, records: Records, span: slice = slice(None)) -> Array:
         """The matrix's number columns, with gaps still NaN."""
         columns = [step.scaled(records.values[step.variable.name][span]) for step in self.numbers]
-        return np.column_stack(columns) if columns else np.empty((len(records.positions[span]), 0))
+        numbers = np.column_stack(columns) if columns else np.empty((len(records.positions[span]), 0))
+        if self.centred:
+            numbers[:, self.centred] = centre_rows(numbers[:, self.centred])
+        return numbers
 
     def filled(self, numbers: Array) -> Array:
         """Scaled numbers with their gaps imputed."""

@@ -16,7 +16,7 @@ from loadstone.studies.outcome import FittedModel
 from loadstone.studies.registry import STUDIES
 from loadstone.studies.shaping import PerCustomer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_UNPACKED_BYTES = 4 * 2**30
 _MOST_JSON_BYTES = 256 * 2**20
 
@@ -45,11 +45,13 @@ def write_model(path: Path, study: str, model: FittedModel) -> None:
             np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
             return add(f"arrays/{len(archive.filelist)}.npy", buffer.getvalue())
 
+        fitted = model.model if isinstance(model, PerCustomer) else model
         document = _ModelDocument(
-            format_version=FORMAT_VERSION,
+            # The oldest format that holds the model, so that an earlier release can open it if it would score alike.
+            format_version=getattr(fitted, "format_version", 1),
             written_by=f"loadstone {__version__}",
             study=study,
-            model=model.model if isinstance(model, PerCustomer) else model,
+            model=fitted,
             orders=model.orders if isinstance(model, PerCustomer) else None,
         )
         add("model.json", msgspec.json.format(msgspec.json.encode(document, enc_hook=add_array)))

@@ -1,7 +1,7 @@
 """What every study declares. Nothing here loads a heavy library, so that `--help` is quick."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -117,7 +117,8 @@ class Study:
     purpose: str = ""  # what the user leaves with
     asked: tuple[str, ...] = ()  # the options that a form shows unfolded
     tuned: tuple[str, ...] = ()  # those offered beside the result
-    extra_files: tuple[str, ...] = ()  # every name that one of its extras may be saved under
+    first_defaults: dict[str, Any] = field(default_factory=dict)  # those of a format-1 spec that have changed since
+    extra_files: Mapping[str, str] = field(default_factory=dict)  # the title of each name that an extra may have
     suits: Callable[[TableKind], Suggestion | None] = lambda _: None
     # If it runs on Dask: for each option that is limited there, the values that work and what to do instead.
     on_dask: dict[str, tuple[tuple[object, ...], str]] | None = None

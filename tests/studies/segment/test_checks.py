@@ -67,3 +67,9 @@ def test_a_refit_with_another_k_changes_members(model):
 def test_new_rows_of_one_kind_shift_the_sizes(model):
     frame, kinds = customers(seed=1)
     assert "to 100%" in triggered(ls.load(model).apply(frame.filter(kinds == 2)), "segment_shift").text
+
+
+def test_too_few_new_rows_are_not_said_to_have_kept_their_sizes(model):
+    frame, kinds = customers(seed=1)
+    scored = ls.load(model).apply(frame.filter(kinds == 2).head(19))
+    assert "not tested" in triggered(scored, "segment_shift", "note").text

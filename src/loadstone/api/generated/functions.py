@@ -17,9 +17,10 @@ def segment(
     example: bool = False,
     k: Literal["auto", "elbow", "silhouette", "calinski"] | Integer | None = "auto",
     height: Real | None = None,
-    method: Literal["kmeans", "ward", "average", "complete", "single", "medoids"] | None = "kmeans",
+    method: Literal["auto", "kmeans", "mixture", "density", "ward", "average", "complete", "single", "medoids"] | None = "auto",
     metric: Literal["gower", "manhattan", "cosine"] | None = None,
     pca: Real | None = None,
+    centre_respondents: bool | None = False,
     describe: NameList | None = (),
     value: str | int | None = None,
     order_by: str | int | None = None,
@@ -69,12 +70,14 @@ def segment(
         How many segments: a number, or a rule. 'auto' follows the test for groups.
     height : float, optional
         Cut a tree at this height, in place of `k`.
-    method : {"kmeans", "ward", "average", "complete", "single", "medoids"}, default "kmeans"
-        How rows are clustered.
+    method : {"auto", "kmeans", "mixture", "density", "ward", "average", "complete", "single", "medoids"}, default "auto"
+        How rows are clustered. 'auto' picks k-means, a mixture or density.
     metric : {"gower", "manhattan", "cosine"}, optional
         The distance for `method='medoids'`. The default is gower.
     pca : float, optional
         Cluster on principal components: a share of the variance such as 0.8, or a count.
+    centre_respondents : bool, default False
+        Take each row's own mean away from its ratings, so that agreeing with everything counts for nothing.
     describe : str or list of str, optional
         Columns to show in the profiles, without their forming segments.
     value : str, optional
@@ -166,6 +169,7 @@ def segment(
         "method": method,
         "metric": metric,
         "pca": pca,
+        "centre_respondents": centre_respondents,
         "describe": describe,
         "value": value,
         "order_by": order_by,

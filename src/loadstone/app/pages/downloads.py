@@ -10,18 +10,15 @@ from loadstone.api.interactive import InteractiveResult
 from loadstone.app.runs import Run
 from loadstone.app.store import Store
 from loadstone.app.web import PageRequest
+from loadstone.studies.registry import STUDIES
 
 TITLES = {
     "report.html": "Report",
     **{name: entry.title for name, entry in single_files(FORMATS).items()},
     "rows.csv": "Rows",
     "rows.parquet": "Rows",
-    "recommendations.csv": "Top items",
-    "recommendations.parquet": "Top items",
-    "denoised.csv": "Denoised",
-    "denoised.parquet": "Denoised",
+    **{name: title for study in STUDIES.values() for name, title in study.extra_files.items()},
     "model.loadstone": "Model",
-    "structure.txt": "Structure",
     "findings.json": "Findings",
 }
 # The report has its own policy. This gives it no origin, so that it cannot reach the app.

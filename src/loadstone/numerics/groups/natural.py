@@ -1,155 +1,159 @@
 """Finds the groups, if any, that are cut off from each other by thin stretches of the data.
 
-Mixtures propose clusters, the BIC says how many the rows can support, and clusters with no valley
-between them are joined. A skewed, flat or curved cloud is so joined back into one.
+Three tests each see what the others miss: straight cuts through numbers, peaks of density for curved shapes and
+many groups, and latent classes for categories.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.pool import parallel_map
-from loadstone.blocks.rows import Array, Rows
-from loadstone.numerics.axes import principal_axes
-from loadstone.numerics.groups.mixture import Mixture, fit_mixture, merging_path, one_hot
-from loadstone.numerics.groups.ties import jitter_ties, loosely_tied, non_redundant_columns
-from loadstone.numerics.groups.valleys import connected_components, positions_between, valleys
-from loadstone.numerics.imputation import conditional_means, fit_normal
-from loadstone.numerics.kmeans.search import kmeans
+from loadstone.blocks.rows import Array
+from loadstone.numerics.groups.classes import FEWEST_CATEGORIES, class_groups
+from loadstone.numerics.groups.convex import convex_groups, has_valley, leading_components
+from loadstone.numerics.groups.density import (
+    CHANCE_PERSISTENCE,
+    SMALLEST_GROUP,
+    PeakTree,
+    density_peaks,
+    intrinsic_dimension,
+)
+from loadstone.numerics.groups.evidence import Gap, NaturalGroups, middle_answer
+from loadstone.numerics.groups.graph import connected_components
+from loadstone.numerics.groups.stability import agreement
+from loadstone.numerics.groups.ties import jitter_coarse_columns, loosely_tied, non_redundant_columns, without_lumps
+from loadstone.numerics.mixture.model import Observations
 
 FEWEST_ROWS = 30
-SMALLEST_SHARE, SMALLEST_GROUP = 0.025, 6
-# How deep a valley must be, as a share of the lower peak, and by how many standard errors: first to say
-# that there are groups at all, then to count a further one.
-SURE_DEPTH, SURE = 0.6, 1.7
-LIKELY_DEPTH, LIKELY = 0.85, -0.15
-_MOST_COMPONENTS = 12
-_ROWS_PER_COLUMN, _MOST_COLUMNS = 12, 30
+# Neighbours show the shape of rows that spread in few directions. In more, they can only add to groups that are sure.
+_FEW_DIMENSIONS, _MOST_DIMENSIONS = 3.5, 5.0
+_SURE_PERSISTENCE = 5.3
+_COMPLETE_SHARE = 0.7
+_RESOLVED = 3.5  # neighbourhoods across a group, from which they would show any valley in it
+_NESTED = 0.85
+_THIN, _FLAT = 1.6, 2.3
+_CLEAR_DIP = 0.25  # in log density, to divide a shape that the peaks have already found whole
 
 
-@dataclass(frozen=True)
-class NaturalGroups:
-    count: int  # 1 if there are none
-    labels: Array  # -1 for the few rows in no group
-    certainty: float  # of the clearest gap, in standard errors
-    depth: float  # of that gap: its density as a share of the lower peak's
-    positions: Array  # the rows on either side of it, with their centres at 0 and 1
-    column: int | None = None  # the column that holds the gap, if it was found in one alone
+def _dip(tree: PeakTree, cells: Array, a: int, b: int) -> float:
+    """By how much the rows where two cells meet are lower in height than is typical of both."""
+    mine, theirs = cells[:, None], cells[tree.neighbours]
+    meets = ((mine == a) & (theirs == b)) | ((mine == b) & (theirs == a))
+    border = np.union1d(np.flatnonzero(meets.any(axis=1)), tree.neighbours[meets])
+    typical = min(np.median(tree.heights[cells == cell]) for cell in (a, b))
+    return float(typical - np.quantile(tree.heights[border], 0.75)) if len(border) else np.inf
 
 
-def _without_lumps(numbers: Array, random: np.random.Generator) -> Array:
-    """Standardised, with ties spread out and each gap drawn at random, since equal fills are lumps too."""
-    values, gaps = numbers.copy(), np.isnan(numbers)
-    for column, missing in zip(values.T, gaps.T, strict=True):
-        column[~missing] = jitter_ties(column[~missing], random)
-    values[:, gaps.all(axis=0)] = random.standard_normal((len(values), 1))
-    if gaps.any():
-        mean, covariance = fit_normal(values, None, shrinkage=0.01, max_rounds=5, tolerance=0.01)
-        drawn = mean + random.standard_normal(values.shape) @ np.linalg.cholesky(covariance).T
-        values = drawn + conditional_means(values - drawn, np.linalg.inv(covariance)).values
-    values -= values.mean(axis=0)
-    return values / np.maximum(values.std(axis=0), 1e-300)
+def _subdivided(tree: PeakTree, is_member: Array, convex: Array) -> Array:
+    """One group of the density test, as the groups of the straight cuts that lie within it. Other rows are -1."""
+    whole, inside = np.bincount(convex[convex >= 0]), convex[is_member & (convex >= 0)]
+    sizes = np.bincount(inside, minlength=len(whole))
+    nested = np.flatnonzero(sizes >= np.maximum(SMALLEST_GROUP, _NESTED * whole))
+    undivided, dimension = np.where(is_member, 0, -1), tree.dimension(is_member)
+    if len(nested) < 2 or sizes[nested].sum() < _NESTED * len(inside) or dimension < _THIN:
+        return undivided
+    cell_of = np.full(len(whole) + 1, -1)
+    cell_of[nested] = np.arange(len(nested))
+    cells = np.where(is_member, cell_of[convex], -1)
+    if (is_member.sum() / 20) ** (1 / max(dimension, 2)) < _RESOLVED:
+        return cells
+    # A straight cut sees a valley at any bend of a shape.
+    least = 0.0 if is_member.mean() > 0.95 else _CLEAR_DIP
+    joins = [(a, b) for a in range(len(nested)) for b in range(a) if _dip(tree, cells, a, b) * dimension <= least]
+    joined = connected_components(len(nested), np.array(joins, np.intp).reshape(-1, 2))
+    return np.append(joined, -1)[cells] if joined.any() else undivided
 
 
-def _mixtures(values: Array, seed: int) -> list[Mixture]:
-    """The best for each number of components, up to the number that the BIC prefers."""
-    variances, axes = principal_axes(values.T @ values / len(values))
-    most = min(_MOST_COMPONENTS, len(values) // 12, 4 * values.shape[1] + 2)
-    # Correlated columns hide groups from plain distances, and whitening hides others.
-    views = [values] + [values @ axes / np.sqrt(variances + 0.05)] * (values.shape[1] > 1)
-    columns = np.ascontiguousarray(values.T)
-    best: dict[int, Mixture] = {}
-    for view in views:
-        for mixture in merging_path(columns, kmeans(Rows(view), most, seed=seed, starts=3, tolerance=1e-3).labels):
-            if len(mixture.means) not in best or mixture.bic < best[len(mixture.means)].bic:
-                best[len(mixture.means)] = mixture
-    preferred = min(best, key=lambda k: best[k].bic)
-    return [best[k] for k in range(2, preferred + 1)]
+def _confirmed_gaps(tree: PeakTree, points: Array) -> Array:
+    """The tree's gaps, less any that chance could give and that a straight cut does not see too."""
+    is_gap = tree.gaps()
+    labels = tree.labels(is_gap)
+    group_of_peak = labels[np.unique(tree.peaks, return_index=True)[1]]
+    for merge in np.flatnonzero(is_gap & (tree.persistence < CHANCE_PERSISTENCE)):
+        a, b = group_of_peak[tree.links[merge]]
+        is_gap[merge] = min(a, b) >= 0 and has_valley(points[labels == a], points[labels == b])
+    return is_gap
 
 
-def _confirmed(columns: Array, labels: Array) -> Array:
-    """Small pieces of a wide cloud can look apart by chance, so whole groups are tested again."""
-    while labels.max() > 0:
-        mixture = fit_mixture(columns, one_hot(labels), rounds=1)
-        joined = connected_components(valleys(columns, mixture, labels).certainty(LIKELY_DEPTH) <= LIKELY)
-        if joined.max() == labels.max():
-            break
-        labels = np.append(joined, -1)[labels]
-    return labels
+def _with_density(convex: NaturalGroups, numbers: Array, random: np.random.Generator) -> NaturalGroups:
+    """The groups of the straight cuts, corrected and added to by the peaks of density."""
+    rows = np.flatnonzero(~np.isnan(numbers).any(axis=1))  # a filled value would lie off the shapes
+    if len(rows) < max(FEWEST_ROWS, _COMPLETE_SHARE * len(numbers)) or numbers.shape[1] < 2:
+        return convex
+    points = jitter_coarse_columns(numbers[rows], random)
+    dimension = intrinsic_dimension(points)
+    if dimension > (_MOST_DIMENSIONS if convex.is_sure else _FEW_DIMENSIONS):
+        return convex
+    tree = density_peaks(points)
+    if dimension > _FEW_DIMENSIONS:
+        is_gap = tree.persistence >= _SURE_PERSISTENCE
+    else:
+        is_gap = tree.gaps() if dimension <= _FLAT else _confirmed_gaps(tree, points)
+    shapes, persistence = tree.labels(is_gap), np.inf if tree.n_parts > 1 else tree.persistence[is_gap].max(initial=0)
+    # In more directions a mere narrowing of a curved cloud gives a steeper fall in density.
+    margin = max(persistence - _SURE_PERSISTENCE * max(dimension / 1.75, 1), convex.margin)
+    if shapes.max() > 0 and convex.margin > -0.6 and dimension <= _FLAT:  # two tests that each nearly pass
+        margin = max(margin, persistence - _SURE_PERSISTENCE + 1.5 + convex.margin)
+    if margin <= 0:
+        return replace(convex, margin=margin)
+    labels = np.full(len(numbers), -1)
+    for shape in range(shapes.max() + 1):
+        cells = _subdivided(tree, shapes == shape, convex.labels[rows])
+        labels[rows[cells >= 0]] = labels.max() + 1 + cells[cells >= 0]
+    if shapes.max() < 1:
+        return replace(convex, labels=labels) if 1 < labels.max() + 1 < convex.count else convex
+    core = np.zeros(len(numbers), bool)
+    core[rows] = (labels[rows][tree.neighbours] == labels[rows, None]).all(axis=1) & (labels[rows] >= 0)
+    if labels.max() + 1 == convex.count and agreement(labels, convex.labels) > 0.9:
+        return replace(convex, labels=labels, margin=margin, core=core)
+    depth = 0.0 if tree.n_parts > 1 else float(tree.depths[is_gap][tree.persistence[is_gap].argmax()])
+    return NaturalGroups(labels=labels, test="density", margin=margin, gap=Gap(depth=depth), core=core)
 
 
-def _groups_of(columns: Array, mixture: Mixture) -> NaturalGroups | None:
-    labels, found = mixture.labels, valleys(columns, mixture, mixture.labels)
-    sizes = np.bincount(labels, minlength=len(mixture.means))
-    large = np.flatnonzero(sizes >= max(SMALLEST_GROUP, SMALLEST_SHARE * len(labels)))
-    if len(large) < 2:
-        return None
-    among_large = np.ix_(large, large)
-    certainty = found.certainty(SURE_DEPTH)[among_large]
-    # The clearest gap is the last link needed to join all the clusters.
-    needed = next(
-        level
-        for level in np.unique(certainty[np.triu_indices(len(large), 1)])
-        if not connected_components(certainty <= level).any()
-    )
-    a, b = large[np.argwhere(np.triu(certainty == needed, 1))[0]]
-    group_of = np.full(len(sizes), -1)
-    group_of[large] = connected_components(found.certainty(LIKELY_DEPTH)[among_large] <= LIKELY)
-    positions = positions_between(columns[:, (labels == a) | (labels == b)], mixture, a, b)
-    grouped = _confirmed(columns, group_of[labels]) if group_of.max() + 1 < len(large) else group_of[labels]
-    return NaturalGroups(
-        int(grouped.max()) + 1, grouped, float(needed), float(found.floors[a, b] / max(found.peaks[a, b], 1)), positions
-    )
+def _n_tries(n_rows: int) -> int:
+    return 9 if n_rows <= 400 else 5 if n_rows < 1000 else 3
 
 
-def _search(values: Array, seed: int, sure: float) -> NaturalGroups:
-    columns = np.ascontiguousarray(values.T)
-    found = [groups for mixture in _mixtures(values, seed) if (groups := _groups_of(columns, mixture))]
-    clearest = max(
-        found, key=lambda groups: groups.certainty, default=NaturalGroups(1, np.empty(0), 0.0, 1.0, np.empty(0))
-    )
-    most = (
-        max(found, key=lambda groups: groups.count)
-        if clearest.certainty > sure
-        else NaturalGroups(1, np.zeros(len(values), int), 0, 1, np.empty(0))
-    )
-    return NaturalGroups(most.count, most.labels, clearest.certainty, clearest.depth, clearest.positions)
-
-
-def _most_split(values: Array) -> int:
-    """The column whose best cut in two leaves the least variance."""
-    n = len(values)
-    below = np.arange(1, n)[:, None]
-    return int((np.cumsum(np.sort(values, axis=0), axis=0)[:-1] ** 2 / (below * (n - below))).max(axis=0).argmax())
-
-
-def natural_groups(numbers: Array, seed: int = 0, flags: Array | None = None) -> NaturalGroups:
-    """`numbers` may have gaps, and needs FEWEST_ROWS rows. It is the middle answer of several tries.
-
-    `flags` are columns that are not tested, being lumps by nature, but which the numbers may echo.
-    """
-    kept = non_redundant_columns(numbers if flags is None else np.hstack([numbers, loosely_tied(flags, numbers)]))
+def _in_numbers(numbers: Array, flags: Array, seed: int) -> NaturalGroups:
+    kept = non_redundant_columns(np.hstack([numbers, loosely_tied(flags, numbers)]))
     kept = kept[kept < numbers.shape[1]] if kept[0] < numbers.shape[1] else np.arange(numbers.shape[1])
-    n_tries = 5 if len(numbers) < 1000 else 3
+    numbers, n_tries = numbers[:, kept], _n_tries(len(numbers))
+
+    def one_try(attempt: int) -> NaturalGroups:
+        random = np.random.default_rng(seed * n_tries + attempt)
+        return convex_groups(without_lumps(numbers, random), seed * n_tries + attempt)
+
+    groups = _with_density(middle_answer(parallel_map(one_try, range(n_tries))), numbers, np.random.default_rng(seed))
+    if groups.gap and groups.gap.column is not None:
+        return replace(groups, gap=replace(groups.gap, column=int(kept[groups.gap.column])))
+    return groups
+
+
+def _in_categories(observations: Observations, seed: int) -> NaturalGroups:
+    numbers = observations.numbers
+    if numbers.shape[1]:
+        numbers = leading_components(without_lumps(numbers, np.random.default_rng(seed)))
+    return class_groups(Observations(numbers, observations.codes, observations.n_levels), seed)
+
+
+def natural_groups(observations: Observations, flags: Array, seed: int = 0) -> NaturalGroups | None:
+    """The groups, or None if there is too little to test.
+
+    `flags` are the number columns with two values, which are among the categories but which a number may echo.
+    """
+    if len(observations) < FEWEST_ROWS:
+        return None
+    results = []
     with one_blas_thread():
-        tries = parallel_map(lambda attempt: _one_try(numbers[:, kept], seed * n_tries + attempt), range(n_tries))
-    middle = sorted(tries, key=lambda groups: (groups.count, groups.certainty))[n_tries // 2]
-    return middle if middle.column is None else replace(middle, column=int(kept[middle.column]))
-
-
-def _one_try(numbers: Array, seed: int) -> NaturalGroups:
-    values = _without_lumps(numbers, np.random.default_rng(seed))
-    reduced, kept = values, min(_MOST_COLUMNS, max(len(values) // _ROWS_PER_COLUMN, 2))
-    if values.shape[1] > kept:  # with few rows per column, any two clusters could be made to look apart
-        reduced = values @ np.linalg.svd(values, full_matrices=False)[2][:kept].T
-    groups = _search(reduced, seed, SURE)
-    if groups.count > 1 or values.shape[1] == 1:
-        return groups
-    column = _most_split(values)
-    alone = _search(values[:, [column]], seed, SURE + 0.5)
-    return (
-        NaturalGroups(alone.count, alone.labels, alone.certainty, alone.depth, alone.positions, column)
-        if alone.count > 1
-        else groups
-    )
+        if observations.numbers.shape[1]:
+            results.append(_in_numbers(observations.numbers, flags, seed))
+        if observations.codes.shape[1] >= FEWEST_CATEGORIES:
+            results.append(_in_categories(observations, seed))
+    if sure := [groups for groups in results if groups.is_sure]:
+        return max(sure, key=lambda groups: groups.count)
+    if not results:
+        return None
+    nearest = max(results, key=lambda groups: groups.margin)
+    return replace(nearest, labels=np.zeros(len(observations), np.intp), margin=min(nearest.margin, 0))

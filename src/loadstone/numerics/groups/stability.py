@@ -19,6 +19,17 @@ def contingency_table(a: Array, b: Array, shape: tuple[int, int], weights: Array
     return np.bincount(a * shape[1] + b, weights, shape[0] * shape[1]).reshape(shape)
 
 
+def agreement(a: Array, b: Array) -> float:
+    """The share of the first rows on which two labellings agree, by the worse of matching either to the other.
+
+    A row that either labels -1 is not counted.
+    """
+    n = min(len(a), len(b))
+    both = np.flatnonzero((a[:n] >= 0) & (b[:n] >= 0))
+    shared = contingency_table(a[both], b[both], (a.max() + 1, b.max() + 1))
+    return float(min(shared.max(axis=0).sum(), shared.max(axis=1).sum()) / max(len(both), 1))
+
+
 def jaccard_matrix(shared: Array) -> Array:
     return shared / np.maximum(shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared, 1e-300)
 

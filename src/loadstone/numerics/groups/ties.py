@@ -3,7 +3,7 @@
 import numpy as np
 
 from loadstone.blocks.rows import Array
-from loadstone.numerics.imputation import fit_normal
+from loadstone.numerics.imputation import conditional_means, fit_normal
 from loadstone.numerics.summaries import unit_columns
 
 _SHOULDER = 0.15  # the share of the other values that joins a pile at the end of a column
@@ -29,7 +29,8 @@ def jitter_ties(values: Array, random: np.random.Generator) -> Array:
     # Where some people round, as to ages of 30, 40 and 50, each heap reaches halfway to the next.
     heaps = 1 + np.flatnonzero(counts[1:-1] > 2 + 2.5 * np.maximum(counts[:-2], counts[2:]))
     if len(heaps) >= 2:
-        below[heaps] = above[heaps] = np.diff(levels[heaps]).min()
+        tall = heaps[counts[heaps] >= min(counts[heaps].max() / 5, np.sort(counts[heaps])[-2])]  # chance makes low ones
+        below[heaps] = above[heaps] = np.quantile(np.diff(levels[tall]), 0.5, method="lower")
     below, above = below[codes], above[codes]
     spread = values + (random.random(len(values)) * (below + above) - below) / 2
     order = np.argsort(spread)
@@ -82,3 +83,32 @@ def non_redundant_columns(numbers: Array) -> Array:
         if partial.max() < 0.6 or len(among) < 3:
             return kept[among]
         is_kept[among[partial.max(axis=0).argmax()]] = False
+
+
+def without_lumps(numbers: Array, random: np.random.Generator) -> Array:
+    """The columns standardised, with ties spread out and each gap drawn at random, since equal fills are lumps too."""
+    values, gaps = numbers.copy(), np.isnan(numbers)
+    for column, missing in zip(values.T, gaps.T, strict=True):
+        column[~missing] = jitter_ties(column[~missing], random)
+    values[:, gaps.all(axis=0)] = random.standard_normal((len(values), 1))
+    if gaps.any():
+        mean, covariance = fit_normal(values, None, shrinkage=0.01, max_rounds=5, tolerance=0.01)
+        drawn = mean + random.standard_normal(values.shape) @ np.linalg.cholesky(covariance).T
+        values = drawn + conditional_means(values - drawn, np.linalg.inv(covariance)).values
+    return _standardised(values)
+
+
+def jitter_coarse_columns(numbers: Array, random: np.random.Generator) -> Array:
+    """Complete columns standardised, with ties spread out in those that are rounded or have a pile at an end."""
+    values = numbers.copy()
+    for column in values.T:
+        counts = np.unique(column, return_counts=True)[1]
+        is_rounded = (counts == 1).mean() < 0.8 and np.sort(counts)[-2:].min() > 0.02 * len(column)
+        if is_rounded or len(counts) <= _FEW_LEVELS or max(counts[0], counts[-1]) > 0.03 * len(column) > 1:
+            column[:] = jitter_ties(column, random)
+    return _standardised(values)
+
+
+def _standardised(values: Array) -> Array:
+    centred = values - values.mean(axis=0)
+    return centred / np.maximum(centred.std(axis=0), 1e-300)

@@ -116,13 +116,13 @@ def accelerated_run(
             for lane in range(np.uint64(lanes)):
                 movers |= np.uint64(fresh[lane] != labels[np.uint64(first) + lane]) << lane
             while movers:
-                lane, higher = np.uint64(0), movers >> _ONE
+                mover, higher = np.uint64(0), movers >> _ONE
                 while higher:  # compiles to one instruction
-                    lane, higher = lane + _ONE, higher >> _ONE
-                movers ^= _ONE << lane
-                row = np.uint64(first) + lane
+                    mover, higher = mover + _ONE, higher >> _ONE
+                movers ^= _ONE << mover
+                row = np.uint64(first) + mover
                 if weights[row]:
-                    _add_row(values, row, np.float64(weights[row]), sums, np.uint32(fresh[lane]))
+                    _add_row(values, row, np.float64(weights[row]), sums, np.uint32(fresh[mover]))
                     if rounds > 1:
                         _add_row(values, row, -np.float64(weights[row]), sums, np.uint32(labels[row]))
             store(labels, first, label)

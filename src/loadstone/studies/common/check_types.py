@@ -11,7 +11,7 @@ ROWS_LEFT_OUT = CheckType(
 MANY_GAPS = CheckType(
     "many_gaps",
     "A column is missing in over 30% of the rows.",
-    f"Results lean on estimates there. Try {mention('exclude')} with them, and see whether the answer holds.",
+    f"Results lean on estimates. Try {mention('exclude')} with each such column, and see whether the answer holds.",
 )
 THIN_ROWS = CheckType("thin_rows", "Some rows have under half of their values.", "Treat their results as rough.")
 MISSING_CODES = CheckType(
@@ -20,8 +20,11 @@ MISSING_CODES = CheckType(
     f"If they are real, add {mention('keep_codes', True)}.",
 )
 REPEATED_ROWS = CheckType("repeated_rows", "Some rows are exact copies of others.")
-SKEW = CheckType("skew", "A column that was neither capped nor logged has a skewness beyond 2, either way.")
-WILD_VALUES = CheckType("wild_values", "A column that was neither capped nor logged has values far from the rest.")
+_TAME = f"A few rows may steer the result. Compare with {mention('log', 'auto')} and {mention('clip', 2)}."
+SKEW = CheckType("skew", "A column that was neither capped nor logged has a skewness beyond 2, either way.", _TAME)
+WILD_VALUES = CheckType(
+    "wild_values", "A column that was neither capped nor logged has values far from the rest.", _TAME
+)
 DISTRIBUTED = CheckType("distributed", "The study ran on Dask, where some steps use a sample.")
 NOT_CONVERGED = CheckType("not_converged", "An iterative fit stopped before it converged.")
 UNSEEN_CATEGORY = CheckType(
@@ -35,7 +38,7 @@ LATER_DATES = CheckType(
 CHANGED_UNITS = CheckType(
     "changed_units",
     "A column of the new rows seems to be in other units, or on another rating scale, than in training.",
-    "You confirmed the values.",
+    f"Convert the column. It was scored as it stands only because of {mention('confirm_units', True)}.",
 )
 COLUMN_SHIFT = CheckType(
     "column_shift",
@@ -43,4 +46,6 @@ COLUMN_SHIFT = CheckType(
     "If that is real and lasting, build the model again on recent rows.",
 )
 NO_SKILL = CheckType("no_skill", "A predictor or recommender does no better than a simple baseline.")
-HOLDS_ROWS = CheckType("holds_rows", "The saved model holds data on individuals.")
+HOLDS_ROWS = CheckType(
+    "holds_rows", "The saved model holds data on individuals.", "Share it only as you would share the data."
+)

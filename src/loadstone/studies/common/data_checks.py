@@ -103,7 +103,7 @@ def _thin_row_checks(prepared: Prepared) -> list[Check]:
     ]
 
 
-def shape_checks(prepared: Prepared, advice: str) -> list[Check]:
+def shape_checks(prepared: Prepared, advice: str | None = None) -> list[Check]:
     """Checks for skew and wild values, in studies that leave the numbers as they are."""
     skewed, wild = [], []
     for variable in prepared.variables:

@@ -89,16 +89,28 @@ def data_section(prepared: Prepared, recipe: Recipe | None, general: list[str]) 
     return Section("data", "What was done to the data", blocks)
 
 
-def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions, geometry: Geometry) -> list[str]:
-    """How a recipe was fitted, for `data_section`."""
+def recipe_sentences(
+    prepared: Prepared, recipe: Recipe, options: RecipeOptions, geometry: Geometry, *, uses_known_values: bool = False
+) -> list[str]:
+    """How a recipe was fitted, for `data_section`. A mixture `uses_known_values`, and takes categories as they are."""
     sentences = [_SCALES["minmax" if geometry == "gower" else options.scale]] if recipe.numbers else []
-    if any(step.high is not None and not step.is_flag for step in recipe.numbers):
+    is_capped = any(step.high is not None and not step.is_flag for step in recipe.numbers)
+    if is_capped and geometry == "shapes" and options.clip == "auto":
+        sentences.append("Any wild values were capped, so that they cannot steer the result.")
+    elif is_capped:
         sentences.append(
             "The most extreme values of each column were capped, so that a few wild ones cannot steer the result."
         )
     if any(step.log_shift is not None for step in recipe.numbers):
         sentences.append("Skewed columns were put on a log scale, where a doubling counts the same at any level.")
-    if recipe.categories and geometry == "axes":
+    if recipe.centred:
+        sentences.append(
+            f"Each row's own mean of the {len(recipe.centred)} rating items was taken away from them, so that agreeing "
+            "with everything counts for nothing. The profiles show the answers as they were given."
+        )
+    if recipe.categories and uses_known_values:
+        sentences.append("A category enters through the share of each level in each segment.")
+    elif recipe.categories and geometry == "axes":
         sentences.append(
             "Categories enter as in factor analysis of mixed data: a dummy per level, over the root of its share."
         )
@@ -106,7 +118,11 @@ def recipe_sentences(prepared: Prepared, recipe: Recipe, options: RecipeOptions,
         sds = f"{options.category_weight:g} {plural(options.category_weight, 'standard deviation')}"
         cost = f"{options.category_weight:g} times the whole range" if geometry == "gower" else sds
         sentences.append(f"A category counts as one column: a mismatch costs as much as {cost} of a number.")
-    if any(prepared.counts.gaps.values()):
+    if any(prepared.counts.gaps.values()) and uses_known_values:
+        sentences.append(
+            "Each row was fitted and placed on its known values alone. Gaps were filled only to draw and compare."
+        )
+    elif any(prepared.counts.gaps.values()):
         simple = f"filled with its column's {'median' if options.fill == 'median' else 'mean'}"
         modelled = (
             "from a low-rank fit to the known values"

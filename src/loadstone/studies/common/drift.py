@@ -165,4 +165,7 @@ def drift_report(
     checks = [check_types.CHANGED_UNITS.warning(suspects)] if suspects else []
     if len(prepared.sample.records) >= _FEWEST_FOR_SHIFT:
         checks.append(check_types.COLUMN_SHIFT.judge(not shifted, text))
+    else:
+        text = f"The columns were not tested for a shift, since that takes {_FEWEST_FOR_SHIFT} rows."
+        checks.append(check_types.COLUMN_SHIFT.note(text, ""))
     return table, checks

@@ -11,5 +11,5 @@ NO_STRUCTURE = CheckType(
 DOMINANT_COLUMN = CheckType(
     "dominant_column",
     "One unscaled column has over half of all the variance.",
-    f"The first component mostly repeats it. Leave out {mention('scale', 'none')}.",
+    f"The first component mostly repeats it. Use {mention('scale', 'z')}.",
 )

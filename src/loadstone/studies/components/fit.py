@@ -43,7 +43,7 @@ def _prepare(table: Table, options: SpectrumOptions) -> tuple[Spectrum, list[Var
     if looks_like_matrix(table):
         raise DataError(
             f"{table.origin.name} is a correlation matrix, and “loadstone components” needs rows of data. Use "
-            f"`factors` with {mention('n')}."
+            f"“loadstone factors” with {mention('n')}."
         )
     roles = roles_of(table, options, r"PC\d+|reconstruction_error")
     if len(roles.used) < 2:

@@ -62,7 +62,7 @@ STUDY = Study(
     purpose="Principal components: a few scores per row that keep most of the variation.",
     asked=("components",),
     tuned=("components", "rotation"),
-    extra_files=("denoised.csv", "denoised.parquet"),
+    extra_files=dict.fromkeys(("denoised.csv", "denoised.parquet"), "Denoised"),
     suits=_suits,
     on_dask={},
 )

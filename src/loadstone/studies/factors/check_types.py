@@ -37,7 +37,7 @@ OVERLAPPING_SCALES = CheckType(
 KMO = CheckType(
     "kmo",
     "The Kaiser-Meyer-Olkin measure of sampling adequacy is under .60.",
-    "They share little. Drop those with the lowest KMO.",
+    "The items share little. Drop the items with the lowest KMO.",
 )
 BARTLETT = CheckType(
     "bartlett", "Bartlett's test does not show that the items correlate at all.", "The correlations could be chance."

@@ -133,7 +133,7 @@ class FactorModel(msgspec.Struct, frozen=True, kw_only=True):
         if not self.variables:
             raise ModelError(
                 "This model comes from a correlation matrix, which has no means or standard deviations to score "
-                "answers against. Run `loadstone factors` on the answers instead."
+                "answers against. Run “loadstone factors” on the answers instead."
             )
         step("Scoring the rows")
         rows = NewRows.of(

@@ -87,7 +87,7 @@ def _require_few_enough(n_items: int) -> None:
     if n_items > MOST_ITEMS:
         raise DataError(
             f"{n_items:,} items are more than the {MOST_ITEMS:,} that “loadstone factors” takes. "
-            f"Use {mention('columns')}, or `components`."
+            f"Use {mention('columns')}, or “loadstone components”."
         )
 
 

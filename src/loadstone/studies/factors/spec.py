@@ -99,7 +99,7 @@ STUDY = Study(
     purpose="Exploratory factor analysis: the traits behind the answers, their reliability, and scores.",
     asked=("columns", "factors"),
     tuned=("factors", "rotation", "method"),
-    extra_files=("structure.txt",),
+    extra_files={"structure.txt": "Structure"},
     suits=_suits,
     on_dask={
         "correlation": (("auto", "pearson", "polychoric"), "Use polychoric correlations"),

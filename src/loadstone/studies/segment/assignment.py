@@ -3,11 +3,20 @@
 from typing import NamedTuple, Protocol, Self
 
 from loadstone.blocks.rows import Array
+from loadstone.studies.segment.points import Points, Space
+
+
+class Classification(NamedTuple):
+    labels: Array
+    probability: Array | None = None  # that the row belongs there, from a method that can say
 
 
 class Assignment(NamedTuple):
+    """Each row's segment, and how well it fits there."""
+
     labels: Array
-    distances: Array  # of each row from its segment
+    probability: Array | None
+    distances: Array  # from the segment's centre
     firmness: Array  # from 0, on a border, to 1
 
 
@@ -18,15 +27,13 @@ class Classifier(Protocol):
     def k(self) -> int: ...
 
     @property
-    def width(self) -> int:
-        """The columns of the points that it takes."""
-
-    @property
     def rule(self) -> str:
         """A sentence on how new rows were assigned."""
+
+    def fits(self, space: Space) -> bool:
+        """Whether it takes the points of this space."""
 
     def renumbered(self, numbers: Array) -> Self:
         """The same segments, with segment i now numbered `numbers[i]`."""
 
-    def assign(self, points: Array, labels: Array | None = None) -> Assignment:
-        """Each row's segment, unless `labels` gives it, and how well the row fits there."""
+    def classify(self, points: Points) -> Classification: ...

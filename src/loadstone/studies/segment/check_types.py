@@ -31,7 +31,7 @@ MANY_COLUMNS = CheckType(
 DROWNED_COLUMNS = CheckType(
     "drowned_columns",
     "Unscaled columns had almost no say beside those in larger units.",
-    f"Leave out {mention('scale')}.",
+    f"Use {mention('scale', 'z')}.",
 )
 NOISE_COLUMNS = CheckType(
     "noise_columns",
@@ -56,4 +56,16 @@ SEGMENT_SHIFT = CheckType(
     "segment_shift",
     "Among new rows, a segment is much larger or smaller than in training.",
     f"If the rows have really changed, refit with {mention('like')} this model.",
+)
+
+
+CLOSE_CALL = CheckType(
+    "close_call",
+    "The verdict is near its bar, and another sample could change it.",
+    "Do not rest a decision on the headline alone.",
+)
+RESPONSE_STYLE = CheckType(
+    "response_style",
+    "The segments differ mainly in how highly people rate everything.",
+    f"If that is a habit of answering and not the point, add {mention('centre_respondents', True)}.",
 )

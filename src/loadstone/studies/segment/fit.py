@@ -10,29 +10,33 @@ from loadstone.base.memo import memoized
 from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.words import listing
-from loadstone.blocks.rows import Array, Rows
+from loadstone.blocks.rows import Array
 from loadstone.numerics.groups.stability import contingency_table
 from loadstone.numerics.matching import greedy_pairs
 from loadstone.prepare.variables import Variable
 from loadstone.studies.common.labels import override_labels
 from loadstone.studies.segment import numbering
-from loadstone.studies.segment.assignment import Assignment, Classifier
-from loadstone.studies.segment.drivers import variance_between
-from loadstone.studies.segment.methods import METHODS
-from loadstone.studies.segment.methods.base import Partitioning
+from loadstone.studies.segment.assignment import Assignment, Classification, Classifier
+from loadstone.studies.segment.choice import CANDIDATES, MethodChoice, choose_method
+from loadstone.studies.segment.drivers import noise_columns, variance_between
+from loadstone.studies.segment.firmness import Yardstick
+from loadstone.studies.segment.methods import AUTO, METHODS, method_class
+from loadstone.studies.segment.methods.base import Method, Partitioning
+from loadstone.studies.segment.methods.prototypes import Prototypes
 from loadstone.studies.segment.model import SegmentModel
 from loadstone.studies.segment.naming import name_segments
 from loadstone.studies.segment.numbering import EarlierSegments
 from loadstone.studies.segment.outliers import fit_limits
+from loadstone.studies.segment.points import Points
 from loadstone.studies.segment.profiles import profile
 from loadstone.studies.segment.row_scores import RowScores
 from loadstone.studies.segment.rules import Rule, rules_for
 from loadstone.studies.segment.scatter import Scatter
 from loadstone.studies.segment.segmentation import Segmentation
-from loadstone.studies.segment.selection import KChoice, choose_k, compare_ks, ks_to_try
-from loadstone.studies.segment.setup import Setup, set_up
+from loadstone.studies.segment.selection import RULES, Comparison, KChoice, choose_k, require_distinct_rows
+from loadstone.studies.segment.setup import Setup
 from loadstone.studies.segment.spec import SearchOptions, SegmentOptions
-from loadstone.studies.segment.verdict import Verdict
+from loadstone.studies.segment.verdict import LEAST_AGREEMENT, Verdict
 from loadstone.tables.table import Table
 
 
@@ -42,6 +46,8 @@ class SegmentFit:
 
     options: SegmentOptions
     setup: Setup
+    method: Method
+    method_reason: str  # a sentence, if the method was chosen for the user
     choice: KChoice
     partitioning: Partitioning
     segmentation: Segmentation
@@ -50,12 +56,13 @@ class SegmentFit:
     scatter: Scatter
     silhouettes: Array  # of each row of the method's sample
     drivers: list[tuple[Variable, float]]
+    noise: list[str]  # the columns on which the segments hardly differ
     rules: list[Rule]
     continued: dict[int, int]  # segments, to the earlier ones whose place they take
 
     @property
     def silhouette(self) -> float:
-        return float(np.average(self.silhouettes, weights=self.setup.method.sample.each_weight()))
+        return float(np.average(self.silhouettes, weights=self.method.sample.rows.each_weight()))
 
     @property
     def value(self) -> Variable | None:
@@ -65,11 +72,13 @@ class SegmentFit:
 
 
 def _require_consistent(options: SegmentOptions) -> None:
-    for option in sorted({option for entry in METHODS.values() for option in entry.own_options}):
-        takers = [name for name, entry in METHODS.items() if option in entry.own_options]
-        if getattr(options, option) is not None and options.method not in takers:
-            methods = listing([mention("method", takers[0]), *takers[1:]], "or")
-            raise OptionError(f"{mention(option)} goes with {methods}. Change one of them.")
+    for option in options.declarations():
+        takers = [name for name, entry in METHODS.items() if option.name in entry.own_options]
+        if takers and getattr(options, option.name) != option.default and options.method not in takers:
+            raise OptionError(
+                f"{mention(option.name)} is a setting of {listing(takers, 'or')} alone. "
+                f"Add {mention('method', takers[0])}, or leave it out."
+            )
     if options.height is not None and options.k != "auto":
         raise OptionError(
             f"{mention('height')} and {mention('k')} both set the number of segments. Change one of them."
@@ -84,7 +93,7 @@ def _fixed_k(setup: Setup, options: SegmentOptions) -> tuple[int, str] | None:
     """The number of segments if it is set in advance, and a sentence that says by what."""
     if isinstance(options.k, int):
         return options.k, f"You asked for {options.k} segments."
-    if implied := setup.method.implied_k(options):
+    if options.method != AUTO and (implied := setup.method(options.method).implied_k(options)):
         return implied
     if setup.earlier and options.k == "auto":
         k = len(setup.earlier.names)
@@ -92,13 +101,26 @@ def _fixed_k(setup: Setup, options: SegmentOptions) -> tuple[int, str] | None:
     return None
 
 
-def _choose(setup: Setup, options: SegmentOptions) -> KChoice:
-    method, fixed = setup.method, _fixed_k(setup, options)
-    ks = ks_to_try(method.sample, fixed[0] if fixed else None, setup.test.count)
-    candidates = memoized(
-        "candidates", lambda _: compare_ks(method, ks), options.narrowed(SearchOptions), given=(ks, method)
-    )
-    return choose_k(method, candidates, fixed=fixed, rule=options.k, groups=setup.test.count)
+def _method_choice(setup: Setup, options: SegmentOptions, k: int | None) -> MethodChoice:
+    if options.method != AUTO:
+        return MethodChoice(options.method, "")
+    if options.k in RULES:
+        return MethodChoice("kmeans", "k-means forms the segments, because that rule for K is one for k-means.")
+    if setup.earlier_method in CANDIDATES:
+        return MethodChoice(setup.earlier_method, "The method is that of the earlier model.")
+    return choose_method(setup.method, setup.test, setup.tested, k)
+
+
+def _choose(setup: Setup, options: SegmentOptions) -> tuple[MethodChoice, Comparison, KChoice]:
+    """The method, its cuts, and the number of segments."""
+    fixed = _fixed_k(setup, options)
+    k = fixed[0] if fixed else None
+    require_distinct_rows(setup.head.rows, k)
+    chosen = _method_choice(setup, options, k)
+    own = charted = setup.comparison(chosen.name)
+    if not own.method.is_compared_at_each_k:
+        charted = setup.comparison("kmeans")
+    return chosen, own, choose_k(own, charted, fixed=fixed, rule=options.k, groups=setup.test.count)
 
 
 def _numbers(setup: Setup, partitioning: Partitioning, order_by: str | None) -> tuple[Array, dict[int, int]]:
@@ -124,33 +146,44 @@ def _names_and_notes(
     return override_labels(options.names, names, "names", "segment", "k"), tuple(notes) if any(notes) else ()
 
 
-def _assigned(classifier: Classifier, numbers: Array, pair: tuple[Rows, Array]) -> Assignment:
-    return classifier.assign(pair[0].matrix, numbers[pair[1]])
+def _assigned(yardstick: Yardstick, numbers: Array, pair: tuple[Points, Classification]) -> Assignment:
+    points, classes = pair
+    return yardstick.assign(points, classes._replace(labels=numbers[classes.labels]))
 
 
-def _match_candidate(setup: Setup, choice: KChoice, labels: Array) -> tuple[Array, Array]:
+def _match_candidate(method: Method, choice: KChoice, labels: Array) -> tuple[Array, Array]:
     """Each segment's stability, and each sampled row's silhouette.
 
     The chosen candidate's clusters are the segments, under other numbers and give or take a few rows.
     """
-    k, candidate, sampled = choice.k, choice.candidates[choice.k], labels[: choice.n_rows]
+    k, candidate, sampled = choice.k, choice.chosen, labels[: len(method.sample)]
     shared = contingency_table(sampled, candidate.labels, (k, k))
-    silhouettes = candidate.silhouettes if np.count_nonzero(shared) == k else setup.method.silhouettes([sampled])[0]
+    silhouettes = candidate.silhouettes if np.count_nonzero(shared) == k else method.silhouettes([sampled])[0]
     return candidate.stability[greedy_pairs(-shared)], silhouettes
 
 
 def fit_segments(table: Table, options: SegmentOptions) -> SegmentFit:
     _require_consistent(options)
-    setup = memoized("setup", partial(set_up, table), options.narrowed(SearchOptions))
-    prepared, recipe, points = setup.prepared, setup.recipe, setup.method.task.points
-    choice = _choose(setup, options)
-    k = choice.k
+    if options.method != AUTO:
+        method_class(options.method).geometry(options)  # it refuses what it cannot do, before the work
+    setup = memoized("setup", partial(Setup, table), options.narrowed(SearchOptions))
+    method_choice, comparison, choice = _choose(setup, options)
+    prepared, method, k = setup.prepared, comparison.method, choice.k
+    head, points, recipe = method.task.head, method.task.points, method.task.head.space.recipe
 
     step(f"Fitting and describing {k} segments")
-    partitioning = setup.method.fit(k)
+    partitioning = method.fit(k)
     numbers, continued = _numbers(setup, partitioning, options.order_by)
-    classifier = partitioning.classifier.renumbered(numbers)
-    assignments = points.zip(partitioning.labels).map(partial(_assigned, classifier, numbers))
+    classifier, sample_labels = partitioning.classifier.renumbered(numbers), numbers[partitioning.labels.sample]
+    stability, silhouettes = _match_candidate(method, choice, sample_labels)
+    baseline = None if setup.test.natural else comparison.baseline(k)
+    verdict = Verdict.of(setup.test, sample_labels, stability, baseline, prepared.n_rows)
+    if method.has_one_centre_each and isinstance(classifier, Prototypes):
+        yardstick = Yardstick(classifier)
+    else:
+        are_distinct = verdict.kind == "distinct" and verdict.agreement >= LEAST_AGREEMENT
+        yardstick = Yardstick.of(head, sample_labels[: len(head)], k, are_distinct=are_distinct)
+    assignments = points.zip(partitioning.classes).map(partial(_assigned, yardstick, numbers))
     limits = fit_limits(prepared.sample, recipe, assignments.sample, k)
     scores = prepared.batches.zip(assignments).map(partial(RowScores.of, recipe, limits, False)).persist()
     labels = scores.map(lambda batch: batch.labels)
@@ -159,31 +192,34 @@ def fit_segments(table: Table, options: SegmentOptions) -> SegmentFit:
     model = SegmentModel(
         recipe=recipe,
         id=prepared.roles.id,
-        method=options.method,
+        method=method_choice.name,
         natural_groups=setup.test.count > 1,
-        reduction=setup.reduction,
+        reduction=head.space.reduction,
         classifier=classifier,
         names=tuple(names),
         shares=tuple(profiles.shares.tolist()),
-        map=setup.components.first(2),
+        map=method.task.components.first(2),
         limits=limits,
         baselines=setup.baselines,
         notes=notes,
+        yardstick=yardstick,
     )
-    segmentation = model.segmentation(prepared, setup.matrix, scores, profiles)
-    stability, silhouettes = _match_candidate(setup, choice, labels.sample)
+    segmentation = model.segmentation(prepared, scores, profiles)
     drivers = variance_between(segmentation)
     return SegmentFit(
         options=options,
         setup=setup,
+        method=method,
+        method_reason=method_choice.reason,
         choice=choice,
         partitioning=partitioning,
         segmentation=segmentation,
         model=model,
-        verdict=Verdict.of(setup.test, labels.sample, stability, prepared.n_rows),
-        scatter=points.zip(labels).reduce(lambda pair: Scatter.of(*pair, k)),
+        verdict=verdict,
+        scatter=points.zip(labels).reduce(lambda pair: Scatter.of(pair[0].rows, pair[1], k)),
         silhouettes=silhouettes,
         drivers=drivers,
+        noise=noise_columns(segmentation, drivers),
         rules=rules_for([variable for variable, _ in drivers], prepared.sample.records, labels.sample, k),
         continued=continued,
     )

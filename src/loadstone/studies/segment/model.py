@@ -11,7 +11,6 @@ from loadstone.base.errors import DataError
 from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.blocks.dataset import Dataset
-from loadstone.blocks.rows import Array
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
 from loadstone.studies.common.drift import Baseline, changed_units, require_baselines
@@ -20,8 +19,12 @@ from loadstone.studies.common.reduction import Reduction
 from loadstone.studies.common.scoring_report import NewRows
 from loadstone.studies.outcome import Legend, Outcome, PlotHints
 from loadstone.studies.segment.assignment import Assignment, Classifier
+from loadstone.studies.segment.drivers import DRIVER_ROWS
+from loadstone.studies.segment.firmness import Yardstick
+from loadstone.studies.segment.methods.prototypes import Prototypes
 from loadstone.studies.segment.numbering import EarlierSegments
 from loadstone.studies.segment.outliers import OutlierLimits
+from loadstone.studies.segment.points import Points, Space
 from loadstone.studies.segment.profiles import Profiles, profile
 from loadstone.studies.segment.report.description import axis_titles
 from loadstone.studies.segment.report.scoring import scoring_findings
@@ -46,15 +49,21 @@ class SegmentModel(msgspec.Struct, Generic[StoredForm], frozen=True, kw_only=Tru
     limits: OutlierLimits = msgspec.field(name="norms")
     baselines: dict[str, Baseline]
     notes: tuple[str, ...] = ()  # the user's own, for every segment or for none
+    yardstick: Yardstick | None = None  # format 1 has none, and measures firmness from the classifier's own points
 
     def __post_init__(self) -> None:
         k, width = len(self.names), self.recipe.width
-        inputs, outputs = self.reduction.axes.shape if self.reduction else (width, width)
+        inputs = self.reduction.axes.shape[0] if self.reduction else width
         if (self.classifier.k, len(self.shares), inputs, self.map.axes.shape) != (k, k, width, (width, 2)) or k < 2:
             raise ValueError("its parts do not match its columns and segments")
         if len(self.notes) not in (0, k):
             raise ValueError("its notes do not match its segments")
-        if self.classifier.width != outputs:
+        centres = self.yardstick.centres if self.yardstick else self.classifier
+        if (
+            not isinstance(centres, Prototypes)
+            or centres.k != k
+            or not (centres.fits(self.space) and self.classifier.fits(self.space))
+        ):
             raise ValueError("its centres do not match its columns")
         self.limits.check_shapes(len(self.recipe.numbers), k)
         require_baselines(self.baselines, self.recipe.variables)
@@ -63,22 +72,33 @@ class SegmentModel(msgspec.Struct, Generic[StoredForm], frozen=True, kw_only=Tru
     def columns(self) -> list[Column]:
         return [variable.column for variable in self.recipe.variables]
 
-    def assign(self, matrix: Array) -> Assignment:
-        return self.classifier.assign(self.reduction.transform(matrix) if self.reduction else matrix)
+    @property
+    def space(self) -> Space:
+        return Space(self.recipe, self.reduction)
 
-    def segmentation(
-        self, prepared: Prepared, matrix: Array, scores: Dataset[RowScores], profiles: Profiles
-    ) -> Segmentation:
+    @property
+    def format_version(self) -> int:
+        return 2 if self.yardstick else 1
+
+    def assign(self, points: Points) -> Assignment:
+        classes = self.classifier.classify(points)
+        if self.yardstick:
+            return self.yardstick.assign(points, classes)
+        assert isinstance(self.classifier, Prototypes)
+        return Assignment(*classes, *self.classifier.measure(points.rows.matrix, classes.labels))
+
+    def segmentation(self, prepared: Prepared, scores: Dataset[RowScores], profiles: Profiles) -> Segmentation:
         return Segmentation(
             prepared=prepared,
             recipe=self.recipe,
             reduction=self.reduction,
             classifier=self.classifier,
-            matrix=matrix,
+            matrix=self.recipe.matrix(prepared.sample.records.head(DRIVER_ROWS)),
             scores=scores,
             names=list(self.names),
             notes=self.notes,
             profiles=profiles,
+            is_curved=self.yardstick is not None and len(self.yardstick.centres.owners) > len(self.names),
             map=self.map,
         )
 
@@ -104,7 +124,7 @@ class SegmentModel(msgspec.Struct, Generic[StoredForm], frozen=True, kw_only=Tru
         if suspects := changed_units(prepared, self.baselines):
             raise DataError(f"{suspects} Convert to the earlier model's units, or leave out {mention('like')}.")
         records, by_row = prepared.whole.records, np.zeros(len(refit.table), np.int64)
-        by_row[records.positions] = self.assign(self.recipe.matrix(records)).labels
+        by_row[records.positions] = self.classifier.classify(self.space.points(records)).labels
         return EarlierSegments(self.names, self.shares, by_row[refit.whole.records.positions], self.notes)
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
@@ -119,12 +139,12 @@ class SegmentModel(msgspec.Struct, Generic[StoredForm], frozen=True, kw_only=Tru
             complete_only=recipe.complete_only,
         )
         batches = rows.prepared.batches
-        matrices = batches.map(lambda batch: recipe.matrix(batch.records))
-        scores = batches.zip(matrices.map(self.assign)).map(partial(RowScores.of, recipe, self.limits, True)).persist()
+        assignments = batches.map(lambda batch: self.assign(self.space.points(batch.records)))
+        scores = batches.zip(assignments).map(partial(RowScores.of, recipe, self.limits, True)).persist()
         profiles = profile(
             rows.prepared.variables, batches, recipe, scores.map(lambda batch: batch.labels), len(self.names)
         )
-        segments = self.segmentation(rows.prepared, matrices.sample, scores, profiles)
+        segments = self.segmentation(rows.prepared, scores, profiles)
         findings = scoring_findings(
             rows,
             segments,

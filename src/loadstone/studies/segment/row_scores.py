@@ -15,7 +15,7 @@ from loadstone.studies.common.preparation import labels_column
 from loadstone.studies.segment.assignment import Assignment
 from loadstone.studies.segment.outliers import OutlierLimits, unusual_rows
 
-RESULT_COLUMNS = "segment|segment_name|segment_note|firmness|unusual|unusual_reason|previous_segment"
+RESULT_COLUMNS = "segment|segment_name|segment_note|firmness|probability|unusual|unusual_reason|previous_segment"
 LISTED_ROWS = 15
 _BORDER_FIRMNESS = 0.1
 
@@ -25,6 +25,7 @@ class RowScores:
     """The results of one batch of records."""
 
     labels: Array
+    probability: Array | None
     firmness: Array
     reasons: pl.Series  # why a record is unusual, or null
     outlier_scores: Array
@@ -32,12 +33,19 @@ class RowScores:
     @classmethod
     def of(cls, recipe: Recipe, limits: OutlierLimits, is_new: bool, pair: tuple[Batch, Assignment]) -> "RowScores":
         batch, assignment = pair
-        return cls(assignment.labels, assignment.firmness, *unusual_rows(batch, recipe, limits, assignment, is_new))
+        return cls(
+            assignment.labels,
+            assignment.probability,
+            assignment.firmness,
+            *unusual_rows(batch, recipe, limits, assignment, is_new),
+        )
 
     def columns(self, names: list[str], notes: tuple[str, ...], more: list[pl.Series]) -> pl.DataFrame:
         columns = [pl.Series("segment", self.labels + 1, pl.Int64), labels_column(names, self.labels, "segment_name")]
         if notes:
             columns.append(labels_column(list(notes), self.labels, "segment_note").replace("", None))
+        if self.probability is not None:
+            columns.append(pl.Series("probability", self.probability.round(3)))
         columns += [pl.Series("firmness", self.firmness.round(3)), self.reasons.is_not_null().alias("unusual")]
         return pl.DataFrame([*columns, self.reasons, *more])
 

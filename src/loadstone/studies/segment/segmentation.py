@@ -1,6 +1,7 @@
 """Rows in named segments, with their profiles: the training rows, or new ones."""
 
 import functools
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
@@ -23,11 +24,12 @@ class Segmentation:
     recipe: Recipe
     reduction: Reduction | None  # the components that were clustered, if any
     classifier: Classifier
-    matrix: Array  # the sample, prepared
+    matrix: Array  # the first rows of the sample, prepared
     scores: Dataset[RowScores]
     names: list[str]
     notes: tuple[str, ...]
     profiles: Profiles
+    is_curved: bool  # no one centre stands for each segment
     map: Reduction  # the two components that the report draws
 
     @property
@@ -48,9 +50,9 @@ class Segmentation:
         columns = partial(RowScores.columns, names=self.names, notes=self.notes, more=list(more))
         return self.prepared.row_results(self.scores.map(columns))
 
-    def telling_features(self, most: int) -> list[Feature]:
-        """The features on which the segments differ most, in the file's order."""
-        features = self.profiles.features
+    def telling_features(self, most: int, without: Collection[str] = ()) -> list[Feature]:
+        """The features on which the segments differ most, in the file's order. `without` names columns to skip."""
+        features = [feature for feature in self.profiles.features if feature.variable.name not in without]
         between = [round(float(self.profiles.shares @ f.effects**2) * f.coverage, 9) for f in features]
         ranked = sorted(range(len(features)), key=lambda i: (-between[i], features[i].label))
         return [features[i] for i in sorted(ranked[:most])]

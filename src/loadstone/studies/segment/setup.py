@@ -1,54 +1,90 @@
 """The steps of a segmentation that do not depend on the number of segments."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+import functools
+from dataclasses import replace
 
 import numpy as np
 
 from loadstone.base.errors import DataError, OptionError, blamed_on
 from loadstone.base.mentions import mention
 from loadstone.base.progress import step
-from loadstone.blocks.rows import Array, Rows
-from loadstone.prepare.batch import Batch
 from loadstone.prepare.fit import Geometry, fit_recipe
 from loadstone.prepare.prepared import Prepared
-from loadstone.prepare.recipe import Recipe
 from loadstone.prepare.variables import Variable
 from loadstone.schema.columns.roles import roles_of
+from loadstone.schema.detection.items import rating_items
 from loadstone.schema.detection.orders import orders_warning
-from loadstone.studies.common.drift import Baseline, baselines_of
+from loadstone.studies.common.drift import baselines_of
 from loadstone.studies.common.preparation import prepare_training, supplementary_variables
 from loadstone.studies.common.reduction import Reduction, all_components
 from loadstone.studies.model_file import read_model
 from loadstone.studies.segment.assignment import Classifier
-from loadstone.studies.segment.methods import method_class
-from loadstone.studies.segment.methods.base import ClusteringTask, Method, first_rows
+from loadstone.studies.segment.methods import AUTO, method_class
+from loadstone.studies.segment.methods.base import ClusteringTask, Method
 from loadstone.studies.segment.model import SegmentModel
 from loadstone.studies.segment.numbering import EarlierSegments
+from loadstone.studies.segment.points import HEAD_ROWS, Points, Space
 from loadstone.studies.segment.row_scores import RESULT_COLUMNS
+from loadstone.studies.segment.selection import Comparison
 from loadstone.studies.segment.spec import SearchOptions
-from loadstone.studies.segment.verdict import GroupTest, look_for_groups
+from loadstone.studies.segment.verdict import TESTED_ROWS, look_for_groups
 from loadstone.studies.shaping import PerCustomer
 from loadstone.tables.table import Table
 
-_COMPONENT_ROWS = 20_000
+_FEWEST_ITEMS = 3
 
 
-@dataclass(frozen=True, kw_only=True)
 class Setup:
-    """The prepared rows, the test for groups, and a method that is ready to cut them at any K."""
+    """The prepared rows and the test for groups, from which any method can be set up to cut them at any K."""
 
-    prepared: Prepared
-    geometry: Geometry
-    recipe: Recipe
-    profiled: dict[str, Variable]  # every variable that the report shows, by name
-    matrix: Array  # the sample, prepared
-    components: Reduction  # all of them
-    reduction: Reduction | None  # those that are clustered
-    method: Method
-    earlier: EarlierSegments | None
-    test: GroupTest
-    baselines: dict[str, Baseline]
+    def __init__(self, table: Table, options: SearchOptions) -> None:
+        step("Preparing the columns")
+        before = _earlier_model(options)
+        if before and not options.columns:
+            options = replace(options, columns=tuple(v.name for v in before.recipe.variables if table.find(v.name)))
+        if before and before.recipe.centred:
+            options = replace(options, centre_respondents=True)
+        self.options, self.earlier_method = options, before.method if before else None
+        # Under auto the verdict, the method and K rest on the table alone, so no seed can be tried for a better one.
+        self.sampling_seed = 0 if options.method == AUTO else options.seed
+        self.prepared, self.profiled = _prepare(table, replace(options, seed=self.sampling_seed))
+        self.items = _number_items(self.prepared, options)
+        self.earlier: EarlierSegments | None = before.as_earlier(self.prepared, options.as_of) if before else None
+        self.baselines = baselines_of(self.prepared)
+        self._head = functools.cache(self._prepare_head)
+        self._task = functools.cache(self._make_task)
+        self.method = functools.cache(self._make_method)
+        self.comparison = functools.cache(lambda name: Comparison(self.method(name)))
+        step("Testing for distinct groups")
+        self.head = self._head("shapes")[0]
+        self.tested = self.head.head(TESTED_ROWS)
+        self.test = look_for_groups(self.tested, self.sampling_seed)
+
+    def _prepare_head(self, geometry: Geometry) -> tuple[Points, Reduction]:
+        """The first rows as points, and all their principal components."""
+        options, sample = self.options, self.prepared.sample.records
+        centred = self.items if options.centre_respondents else ()
+        recipe = fit_recipe(self.prepared.variables, sample, options, geometry, centred=centred)
+        points = Space(recipe).points(sample.head(HEAD_ROWS))
+        components = all_components(points.rows)
+        if options.pca is not None:
+            points = Space(recipe, components.enough_for(options.pca)).points(points.records)
+        return points, components
+
+    def _make_task(self, geometry: Geometry) -> ClusteringTask:
+        head, components = self._head(geometry)
+        return ClusteringTask(
+            batches=self.prepared.batches,
+            head=head,
+            components=components,
+            options=replace(self.options, seed=self.sampling_seed),
+            natural=self.test.natural,
+            earlier_labels=self.earlier.labels if self.earlier else None,
+        )
+
+    def _make_method(self, name: str) -> Method:
+        kind = method_class(name)
+        return kind(self._task(kind.geometry(self.options)))
 
 
 def _earlier_model(options: SearchOptions) -> SegmentModel[Classifier] | None:
@@ -82,44 +118,16 @@ def _prepare(table: Table, options: SearchOptions) -> tuple[Prepared, dict[str, 
     return prepared, profiled
 
 
-def _points(reduction: Reduction | None, pair: tuple[Batch, Array]) -> Rows:
-    batch, matrix = pair
-    return Rows(reduction.transform(matrix) if reduction else matrix, batch.records.weights)
-
-
-def set_up(table: Table, options: SearchOptions) -> Setup:
-    method = method_class(options.method)
-    geometry = method.geometry(options)
-    step("Preparing the columns")
-    before = _earlier_model(options)
-    if before and not options.columns:
-        options = replace(options, columns=tuple(v.name for v in before.recipe.variables if table.find(v.name)))
-    prepared, profiled = _prepare(table, options)
-    sample = prepared.sample.records
-    recipe = fit_recipe(prepared.variables, sample, options, geometry)
-    matrices = prepared.batches.map(lambda batch: recipe.matrix(batch.records))
-    components = all_components(first_rows(Rows(matrices.sample, sample.weights), _COMPONENT_ROWS))
-    reduction = None if options.pca is None else components.enough_for(options.pca)
-    earlier = before.as_earlier(prepared, options.as_of) if before else None
-
-    step("Testing for distinct groups")
-    test = look_for_groups(recipe, sample, options.seed)
-    task = ClusteringTask(
-        points=prepared.batches.zip(matrices).map(partial(_points, reduction)).persist(),
-        options=options,
-        natural_labels=test.groups.labels if test.groups and test.count > 1 else None,
-        earlier_labels=earlier.labels if earlier else None,
-    )
-    return Setup(
-        prepared=prepared,
-        geometry=geometry,
-        recipe=recipe,
-        profiled=profiled,
-        matrix=matrices.sample,
-        components=components,
-        reduction=reduction,
-        method=method(task),
-        earlier=earlier,
-        test=test,
-        baselines=baselines_of(prepared),
-    )
+def _number_items(prepared: Prepared, options: SearchOptions) -> list[str]:
+    """The analysed columns that are ratings on one scale."""
+    names = rating_items(prepared.table, prepared.roles)
+    items = [
+        name for name in names if prepared.roles.used[name] == "number" and prepared.roles.facts[name].distinct > 2
+    ]
+    if options.centre_respondents and len(items) < _FEWEST_ITEMS:
+        raise OptionError(
+            f"{mention('centre_respondents', True)} needs at least {_FEWEST_ITEMS} rating items on one scale, and "
+            f"there are {len(items)}. Leave it out.",
+            "centre_respondents",
+        )
+    return items

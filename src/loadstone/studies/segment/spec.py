@@ -8,11 +8,11 @@ from loadstone.base.mentions import mention
 from loadstone.base.options import Names, Options, Texts, option
 from loadstone.prepare.options import RecipeOptions
 from loadstone.schema.table_kind import TableKind
-from loadstone.studies.segment.methods import METHODS, MethodName
+from loadstone.studies.segment.methods import AUTO, METHODS, MethodName
 from loadstone.studies.spec import Study, StudyOptions, Suggestion
 
 GROUP = "Segments"
-MOST_SEGMENTS = 50
+MOST_SEGMENTS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +36,9 @@ class CutOptions(Options):
 class SearchOptions(StudyOptions, RecipeOptions):
     """The options of the work that is the same for any number of segments."""
 
-    method: MethodName = option("kmeans", "How rows are clustered.", group=GROUP)
+    method: MethodName = option(
+        AUTO, "How rows are clustered. 'auto' picks k-means, a mixture or density.", group=GROUP
+    )
     metric: Literal["gower", "manhattan", "cosine"] | None = option(
         None, f"The distance for {mention('method', 'medoids')}. The default is gower.", group=GROUP
     )
@@ -46,6 +48,11 @@ class SearchOptions(StudyOptions, RecipeOptions):
         group=GROUP,
         label="Components first",
         low=0,
+    )
+    centre_respondents: bool = option(
+        False,
+        "Take each row's own mean away from its ratings, so that agreeing with everything counts for nothing.",
+        group=GROUP,
     )
     describe: Names = option(
         (),
@@ -92,11 +99,12 @@ STUDY = Study(
     purpose="Named segments, a test of whether they are real, and a list of who is in each.",
     asked=("k",),
     tuned=("k", "method"),
+    first_defaults={"method": "kmeans"},
     suits=_suits,
     on_dask={
         "method": (
-            tuple(name for name, entry in METHODS.items() if entry.runs_on_dask),
-            f"Use {mention('method', 'kmeans')}",
+            (AUTO, *(name for name, entry in METHODS.items() if entry.runs_on_dask)),
+            f"Use {mention('method', AUTO)}",
         ),
         "like": ((None,), "Score the rows with the earlier model by `apply`"),
     },

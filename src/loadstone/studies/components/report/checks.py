@@ -2,7 +2,6 @@
 
 from loadstone.base.checks import Check
 from loadstone.base.formatting import percent
-from loadstone.base.mentions import mention
 from loadstone.base.words import count
 from loadstone.schema.detection.items import rating_items
 from loadstone.studies.common.data_checks import data_checks, shape_checks
@@ -36,7 +35,5 @@ def component_checks(analysis: ComponentAnalysis, options: ComponentOptions) -> 
             )
         )
     if not options.clip and options.log == "none":
-        checks += shape_checks(
-            prepared, f"A few rows may steer a component. Compare with {mention('log', 'auto')} {mention('clip', 2)}."
-        )
+        checks += shape_checks(prepared)
     return checks + data_checks(prepared)

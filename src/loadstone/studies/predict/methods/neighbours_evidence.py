@@ -148,8 +148,7 @@ def neighbours_evidence(neighbours: FittedNeighbours, search: GridSearch, k: int
         nearness < _MOST_NEARNESS, f"The nearest row is typically {percent(nearness)} as far away as an average one."
     )
     holds_rows = HOLDS_ROWS.note(
-        f"The model file holds the prepared values, outcome and ID of all {count(len(task.labelled), 'training row')}.",
-        "Share it only as you would share the data.",
+        f"The model file holds the prepared values, outcome and ID of all {count(len(task.labelled), 'training row')}."
     )
     return PredictorEvidence(
         title="Nearest neighbours",

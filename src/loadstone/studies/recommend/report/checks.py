@@ -40,6 +40,4 @@ def recommendation_checks(fit: RecommenderFit) -> Iterator[Check]:
         for note in fit.table.notes
         if note.warning and note.column in (None, *ratings.columns.values(), *ratings.items)
     )
-    yield HOLDS_ROWS.note(
-        "The model file holds every person's ID and tastes.", "Share it only as you would share the data."
-    )
+    yield HOLDS_ROWS.note("The model file holds every person's ID and tastes.")

@@ -13,8 +13,11 @@ class MethodEntry(NamedTuple):
     runs_on_dask: bool = False
 
 
+AUTO = "auto"  # stands for the method that `choice.py` picks
 METHODS = {
     "kmeans": MethodEntry("kmeans", runs_on_dask=True),
+    "mixture": MethodEntry("mixture", runs_on_dask=True),
+    "density": MethodEntry("density", runs_on_dask=True),
     "ward": MethodEntry("hierarchical", ("height",)),
     "average": MethodEntry("hierarchical", ("height",)),
     "complete": MethodEntry("hierarchical", ("height",)),
@@ -25,7 +28,7 @@ METHODS = {
 if TYPE_CHECKING:
     MethodName = str
 else:
-    MethodName = Literal[*METHODS]
+    MethodName = Literal[AUTO, *METHODS]
 
 
 def method_class(name: str) -> "type[Method]":

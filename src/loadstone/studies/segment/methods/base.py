@@ -1,9 +1,10 @@
 """What a way to segment must provide: its fitting, its stored form, its scoring of new rows, and its evidence."""
 
+import functools
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,20 +13,24 @@ from loadstone.blocks.dataset import Dataset
 from loadstone.blocks.rows import Array, Rows
 from loadstone.findings.model import Section
 from loadstone.numerics.distinct import count_distinct_rows
+from loadstone.numerics.groups.evidence import NaturalGroups
 from loadstone.numerics.kmeans.search import SEARCH_ROWS
 from loadstone.numerics.silhouette import silhouettes
 from loadstone.numerics.summaries import group_means
+from loadstone.prepare.batch import Batch
 from loadstone.prepare.fit import Geometry
-from loadstone.studies.segment.assignment import Classifier
+from loadstone.studies.common.reduction import Reduction
+from loadstone.studies.segment.assignment import Classification, Classifier
+from loadstone.studies.segment.points import Points
 from loadstone.studies.segment.segmentation import Segmentation
 from loadstone.studies.segment.spec import SearchOptions, SegmentOptions
 
 _SAMPLE_CELLS = 2_000_000
 
 
-def first_rows(rows: Rows, n: int) -> Rows:
-    """A random sample, since records come shuffled."""
-    return Rows(rows.matrix[:n], rows.weights[:n])
+def most_clusters(rows: Rows, ks: list[int]) -> int:
+    """How many clusters the rows allow, as far as that limits these Ks."""
+    return count_distinct_rows(rows, max(ks))
 
 
 def cluster_means(rows: Rows, labels: Array, k: int) -> Array:
@@ -37,33 +42,45 @@ def cluster_means(rows: Rows, labels: Array, k: int) -> Array:
 class ClusteringTask:
     """The rows to cluster, the settings, and labels of the first rows that a method may start from."""
 
-    points: Dataset[Rows]
+    batches: Dataset[Batch]
+    head: Points  # the first `HEAD_ROWS`
+    components: Reduction  # all the principal components of the prepared columns
     options: SearchOptions
-    natural_labels: Array | None  # from the test for groups; -1 is in none
+    natural: NaturalGroups | None  # if there are any
     earlier_labels: Array | None  # from the model that is being refitted
+
+    @functools.cached_property
+    def points(self) -> Dataset[Points]:
+        """All the rows. They are prepared only for a method that is delivered."""
+        return self.head.space.all_points(self.batches)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Partitioning:
     """A method's clusters of all the rows at one K, before they are numbered."""
 
-    labels: Dataset[Array]
+    classes: Dataset[Classification]
     masses: Array  # the weight of each cluster
     classifier: Classifier
     converged: bool = True
     searched_rows: int | None = None  # the size of the samples searched, if the search was not of all rows
 
+    @property
+    def labels(self) -> Dataset[Array]:
+        return self.classes.map(lambda batch: batch.labels)
+
     @classmethod
-    def of_whole(
-        cls, points: Dataset[Rows], labels: Array, classifier: Classifier, searched_rows: int | None = None
+    def of(
+        cls,
+        points: Dataset[Points],
+        classifier: Classifier,
+        classify: Callable[[Points], Classification] | None = None,
+        **details: Any,
     ) -> "Partitioning":
-        """From a label for each row of `points.whole`, of which the sample is the first."""
-        return cls(
-            labels=points.map(lambda rows: labels[: len(rows)]),
-            masses=np.bincount(labels, points.whole.each_weight(), classifier.k),
-            classifier=classifier,
-            searched_rows=searched_rows,
-        )
+        """The clusters that the classifier gives, or `classify` if the training rows have their own."""
+        classes, k = points.map(classify or classifier.classify).persist(), classifier.k
+        masses = points.zip(classes).reduce(lambda pair: np.bincount(pair[1].labels, pair[0].rows.each_weight(), k))
+        return cls(classes=classes, masses=masses, classifier=classifier, **details)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +90,7 @@ class Evidence:
     description: str  # completes "The rows were clustered ..."
     sections: Sequence[Section] = ()
     checks: Sequence[Check] = ()
+    summary: dict[str, Any] = field(default_factory=dict)
     remedy_for_small_segments: str | None = None  # completes "or try ..."
 
 
@@ -82,11 +100,16 @@ class Method(ABC):
     stored_form: ClassVar[type[Classifier]]
     most_sample_rows: ClassVar[int] = SEARCH_ROWS  # on which Ks are compared
     most_resampled_rows: ClassVar[int] = 2_000
+    n_resamples: ClassVar[int] = 40
+    is_compared_at_each_k: ClassVar[bool] = True  # if not, k-means draws the elbow and silhouette charts
+    has_one_centre_each: ClassVar[bool] = False  # its stored form is the centres that firmness is measured from
+    uses_known_values: ClassVar[bool] = False  # it fills no gap
 
     def __init__(self, task: ClusteringTask) -> None:
         self.task, self.seed = task, task.options.seed
-        rows = task.points.sample
-        self.sample = first_rows(rows, int(np.clip(_SAMPLE_CELLS // rows.n_columns, 2_000, self.most_sample_rows)))
+        self.sample = task.head.head(
+            int(np.clip(_SAMPLE_CELLS // task.head.rows.n_columns, 2_000, self.most_sample_rows))
+        )
 
     @classmethod
     def geometry(cls, options: SearchOptions) -> Geometry:
@@ -97,13 +120,21 @@ class Method(ABC):
         """The number of segments if one of the method's own options sets it, and a sentence that says so."""
         return None
 
+    def preferred_k(self) -> tuple[int, str] | None:
+        """The same where there are no groups, if the method has a rule of its own."""
+        return None
+
     @abstractmethod
     def sample_labels(self, k: int) -> Array:
         """The clusters of `sample`."""
 
     @abstractmethod
+    def cluster(self, points: Points, ks: list[int], seed: int) -> list[Array]:
+        """At each K, the clusters of other rows, found quickly and afresh. Rows may allow fewer."""
+
     def resample_labels(self, ks: list[int], rows: Array, counts: Array, seed: int) -> list[Array]:
         """At each K, the clusters of a resample that has these rows of `sample` these many times."""
+        return self.cluster(self.sample.take(rows, counts), ks, seed)
 
     @abstractmethod
     def fit(self, k: int) -> Partitioning:
@@ -114,9 +145,4 @@ class Method(ABC):
 
     def silhouettes(self, labellings: list[Array]) -> Array:
         """The silhouette of each row of `sample`, under each labelling."""
-        return silhouettes(self.sample.matrix, np.array(labellings), self.sample.each_weight())
-
-    def _resample(self, rows: Array, counts: Array) -> tuple[Rows, int]:
-        """The rows drawn, and the most clusters that they allow."""
-        drawn = Rows(self.sample.matrix[rows], counts * self.sample.each_weight()[rows])
-        return drawn, count_distinct_rows(drawn, 64)
+        return silhouettes(self.sample.rows.matrix, np.array(labellings), self.sample.rows.each_weight())

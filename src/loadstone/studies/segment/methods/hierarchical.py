@@ -7,22 +7,21 @@ from loadstone.base.formatting import percent
 from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.words import count
-from loadstone.blocks.rows import Array, Rows
+from loadstone.blocks.rows import Array
 from loadstone.findings.model import Chart, Section
-from loadstone.numerics.distinct import count_distinct_rows
 from loadstone.numerics.hierarchy.build import linkage_matrix
 from loadstone.numerics.hierarchy.cut import cut_at_height, cut_tree, has_tied_cut
-from loadstone.numerics.kmeans.search import SEARCH_ROWS, kmeans
+from loadstone.studies.segment.assignment import Classification
 from loadstone.studies.segment.check_types import TIED_HEIGHTS, TREE_RULE
-from loadstone.studies.segment.methods.base import ClusteringTask, Evidence, Method, Partitioning
+from loadstone.studies.segment.methods.base import ClusteringTask, Evidence, Method, Partitioning, most_clusters
 from loadstone.studies.segment.methods.dendrogram import dendrogram, top_of_tree
 from loadstone.studies.segment.methods.prototypes import Prototypes
+from loadstone.studies.segment.points import Points
 from loadstone.studies.segment.segmentation import Segmentation
 from loadstone.studies.segment.spec import MOST_SEGMENTS, SegmentOptions
 
 MOST_ROWS = 500_000
-_ROWS_PER_PROTOTYPE, _MOST_PROTOTYPES = 5, 40
-_CHECKED_ROWS = 20_000
+_MOST_PROTOTYPES = 40
 
 
 class HierarchicalMethod(Method):
@@ -32,7 +31,7 @@ class HierarchicalMethod(Method):
     def __init__(self, task: ClusteringTask) -> None:
         step("Building the tree")
         super().__init__(task)
-        self._rows, self._linkage = task.points.whole, task.options.method
+        self._rows, self._linkage = task.points.whole.rows, task.options.method
         if len(self._rows) > MOST_ROWS:
             raise DataError(
                 f"A tree takes at most {MOST_ROWS:,} rows, and there are {len(self._rows):,}. "
@@ -56,21 +55,18 @@ class HierarchicalMethod(Method):
     def sample_labels(self, k: int) -> Array:
         return cut_tree(self._tree, k)[: len(self.sample)]
 
-    def resample_labels(self, ks: list[int], rows: Array, counts: Array, seed: int) -> list[Array]:
-        drawn, most = self._resample(rows, counts)
-        tree = linkage_matrix(drawn.matrix, self._linkage, drawn.weights)
+    def cluster(self, points: Points, ks: list[int], seed: int) -> list[Array]:
+        tree, most = (
+            linkage_matrix(points.rows.matrix, self._linkage, points.rows.each_weight()),
+            most_clusters(points.rows, ks),
+        )
         return [cut_tree(tree, min(k, most)) for k in ks]
 
     def fit(self, k: int) -> Partitioning:
         """A branch may have any shape, so the model holds several centres for each, and not its rows."""
-        labels, centres = cut_tree(self._tree, k), []
-        for segment in range(k):
-            members = Rows(self._rows.matrix[np.flatnonzero(labels == segment)[:SEARCH_ROWS]])
-            wanted = int(np.clip(len(members) // _ROWS_PER_PROTOTYPE, 1, _MOST_PROTOTYPES))
-            number = count_distinct_rows(members, wanted)
-            centres.append(kmeans(members, number, seed=self.seed, starts=1, max_rounds=30).centres)
-        owners = tuple(segment for segment, own in enumerate(centres) for _ in own)
-        return Partitioning.of_whole(self.task.points, labels, Prototypes(np.concatenate(centres), owners))
+        labels = cut_tree(self._tree, k)
+        prototypes = Prototypes.covering(self._rows.matrix, labels, _MOST_PROTOTYPES, self.seed)
+        return Partitioning.of(self.task.points, prototypes, lambda points: Classification(labels[: len(points)]))
 
     def evidence(self, segmentation: Segmentation, partitioning: Partitioning, options: SegmentOptions) -> Evidence:
         checks = []
@@ -78,8 +74,8 @@ class HierarchicalMethod(Method):
             checks.append(
                 TIED_HEIGHTS.warning("The cut falls between merges of equal height, so another cut is just as good.")
             )
-        scored = segmentation.classifier.assign(self._rows.matrix[:_CHECKED_ROWS]).labels
-        agreement = percent(float((scored == segmentation.labels[:_CHECKED_ROWS]).mean()))
+        scored = segmentation.classifier.classify(self.task.head).labels
+        agreement = percent(float((scored == segmentation.labels[: len(scored)]).mean()))
         text = (
             "New rows go to the nearest of several centres within each segment. That rule agrees with the tree for "
             f"{agreement} of these rows."

@@ -9,13 +9,13 @@ from loadstone.base.formatting import percent, ratio
 from loadstone.base.words import count, listing, plural
 from loadstone.numerics.groups.stability import STABLE
 from loadstone.studies.segment import check_types
-from loadstone.studies.segment.drivers import DRIVES, NOISE, negligible_columns
+from loadstone.studies.segment.drivers import DRIVES, agreement_share, negligible_columns
 from loadstone.studies.segment.fit import SegmentFit
 from loadstone.studies.segment.profiles import Profiles
 from loadstone.studies.segment.rules import best_single_column
-from loadstone.studies.segment.verdict import Verdict
+from loadstone.studies.segment.verdict import LEAST_AGREEMENT, Verdict
 
-_LEAST_AGREEMENT = 0.8  # the share of rows on which segments and groups must agree
+_FEWEST_ITEMS, _MOSTLY_AGREEMENT = 4, 0.7
 _SMALL_SHARE, _SMALL_ROWS = 0.02, 5
 _MOST_BLANK = 0.2
 _ONE_COLUMN = 0.9
@@ -29,7 +29,7 @@ def verdict_checks(verdict: Verdict) -> Iterator[Check]:
         least = ratio(verdict.stability.min())
         text = f"Every segment comes back when the rows are resampled (stability {least} or more)."
     yield check_types.UNSTABLE_SEGMENTS.judge(not weak, text)
-    if verdict.agreement < _LEAST_AGREEMENT:
+    if verdict.agreement < LEAST_AGREEMENT:
         text = f"The segments follow the distinct groups for only {percent(verdict.agreement)} of the rows."
         yield check_types.SEGMENTS_MISS_GROUPS.warning(text)
 
@@ -64,7 +64,7 @@ def column_checks(fit: SegmentFit) -> Iterator[Check]:
             yield check_types.ONE_COLUMN.warning(text)
         else:
             yield check_types.ONE_COLUMN.note(text, "It can stand in for the model.")
-    shares = (fit.setup.reduction or fit.setup.components).shares
+    shares = (segments.reduction or fit.method.task.components).shares
     directions = sum(shares) ** 2 / (np.sum(np.square(shares)) or 1)
     if directions > _MOST_DIRECTIONS:
         yield check_types.MANY_COLUMNS.warning(
@@ -74,5 +74,11 @@ def column_checks(fit: SegmentFit) -> Iterator[Check]:
     if negligible := negligible_columns(segments):
         text = f"{listing(negligible)} had almost no say, since other columns are in much larger units."
         yield check_types.DROWNED_COLUMNS.warning(text)
-    if idle := [v.name for v, share in drivers if share < NOISE and v.name not in negligible]:
-        yield check_types.NOISE_COLUMNS.note(f"The segments hardly differ in {listing(idle)}.")
+    if fit.noise:
+        yield check_types.NOISE_COLUMNS.note(f"The segments hardly differ in {listing(fit.noise)}.")
+    items = fit.setup.items
+    if len(items) >= _FEWEST_ITEMS and (share := agreement_share(segments, items)) > _MOSTLY_AGREEMENT:
+        yield check_types.RESPONSE_STYLE.warning(
+            f"The segments differ mainly in how highly people rate everything: one level across the {len(items)} "
+            f"rating items makes up {percent(share)} of their differences."
+        )

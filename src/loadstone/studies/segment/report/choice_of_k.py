@@ -9,16 +9,17 @@ from loadstone.studies.segment.segmentation import Segmentation
 from loadstone.studies.segment.selection import LARGEST_TRIED, RULES, KChoice
 
 
-def _sample_sentence(choice: KChoice, segments: Segmentation) -> str:
-    is_sample = choice.n_rows < segments.prepared.n_rows
-    return f" Estimated from a random sample of {choice.n_rows:,} rows." if is_sample else ""
+def _sample_sentence(n_rows: int, segments: Segmentation) -> str:
+    return f" Estimated from a random sample of {n_rows:,} rows." if n_rows < segments.prepared.n_rows else ""
 
 
 def why_this_k(choice: KChoice) -> str:
     k, opening = choice.k, choice.reason
     if set(choice.picks.values()) == {k}:
-        return f"{opening} {sentence_case(listing(RULES.values()))} all pick {k} too."
-    return f"{opening} {sentence_case(listing(f'{RULES[rule]} picks {pick}' for rule, pick in choice.picks.items()))}."
+        picks = f"{listing(RULES.values())} all pick {k} too"
+    else:
+        picks = listing(f"{RULES[rule]} picks {pick}" for rule, pick in choice.picks.items())
+    return f"{opening} For k-means, {picks}." if choice.is_by_kmeans else f"{opening} {sentence_case(picks)}."
 
 
 def k_section(choice: KChoice, segments: Segmentation) -> Section:
@@ -50,12 +51,17 @@ def k_section(choice: KChoice, segments: Segmentation) -> Section:
     )
     text = why_this_k(choice)
     if choice.runners_up:
-        text += f" Also worth a look: {listing(others)}."
-    blocks: list[Block] = [Text(text + _sample_sentence(choice, segments) + " The shaded band is the K in use.")]
+        text += f" Also worth a look{' with k-means' if choice.is_by_kmeans else ''}: {listing(others)}."
+    text += _sample_sentence(choice.n_rows, segments)
+    if choice.is_by_kmeans:
+        text += " These rules suit round segments, so the charts and the table are of k-means at each K."
+    if choice.k in choice.candidates:
+        text += " The shaded band is the K in use."
+    blocks: list[Block] = [Text(text)]
     for rule, title, values, caption in curves:
         spec = charts.by_k(ks, values, title, choice.picks[rule], choice.k, "elbow" if rule == "elbow" else "best")
         blocks.append(Chart(rule, f"{title}: picks {choice.picks[rule]}", caption, spec, half_width=True))
-    if choice.k <= LARGEST_TRIED:
+    if choice.k <= LARGEST_TRIED and not choice.is_by_kmeans:
         levels = {k: c.labels for k, c in choice.candidates.items() if k <= min(max(choice.k + 2, 6), LARGEST_TRIED)}
         caption = (
             "Each disc is a segment, with its share of the rows. Clean splits suggest real structure; crossing "
@@ -97,17 +103,19 @@ def k_section(choice: KChoice, segments: Segmentation) -> Section:
     return Section("k", f"Why {choice.k} segments", blocks)
 
 
-def fit_section(widths: Array, mean: float, choice: KChoice, segments: Segmentation) -> Section:
+def fit_section(widths: Array, mean: float, segments: Segmentation) -> Section:
     labels = segments.labels[: len(widths)]
     caption = (
         "Each wedge is a segment, with its rows sorted from best to worst fit. Near 1, a row sits firmly inside; "
         "near 0, on a border; below 0, nearer on average to another segment. The dashed line is the mean, "
         f"{fixed(mean)}."
     )
+    if segments.is_curved:
+        caption += " Silhouettes suit round segments, so these curved or long ones score low however clear their gaps."
     plot = Chart(
         "silhouettes",
         "Silhouette of each row",
-        caption + _sample_sentence(choice, segments),
+        caption + _sample_sentence(len(widths), segments),
         charts.silhouette_plot(widths, labels, segments.k, mean),
     )
     rows = [

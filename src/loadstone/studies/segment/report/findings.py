@@ -11,7 +11,13 @@ from loadstone.studies.segment.report import checks, usage
 from loadstone.studies.segment.report.choice_of_k import fit_section, k_section, why_this_k
 from loadstone.studies.segment.report.description import cards_section, differences_section, digest, map_section
 from loadstone.studies.segment.report.ideas import idea_to_test
-from loadstone.studies.segment.report.verdict import headline, meaning, stability_word, verdict_section
+from loadstone.studies.segment.report.verdict import (
+    close_call_checks,
+    headline,
+    meaning,
+    stability_word,
+    verdict_section,
+)
 
 
 def _card_lines(fit: SegmentFit, segment: int) -> list[Text]:
@@ -34,7 +40,7 @@ def _card_lines(fit: SegmentFit, segment: int) -> list[Text]:
 def _lead(fit: SegmentFit) -> str:
     segments = fit.segmentation
     largest = int(segments.profiles.shares.argmax())
-    telling = listing(dict.fromkeys(feature.variable.label for feature in segments.telling_features(3)))
+    telling = listing(dict.fromkeys(feature.variable.label for feature in segments.telling_features(3, fit.noise)))
     return (
         f"{meaning(fit.verdict)} The largest segment, “{segments.names[largest]}”, holds "
         f"{percent(segments.profiles.shares[largest])} of the rows. The segments differ most in {telling}."
@@ -50,17 +56,19 @@ def _methods_paragraph(fit: SegmentFit, description: str) -> str:
     sample = f" on a random sample of {choice.n_rows:,} rows" if choice.n_rows < prepared.n_rows else ""
     return (
         f"{count(prepared.n_rows, 'row')} were clustered on {basis}, prepared as described above, {description} "
-        f"K from 2 to {max(choice.candidates)} was compared{sample}. The test for groups fits normal mixtures to the "
-        "number columns, and joins components that have no valley in density between them. Unless given, the names "
+        f"K from 2 to {max(choice.candidates)} was compared{' by k-means' if choice.is_by_kmeans else ''}{sample}. "
+        "The test for groups proposes clusters by mixtures and by peaks of density, and joins those that have no "
+        "valley between them. Unless given, the names "
         "are generated from the columns on which each segment differs most from all rows."
     )
 
 
 def segment_findings(fit: SegmentFit) -> Findings:
     segments, setup, choice, verdict = fit.segmentation, fit.setup, fit.choice, fit.verdict
-    prepared, evidence = segments.prepared, setup.method.evidence(segments, fit.partitioning, fit.options)
+    prepared, evidence = segments.prepared, fit.method.evidence(segments, fit.partitioning, fit.options)
     moves = usage.moves_section(segments, setup.earlier, fit.continued) if setup.earlier else None
     all_checks = [
+        *close_call_checks(verdict),
         *checks.verdict_checks(verdict),
         *(moves[1:] if moves else ()),
         *checks.blank_value_checks(fit),
@@ -75,7 +83,7 @@ def segment_findings(fit: SegmentFit) -> Findings:
         title="Segment report",
         source=prepared.table.origin.name,
         headline=headline(verdict),
-        lead=[_lead(fit)],
+        lead=[_lead(fit), *filter(None, [fit.method_reason])],
         highlights=[
             (f"{prepared.n_rows:,}", "rows"),
             (percent(fit.scatter.explained), "of the variation explained"),
@@ -96,24 +104,39 @@ def segment_findings(fit: SegmentFit) -> Findings:
             silhouette=fit.silhouette,
             variance_explained=fit.scatter.explained,
             unusual_rows=segments.totals.n_unusual,
+            groups=verdict.test.count,
+            **evidence.summary,
         ),
         checks=all_checks,
         sections=[
             cards_section(segments, [_card_lines(fit, segment) for segment in range(segments.k)]),
             *(moves[:1] if moves else ()),
-            differences_section(segments, usage.driver_blocks(segments, fit.drivers)),
+            differences_section(segments, usage.driver_blocks(segments, fit.drivers, fit.noise)),
             map_section(segments),
-            verdict_section(verdict, choice, segments.names, segments.profiles.sizes, segments.totals),
+            verdict_section(verdict, fit.method, segments.names, segments.profiles.sizes, segments.totals),
             Section("use", "Using them", [*value, usage.rules_table(segments, fit.rules)]),
             usage.unusual_section(segments),
             k_section(choice, segments),
-            fit_section(fit.silhouettes, fit.silhouette, choice, segments),
+            fit_section(fit.silhouettes, fit.silhouette, segments),
             *evidence.sections,
             Section("checks", "Checks", [CheckList()]),
             data_section(
-                prepared, segments.recipe, recipe_sentences(prepared, segments.recipe, fit.options, setup.geometry)
+                prepared,
+                segments.recipe,
+                recipe_sentences(
+                    prepared,
+                    segments.recipe,
+                    fit.options,
+                    fit.method.geometry(fit.options),
+                    uses_known_values=fit.method.uses_known_values and not segments.reduction,
+                ),
             ),
             Section("methods", "Methods", [Text(_methods_paragraph(fit, evidence.description))]),
         ],
-        digest=[*digest(segments), why_this_k(choice)],
+        digest=[
+            *digest(segments),
+            why_this_k(choice),
+            *filter(None, [fit.method_reason]),
+            *(check.text for check in close_call_checks(verdict)),
+        ],
     )

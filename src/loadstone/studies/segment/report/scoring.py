@@ -20,7 +20,11 @@ def _size_check(segments: Segmentation, trained_shares: tuple[float, ...], train
     then, now, n_rows = np.array(trained_shares), segments.profiles.shares, segments.prepared.n_rows
     chance = 3 * np.sqrt(then * (1 - then) * (1 / n_rows + 1 / max(trained_rows, 1)))
     moved = np.flatnonzero(np.abs(now - then) > np.maximum(chance, np.minimum(0.05, then / 4)))
-    if not len(moved) or n_rows < _FEWEST_FOR_SHIFT:
+    if n_rows < _FEWEST_FOR_SHIFT:
+        return SEGMENT_SHIFT.note(
+            f"The segments' sizes were not tested, since that takes {_FEWEST_FOR_SHIFT} rows.", ""
+        )
+    if not len(moved):
         return SEGMENT_SHIFT.passed("No segment's size has shifted beyond chance.")
     changes = listing(f"segment {i + 1} from {percent(then[i])} to {percent(now[i])}" for i in moved)
     return SEGMENT_SHIFT.warning(f"Sizes have shifted: {changes}.")
@@ -41,7 +45,7 @@ def scoring_findings(
     report = ScoringReport(
         study="segment",
         headline=f"{count(segments.prepared.n_rows, 'row')} placed in {segments.k} saved segments",
-        lead=f"{segments.classifier.rule} {sizes.text}" if sizes.status == "passed" else segments.classifier.rule,
+        lead=f"{segments.classifier.rule} {sizes.text}" if sizes.status != "warning" else segments.classifier.rule,
         summary={"segments": segments.k, "natural_groups": natural_groups, "unusual_rows": segments.totals.n_unusual},
         checks=[sizes],
         sections=[

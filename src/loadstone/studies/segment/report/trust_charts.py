@@ -7,23 +7,46 @@ from loadstone.blocks.rows import Array
 from loadstone.findings import charts
 from loadstone.findings.charts import ACCENT, FAINT, INK, Spec, category, chart, data, number
 from loadstone.numerics.groups.stability import contingency_table
+from loadstone.numerics.groups.valleys import FLOOR_PLACES, PEAK_PLACES, window_counts
 
 MOST_LEAVES = 60
 _SMALLEST_FLOW = 0.01
 
 
-def gap_histogram(positions: Array) -> Spec:
-    counts, edges = np.histogram(positions, np.linspace(-0.75, 1.75, 21 if len(positions) < 400 else 41))
+def gap_bars(positions: Array) -> Spec:
+    """The counts that the test compares, with the two that decide picked out and labelled."""
+    places = np.arange(-6, 17) / 10
+    counts = window_counts(positions, places)
+    peak, floor = (
+        min(np.flatnonzero(np.isin(places, own)), key=counts.__getitem__) for own in (PEAK_PLACES, FLOOR_PLACES)
+    )
+    roles, labels = (
+        np.where(np.isin(places, PEAK_PLACES + FLOOR_PLACES), "tested", "other").tolist(),
+        [""] * len(places),
+    )
+    roles[peak] = roles[floor] = "decides"
+    labels[peak], labels[floor] = f"{counts[peak]:,}", f"{counts[floor]:,}"
     axis = {"values": [0, 1], "labelExpr": "datum.value ? 'Centre of the other' : 'Centre of one'", "grid": False}
+    scale = {"domain": [-0.66, 1.66], "nice": False}
+    shades = {"domain": ["decides", "tested", "other"], "range": [ACCENT, "#9cc3dc", FAINT]}
     return chart(
         200,
-        data=data(start=edges[:-1], end=edges[1:], rows=counts),
-        mark={"type": "bar", "color": ACCENT, "binSpacing": 1},
-        encoding={
-            "x": number("start", bin={"binned": True}, axis=axis),
-            "x2": {"field": "end"},
-            "y": number("rows", "Rows", axis={"tickCount": 4}),
-        },
+        data=data(place=places, start=places - 0.045, end=places + 0.045, rows=counts, role=roles, label=labels),
+        encoding={"y": number("rows", "Rows", axis={"tickCount": 4})},
+        layer=[
+            {
+                "mark": "bar",
+                "encoding": {
+                    "x": number("start", bin={"binned": True}, axis=axis, scale=scale),
+                    "x2": {"field": "end"},
+                    "color": category("role", scale=shades, legend=None),
+                },
+            },
+            {
+                "mark": {"type": "text", "dy": -7, "color": INK},
+                "encoding": {"x": number("place"), "text": {"field": "label"}},
+            },
+        ],
     )
 
 

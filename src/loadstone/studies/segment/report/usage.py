@@ -10,7 +10,7 @@ from loadstone.findings.model import Block, Chart, ReportTable, Section, Text, r
 from loadstone.numerics.groups.stability import contingency_table
 from loadstone.prepare.variables import Variable
 from loadstone.studies.segment.check_types import SEGMENTS_CHANGED
-from loadstone.studies.segment.drivers import DRIVES, NOISE, negligible_columns
+from loadstone.studies.segment.drivers import DRIVES, negligible_columns
 from loadstone.studies.segment.numbering import EarlierSegments
 from loadstone.studies.segment.rules import RULE_ROWS, Rule
 from loadstone.studies.segment.segmentation import Segmentation
@@ -18,15 +18,15 @@ from loadstone.studies.segment.segmentation import Segmentation
 _MOST_BARS = 30
 
 
-def _role(share: float) -> str:
+def _role(share: float, is_noise: bool) -> str:
     if share >= DRIVES:
         return "Drives them"
-    return "Only adds noise" if share < NOISE else "Contributes"
+    return "Only adds noise" if is_noise else "Contributes"
 
 
-def driver_blocks(segments: Segmentation, ranked: list[tuple[Variable, float]]) -> list[Block]:
+def driver_blocks(segments: Segmentation, ranked: list[tuple[Variable, float]], idle: list[str]) -> list[Block]:
+    """`idle` names the columns on which the segments hardly differ."""
     negligible = negligible_columns(segments)
-    idle = [variable.name for variable, share in ranked if share < NOISE and variable.name not in negligible]
     caption = "The longer the bar, the more the segments differ on that column."
     caption += (
         f" {listing(idle)} only {'adds' if len(idle) == 1 else 'add'} noise." if idle else " Every column plays a part."
@@ -39,7 +39,8 @@ def driver_blocks(segments: Segmentation, ranked: list[tuple[Variable, float]]) 
         "%",
     )
     rows = (
-        (v.name, share, "Too small in scale to count" if v.name in negligible else _role(share)) for v, share in ranked
+        (v.name, share, "Too small in scale to count" if v.name in negligible else _role(share, v.name in idle))
+        for v, share in ranked
     )
     table = report_table(
         "drivers",

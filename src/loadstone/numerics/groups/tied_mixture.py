@@ -13,11 +13,11 @@ from loadstone.base.progress import stop_if_cancelled
 from loadstone.blocks.rows import Array
 
 _RIDGE = 0.005  # added to the variances of standardised columns, so that no direction collapses
-_SETTLED = 5e-4  # a gain in log likelihood per row
+_TOLERANCE = 5e-4  # a gain in log likelihood per row
 
 
 @dataclass(frozen=True)
-class Mixture:
+class TiedMixture:
     memberships: Array  # components x rows
     means: Array
     precision: Array
@@ -39,7 +39,7 @@ def one_hot(labels: Array) -> Array:
     return (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float64)
 
 
-def fit_mixture(columns: Array, memberships: Array, rounds: int = 25) -> Mixture:
+def fit_tied_mixture(columns: Array, memberships: Array, rounds: int = 25) -> TiedMixture:
     """EM from given memberships. `columns` is centred, with one row per column of the table."""
     (p, n), last = columns.shape, -np.inf
     total = columns @ columns.T / n + _RIDGE * np.eye(p)
@@ -55,19 +55,19 @@ def fit_mixture(columns: Array, memberships: Array, rounds: int = 25) -> Mixture
         sums = memberships.sum(axis=0)
         memberships /= sums
         likelihood = (highest + np.log(sums)).mean() + (np.linalg.slogdet(precision)[1] - (precision * total).sum()) / 2
-        if likelihood - last < _SETTLED:
+        if likelihood - last < _TOLERANCE:
             break
         last = likelihood
-    return Mixture(memberships, means, precision, len(means) * (p + 1) * np.log(n) - 2 * n * likelihood)
+    return TiedMixture(memberships, means, precision, len(means) * (p + 1) * np.log(n) - 2 * n * likelihood)
 
 
-def merging_path(columns: Array, labels: Array) -> Iterator[Mixture]:
-    """A mixture from these labels, then one with a component fewer each time, down to one."""
+def merging_path(columns: Array, labels: Array, fewest: int = 1) -> Iterator[TiedMixture]:
+    """A mixture from these labels, then one with a component fewer each time, down to `fewest`."""
     memberships = one_hot(labels)
     while True:
-        mixture = fit_mixture(columns, memberships)
+        mixture = fit_tied_mixture(columns, memberships)
         yield mixture
-        if len(memberships) == 1:
+        if len(memberships) <= fewest:
             return
         sizes = mixture.memberships.sum(axis=1) + 1e-9
         costs = mixture.separations / (1 / sizes[:, None] + 1 / sizes) + np.diag(np.full(len(sizes), np.inf))
