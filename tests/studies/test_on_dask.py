@@ -70,6 +70,8 @@ def assert_agree(distributed, whole):
     ("study", "options", "ending"),
     [
         ("segment", {}, "parquet"),
+        ("segment", {"method": "mixture", "weight": "share"}, "parquet"),
+        ("segment", {"method": "density"}, "parquet"),
         ("segment", {"k": 4, "weight": "share", "value": "spend", "order_by": "income", "pca": 3}, "csv"),
         ("segment", {"k": 2, "where": "row > 900 and channel <> 'web'", "fill": "drop"}, "parquet"),
         ("components", {"rotation": "varimax", "components": 3, "weight": "share", "colour": "channel"}, "parquet"),

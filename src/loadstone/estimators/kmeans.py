@@ -261,9 +261,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return kmeans(rows, k, seed=seed, starts=starts, starter=starter, max_rounds=max_rounds, tolerance=tolerance)
 
     def _initialiser(self, rows: AnyRows) -> CentreInitialiser | None:
-        if callable(self.init) and isinstance(rows, Rows):
+        if callable(init := self.init) and isinstance(rows, Rows):
             return lambda random: self._checked_centres(
-                self.init(rows.matrix, self.n_clusters, random_state=np.random.RandomState(seed_from(random))),
+                init(rows.matrix, self.n_clusters, random_state=np.random.RandomState(seed_from(random))),
                 rows,
             )
         if self.init == "random":

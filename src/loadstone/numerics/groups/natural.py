@@ -26,7 +26,8 @@ from loadstone.numerics.groups.stability import agreement
 from loadstone.numerics.groups.ties import jitter_coarse_columns, loosely_tied, non_redundant_columns, without_lumps
 from loadstone.numerics.mixture.model import Observations
 
-FEWEST_ROWS = 30
+FEWEST_ROWS, _MANY_ROWS = 30, 1_000
+_NEAR_MISS, _TAIL = 1.0, 0.02
 # Neighbours show the shape of rows that spread in few directions. In more, they can only add to groups that are sure.
 _FEW_DIMENSIONS, _MOST_DIMENSIONS = 3.5, 5.0
 _SURE_PERSISTENCE = 5.3
@@ -112,20 +113,26 @@ def _with_density(convex: NaturalGroups, numbers: Array, random: np.random.Gener
     return NaturalGroups(labels=labels, test="density", margin=margin, gap=Gap(depth=depth), core=core)
 
 
-def _n_tries(n_rows: int) -> int:
-    return 9 if n_rows <= 400 else 5 if n_rows < 1000 else 3
-
-
-def _in_numbers(numbers: Array, flags: Array, seed: int) -> NaturalGroups:
-    kept = non_redundant_columns(np.hstack([numbers, loosely_tied(flags, numbers)]))
-    kept = kept[kept < numbers.shape[1]] if kept[0] < numbers.shape[1] else np.arange(numbers.shape[1])
-    numbers, n_tries = numbers[:, kept], _n_tries(len(numbers))
+def _straight_cuts(numbers: Array, seed: int) -> NaturalGroups:
+    n_tries = 9 if len(numbers) <= 400 else 5 if len(numbers) < _MANY_ROWS else 3
 
     def one_try(attempt: int) -> NaturalGroups:
         random = np.random.default_rng(seed * n_tries + attempt)
         return convex_groups(without_lumps(numbers, random), seed * n_tries + attempt)
 
-    groups = _with_density(middle_answer(parallel_map(one_try, range(n_tries))), numbers, np.random.default_rng(seed))
+    return middle_answer(parallel_map(one_try, range(n_tries)))
+
+
+def _in_numbers(numbers: Array, flags: Array, seed: int) -> NaturalGroups:
+    kept = non_redundant_columns(np.hstack([numbers, loosely_tied(flags, numbers)]))
+    kept = kept[kept < numbers.shape[1]] if kept[0] < numbers.shape[1] else np.arange(numbers.shape[1])
+    numbers = numbers[:, kept]
+    convex = _straight_cuts(numbers, seed)
+    if -_NEAR_MISS < convex.margin <= 0 and len(numbers) >= _MANY_ROWS:
+        # Long tails widen the mixture's covariance, which blurs a valley. So a near miss is looked at without them.
+        trimmed = _straight_cuts(np.clip(numbers, *np.nanquantile(numbers, [_TAIL, 1 - _TAIL], axis=0)), seed)
+        convex = trimmed if trimmed.is_sure else convex
+    groups = _with_density(convex, numbers, np.random.default_rng(seed))
     if groups.gap and groups.gap.column is not None:
         return replace(groups, gap=replace(groups.gap, column=int(kept[groups.gap.column])))
     return groups
