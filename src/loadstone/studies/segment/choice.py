@@ -14,7 +14,7 @@ from loadstone.studies.segment.verdict import GroupTest
 
 CANDIDATES = ("kmeans", "mixture", "density")
 _FOLLOWS = 0.98  # of the rows that lie well inside a group; on its borders a model is the better judge
-_SAME = 0.98
+_SAME, _SURELY_SAME = 0.98, 0.995
 _FEWEST_ROWS, _MOST_NUMBERS = 30, 80  # for a mixture
 _FEWEST_CATEGORIES, _CATEGORY_SHARE = 3, 1 / 3
 _THIN_SHARE, _MANY_THIN_ROWS = 0.6, 0.05  # a thin row has at most this share of its values
@@ -23,6 +23,11 @@ _THIN_SHARE, _MANY_THIN_ROWS = 0.6, 0.05  # a thin row has at most this share of
 class MethodChoice(NamedTuple):
     name: str
     reason: str
+
+
+_K_MEANS_FOLLOWS = MethodChoice(
+    "kmeans", "k-means forms the segments, because it is the simplest method that follows the groups."
+)
 
 
 def _has_every_cluster(labels: Array, k: int) -> bool:
@@ -43,6 +48,8 @@ def _mixture_reason(points: Points) -> str | None:
 def _for_groups(method: Callable[[str], Method], groups: NaturalGroups, points: Points, can_mix: bool) -> MethodChoice:
     """The simplest method that gives the groups."""
     k, kmeans = groups.count, method("kmeans").sample_labels(groups.count)
+    if agreement(groups.labels, kmeans) >= _SURELY_SAME and not _mixture_reason(points):
+        return _K_MEANS_FOLLOWS
     mixture = method("mixture").sample_labels(k) if can_mix else None
     if mixture is not None and not _has_every_cluster(mixture, k):
         mixture = None
@@ -60,9 +67,7 @@ def _for_groups(method: Callable[[str], Method], groups: NaturalGroups, points: 
             "mixture",
             "A mixture model forms the segments, because it follows the groups more closely than k-means does.",
         )
-    return MethodChoice(
-        "kmeans", "k-means forms the segments, because it is the simplest method that follows the groups."
-    )
+    return _K_MEANS_FOLLOWS
 
 
 def choose_method(method: Callable[[str], Method], test: GroupTest, points: Points, k: int | None) -> MethodChoice:
