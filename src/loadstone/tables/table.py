@@ -48,6 +48,7 @@ class Note:
     warning: bool = False
     advice: str = ""
     column: str | None = None  # reports show only the notes on columns that they analyse
+    leads: bool = False  # it decides what a row is, or which rows are data, so reports say it at the top
 
     @classmethod
     def caution(cls, check_type: CheckType, text: str, *, advice: str | None = None, column: str | None = None) -> Self:
