@@ -29,6 +29,7 @@ class NaturalGroups:
     test: Literal["valleys", "density", "classes"]
     margin: float  # in standard errors, by which the evidence passes the bar for any groups; negative if it falls short
     gap: Gap | None = None
+    counts: tuple[int, ...] = ()  # that several tries of the test gave
     core: Array | None = None  # where density was measured: the rows whose neighbours are all in their own group
 
     @property
@@ -55,4 +56,6 @@ def middle_answer(tries: list[NaturalGroups]) -> NaturalGroups:
         (groups for groups in by_margin if groups.count == count),
         key=lambda groups: sum(agreement(groups.labels, other.labels) for other in tries),
     )
-    return replace(by_margin[len(tries) // 2], labels=most_typical.labels)
+    return replace(
+        by_margin[len(tries) // 2], labels=most_typical.labels, counts=tuple(groups.count for groups in tries)
+    )

@@ -5,6 +5,7 @@ many groups, and latent classes for categories.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -27,7 +28,7 @@ from loadstone.numerics.groups.ties import jitter_coarse_columns, loosely_tied, 
 from loadstone.numerics.mixture.model import Observations
 
 FEWEST_ROWS, _MANY_ROWS = 30, 1_000
-_NEAR_MISS, _TAIL = 1.0, 0.02
+_NEAR_MISS, _FAR_MISS, _TAIL = 1.0, 1.5, 0.02
 # Neighbours show the shape of rows that spread in few directions. In more, they can only add to groups that are sure.
 _FEW_DIMENSIONS, _MOST_DIMENSIONS = 3.5, 5.0
 _SURE_PERSISTENCE = 5.3
@@ -94,7 +95,8 @@ def _with_density(convex: NaturalGroups, numbers: Array, random: np.random.Gener
         is_gap = tree.gaps() if dimension <= _FLAT else _confirmed_gaps(tree, points)
     shapes, persistence = tree.labels(is_gap), np.inf if tree.n_parts > 1 else tree.persistence[is_gap].max(initial=0)
     # In more directions a mere narrowing of a curved cloud gives a steeper fall in density.
-    margin = max(persistence - _SURE_PERSISTENCE * max(dimension / 1.75, 1), convex.margin)
+    own_margin = persistence - _SURE_PERSISTENCE * max(dimension / 1.75, 1)
+    margin = max(own_margin, convex.margin)
     if shapes.max() > 0 and convex.margin > -0.6 and dimension <= _FLAT:  # two tests that each nearly pass
         margin = max(margin, persistence - _SURE_PERSISTENCE + 1.5 + convex.margin)
     if margin <= 0:
@@ -104,10 +106,12 @@ def _with_density(convex: NaturalGroups, numbers: Array, random: np.random.Gener
         cells = _subdivided(tree, shapes == shape, convex.labels[rows])
         labels[rows[cells >= 0]] = labels.max() + 1 + cells[cells >= 0]
     if shapes.max() < 1:
-        return replace(convex, labels=labels) if 1 < labels.max() + 1 < convex.count else convex
+        return replace(convex, labels=labels, counts=()) if 1 < labels.max() + 1 < convex.count else convex
     core = np.zeros(len(numbers), bool)
     core[rows] = (labels[rows][tree.neighbours] == labels[rows, None]).all(axis=1) & (labels[rows] >= 0)
     if labels.max() + 1 == convex.count and agreement(labels, convex.labels) > 0.9:
+        if dimension > _FLAT and convex.margin > max(own_margin, 0):
+            return convex  # neighbours draw rough borders in more than two directions
         return replace(convex, labels=labels, margin=margin, core=core)
     depth = 0.0 if tree.n_parts > 1 else float(tree.depths[is_gap][tree.persistence[is_gap].argmax()])
     return NaturalGroups(labels=labels, test="density", margin=margin, gap=Gap(depth=depth), core=core)
@@ -142,7 +146,11 @@ def _in_categories(observations: Observations, seed: int) -> NaturalGroups:
     numbers = observations.numbers
     if numbers.shape[1]:
         numbers = leading_components(without_lumps(numbers, np.random.default_rng(seed)))
-    return class_groups(Observations(numbers, observations.codes, observations.n_levels), seed)
+    one_try = partial(class_groups, Observations(numbers, observations.codes, observations.n_levels))
+    first = one_try(3 * seed)
+    if first.margin < -_FAR_MISS:
+        return first
+    return middle_answer([first, *parallel_map(one_try, [3 * seed + 1, 3 * seed + 2])])
 
 
 def natural_groups(observations: Observations, flags: Array, seed: int = 0) -> NaturalGroups | None:
@@ -159,7 +167,9 @@ def natural_groups(observations: Observations, flags: Array, seed: int = 0) -> N
         if observations.codes.shape[1] >= FEWEST_CATEGORIES:
             results.append(_in_categories(observations, seed))
     if sure := [groups for groups in results if groups.is_sure]:
-        return max(sure, key=lambda groups: groups.count)
+        # Bands in one price do not sum up a table that is mostly categories.
+        is_of_categories = observations.codes.shape[1] > observations.numbers.shape[1]
+        return max(sure, key=lambda groups: (is_of_categories and groups.test == "classes", groups.count))
     if not results:
         return None
     nearest = max(results, key=lambda groups: groups.margin)

@@ -39,6 +39,8 @@ def _mixture_reason(points: Points) -> str | None:
     observations = points.observations
     n_numbers, n_categories = observations.numbers.shape[1], observations.codes.shape[1]
     if n_categories >= max(_FEWEST_CATEGORIES, _CATEGORY_SHARE * (n_numbers + n_categories)):
+        if not n_numbers:
+            return "the columns are categories, and a distance between those means little"
         return "many of the columns are categories, which numbers would drown in a distance"
     if (points.known_shares <= _THIN_SHARE).mean() > _MANY_THIN_ROWS and not points.space.reduction:
         return "many rows have large gaps, and it places them on their known values alone"
@@ -54,7 +56,13 @@ def _for_groups(method: Callable[[str], Method], groups: NaturalGroups, points: 
     if mixture is not None and not _has_every_cluster(mixture, k):
         mixture = None
     best = kmeans if mixture is None else mixture
-    if groups.core is not None and agreement(np.where(groups.core, groups.labels, -1), best) < _FOLLOWS:
+    observations = points.observations
+    is_of_categories = mixture is not None and observations.codes.shape[1] > 2 * observations.numbers.shape[1]
+    if (
+        not is_of_categories
+        and groups.core is not None
+        and agreement(np.where(groups.core, groups.labels, -1), best) < _FOLLOWS
+    ):
         return MethodChoice(
             "density",
             "The segments follow the rows' density, because the groups have shapes that centres and ellipses would "

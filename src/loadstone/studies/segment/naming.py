@@ -9,7 +9,7 @@ from loadstone.base.words import sentence_case, shortened
 from loadstone.schema.columns.meanings import meaning_of
 from loadstone.studies.segment.profiles import Feature, Profiles
 
-_CLEAR_EFFECT = 0.3
+_CLEAR_EFFECT, _LEAST_KNOWN = 0.3, 0.5
 _MOST_TRAITS = 4
 _TWINS = 0.9  # correlation
 
@@ -21,7 +21,8 @@ def ranked_features(profiles: Profiles, segment: int) -> list[Feature]:
         effect = feature.effects[segment]
         # What a segment has says more than what it lacks.
         lacks = feature.level is not None and not feature.variable.is_yes_no and effect < 0
-        return round(abs(effect) * (0.3 if lacks else 1) * feature.coverage, 9)
+        coverage = feature.coverage if feature.known[segment] >= _LEAST_KNOWN else feature.known[segment]
+        return round(abs(effect) * (0.3 if lacks else 1) * coverage, 9)
 
     best: dict[str, Feature] = {}
     for feature in sorted(profiles.features, key=lambda feature: (-strength(feature), feature.label.casefold())):
@@ -37,19 +38,21 @@ def _is_count(feature: Feature) -> bool:
 def _phrase(feature: Feature, segment: int) -> str | None:
     """None if the feature is not true of enough of the segment to name it."""
     effect, label = feature.effects[segment], shortened(feature.variable.label, 32)
-    if abs(effect) < _CLEAR_EFFECT:
+    if abs(effect) < _CLEAR_EFFECT or feature.known[segment] < _LEAST_KNOWN:
         return None
-    if feature.level is None:
+    if feature.statistic != "share":
         if meaning := meaning_of(feature.variable.label):
             return meaning.high if effect > 0 else meaning.low
         if label.startswith("days since "):
             return f"{'old' if effect > 0 else 'recent'} {label.removeprefix('days since ')}"
+        if (feature.figures[segment] > feature.figures[-1]) != (effect > 0):
+            return None  # the figure on its card would say the opposite
         high, low = ("many", "few") if _is_count(feature) else ("high", "low")
         return f"{high if effect > 0 else low} {label}"
-    share, level = feature.means[segment], feature.variable.levels[feature.level]
+    share, level = feature.means[segment], "yes" if feature.level is None else feature.variable.levels[feature.level]
     if (share if effect > 0 else 1 - share) < 0.65:
         return None
-    if not feature.variable.is_yes_no:
+    if feature.level is not None and not feature.variable.is_yes_no:
         return f"{label} {shortened(level, 24)}" if effect > 0 else None
     if (effect > 0) == (level == "yes"):
         return label.removeprefix("is ")

@@ -1,7 +1,7 @@
 """What each segment is like, in the columns' own units."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -33,11 +33,16 @@ class Feature:
     level: int | None = None
     is_analysed: bool = True
     sample: Array | None = None  # of a number, its first values
+    known: Array = field(
+        default_factory=lambda: np.ones(1)
+    )  # per segment and then for all rows, the share that have a value
 
     @property
     def coverage(self) -> float:
-        """The share of rows that have a value, roughly."""
-        return 1.0 if self.sample is None else float(1 - np.isnan(self.sample).mean())
+        """The share of rows that have a value, roughly. A level's share counts in full unless most are blank."""
+        if self.sample is None:
+            return 1.0 if self.known[-1] > 0.5 else float(self.known[-1])
+        return float(1 - np.isnan(self.sample).mean())
 
     @property
     def figures(self) -> Array:
@@ -143,7 +148,9 @@ def profile(
                 if name not in scales
                 else [_number(variable, own, medians[name], marks[name], first)]
             )
-            features += [replace(feature, is_analysed=name in analysed) for feature in made]
+            counted = own.sum(axis=1) if name not in scales else own.sums[0]
+            known = np.nan_to_num(np.append(counted / masses, counted.sum() / masses.sum()))
+            features += [replace(feature, is_analysed=name in analysed, known=known) for feature in made]
     numbers = {v.name: own for v, own in zip(variables, sums, strict=True) if v.name in scales}
     totals, gaps = {n: own.sums for n, own in numbers.items()}, {n: own.gaps for n, own in numbers.items()}
     return Profiles(sizes, masses / masses.sum(), features, totals, gaps)
@@ -168,6 +175,8 @@ def _number(variable: Variable, own: _NumberSums, medians: Array, marks: Array |
     middle, body = medians[-1], marks[2] - marks[1]
     is_dragged = body > 0 and abs(means[-1] - middle) > 0.15 * body
     has_wild = body > 0 and max(own.raw.high - middle, middle - own.raw.low) > 20 * body
+    if own.raw.low == 0 and own.raw.high == 1 and not (sample % 1 > 0).any():
+        return Feature(variable, "share", means, medians, effects, sample=sample)
     is_median = (is_dragged and len(np.unique(sample)) > 20) or has_wild
     return Feature(variable, "median" if is_median else "mean", means, medians, effects, sample=sample)
 

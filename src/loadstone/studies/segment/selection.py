@@ -85,13 +85,15 @@ class Comparison:
 
         def explained(turn: int) -> float:
             points: Points = rows.shuffled(np.random.default_rng([method.seed, turn])) if turn else rows
+            if method.has_likelihood:
+                return method.likelihood_gain(points, k, method.seed + turn)
             recipe, (labels,) = points.space.recipe, method.cluster(points, [k], method.seed + turn)
             matrix = recipe.matrix(points.records) if points.space.reduction else points.rows.matrix
             return float(np.mean(list(between_shares(recipe, matrix, labels, points.records.weights).values())))
 
         with one_blas_thread():
             real, *shuffled = parallel_map(explained, range(SHUFFLES + 1))
-        return ShuffledBaseline(real, np.array(shuffled))
+        return ShuffledBaseline(real, np.array(shuffled), method.has_likelihood)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,12 +157,13 @@ def choose_k(
             return groups, f"The test for groups finds {found}."
         if preferred := own.method.preferred_k():
             return preferred
-        for k in (k for k in CONVENIENT if k in candidates):
+        for k in (k for k in CONVENIENT if k in candidates and own.method.supports(k)):
             is_whole = np.bincount(own.method.sample_labels(k), minlength=k).all()
             if is_whole and candidate(k).stability.min() >= STABLE and own.baseline(k).is_beaten:
+                limit = "up to 5 and within what the BIC supports" if own.method.has_likelihood else "up to 5"
                 return k, (
-                    f"With no natural groups, {k} is the most, up to 5, at which every segment is stable and the cut "
-                    "beats shuffled columns."
+                    f"With no natural groups, {k} is the most, {limit}, at which every segment is stable and the "
+                    "cut beats shuffled columns."
                 )
         return (
             2,

@@ -16,6 +16,7 @@ LEAST_AGREEMENT = 0.8  # the share of rows on which segments and groups must agr
 _CLOSE_MARGIN, _CLOSE_STABILITY = 0.5, 0.02
 # A cut must explain this many times what it does in shuffled columns, and more by this many of their SDs.
 _BASELINE_FACTOR, _BASELINE_SDS = 1.05, 3.5
+_LEAST_GAIN = 0.03  # in the log-likelihood of a row
 
 
 @dataclass(frozen=True)
@@ -47,15 +48,20 @@ def look_for_groups(points: Points, seed: int) -> GroupTest:
 
 
 class ShuffledBaseline(NamedTuple):
-    """The mean share of a column's variance that a cut explains, in the rows and with their columns shuffled apart."""
+    """What a cut explains in the rows, and with their columns shuffled apart.
+
+    That is the mean share of a column's variance or, for a model of the rows, what it adds to a row's log-likelihood.
+    """
 
     explained: float
     shuffled: Array
+    is_likelihood: bool = False
 
     @property
     def bar(self) -> float:
         mean = self.shuffled.mean()
-        return float(max(_BASELINE_FACTOR * mean, mean + _BASELINE_SDS * self.shuffled.std(ddof=1)))
+        least = mean + _LEAST_GAIN if self.is_likelihood else _BASELINE_FACTOR * mean
+        return float(max(least, mean + _BASELINE_SDS * self.shuffled.std(ddof=1)))
 
     @property
     def is_beaten(self) -> bool:
@@ -97,6 +103,13 @@ class Verdict:
     def has_close_gap(self) -> bool:
         """Whether the evidence for groups lies near the bar, on either side."""
         return self.test.groups is not None and abs(self.test.groups.margin) < _CLOSE_MARGIN
+
+    @property
+    def other_counts(self) -> list[int]:
+        """The numbers of groups that the test's other tries gave, if a third of them or more disagree."""
+        counts = self.test.natural.counts if self.test.natural else ()
+        others = [count for count in counts if count != self.test.count]
+        return sorted(set(others)) if 3 * len(others) >= len(counts) else []
 
     @property
     def has_close_cut(self) -> bool:

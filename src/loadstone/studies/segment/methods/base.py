@@ -103,6 +103,7 @@ class Method(ABC):
     n_resamples: ClassVar[int] = 40
     is_compared_at_each_k: ClassVar[bool] = True  # if not, k-means draws the elbow and silhouette charts
     has_one_centre_each: ClassVar[bool] = False  # its stored form is the centres that firmness is measured from
+    has_likelihood: ClassVar[bool] = False
     uses_known_values: ClassVar[bool] = False  # it fills no gap
 
     def __init__(self, task: ClusteringTask) -> None:
@@ -124,6 +125,10 @@ class Method(ABC):
         """The same where there are no groups, if the method has a rule of its own."""
         return None
 
+    def supports(self, k: int) -> bool:
+        """Whether the method's own criterion, if it has one, prefers K clusters to one fewer."""
+        return True
+
     @abstractmethod
     def sample_labels(self, k: int) -> Array:
         """The clusters of `sample`."""
@@ -131,6 +136,10 @@ class Method(ABC):
     @abstractmethod
     def cluster(self, points: Points, ks: list[int], seed: int) -> list[Array]:
         """At each K, the clusters of other rows, found quickly and afresh. Rows may allow fewer."""
+
+    def likelihood_gain(self, points: Points, k: int, seed: int) -> float:
+        """With `has_likelihood`, what K clusters of other rows add to the log-likelihood of a row."""
+        raise NotImplementedError
 
     def resample_labels(self, ks: list[int], rows: Array, counts: Array, seed: int) -> list[Array]:
         """At each K, the clusters of a resample that has these rows of `sample` these many times."""

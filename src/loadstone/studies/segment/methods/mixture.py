@@ -59,7 +59,7 @@ class MixtureMethod(Method):
     most_resampled_rows = 1_500
     n_resamples = 20
     is_compared_at_each_k = False
-    uses_known_values = True
+    has_likelihood = uses_known_values = True
 
     def __init__(self, task: ClusteringTask) -> None:
         super().__init__(task)
@@ -151,6 +151,9 @@ class MixtureMethod(Method):
             return 2, "The BIC prefers no segments at all, so this is the simplest cut."
         return best, f"With no natural groups, {best} has the lowest BIC of 1 to {max(table)}."
 
+    def supports(self, k: int) -> bool:
+        return k == 2 or self._sample_fit(k).bic < self._sample_fit(k - 1).bic
+
     def sample_labels(self, k: int) -> Array:
         return self._labels(self.sample.observations, self._sample_fit(k))
 
@@ -167,6 +170,11 @@ class MixtureMethod(Method):
 
     def cluster(self, points: Points, ks: list[int], seed: int) -> list[Array]:
         return [self._labels(points.observations, self._quick_fit(points, k, seed)) for k in ks]
+
+    def likelihood_gain(self, points: Points, k: int, seed: int) -> float:
+        fit = self._quick_fit(points, k, seed)
+        alone = self._from(points.observations, np.zeros(len(points), np.intp), fit.covariance, 3)
+        return (fit.log_likelihood - alone.log_likelihood) / fit.n_rows
 
     def resample_labels(self, ks: list[int], rows: Array, counts: Array, seed: int) -> list[Array]:
         """The sample's own mixture is one of the starts, so that a poor search is not taken for unstable segments."""

@@ -12,6 +12,7 @@ from loadstone.numerics.summaries import group_means
 from loadstone.prepare.recipe import Recipe
 from loadstone.studies.common.reduction import Reduction
 from loadstone.studies.segment.naming import ranked_features
+from loadstone.studies.segment.profiles import Feature
 from loadstone.studies.segment.report import charts
 from loadstone.studies.segment.segmentation import Segmentation
 
@@ -43,11 +44,16 @@ def axis_titles(recipe: Recipe, projection: Reduction) -> list[str]:
     return titles
 
 
+def _trait_label(feature: Feature, segment: int) -> str:
+    label = sentence_case(feature.label) + ("*" if feature.statistic == "median" else "")
+    return label if feature.known[segment] > 0.5 else f"{label} (known for {percent(feature.known[segment])})"
+
+
 def _card(segments: Segmentation, segment: int, lines: list[Text]) -> Card:
     size, share = segments.profiles.sizes[segment], float(segments.profiles.shares[segment])
     traits = [
         Trait(
-            sentence_case(feature.label) + ("*" if feature.statistic == "median" else ""),
+            _trait_label(feature, segment),
             feature.show(feature.figures[segment]),
             feature.show(feature.figures[-1]),
             float(np.clip(feature.effects[segment] / 2, -1, 1)),
@@ -116,9 +122,9 @@ def map_section(segments: Segmentation) -> Section:
         hover[label] = prepared.sample.first_as_text(variable, MAP_ROWS)
     projection = segments.map
     caption = (
-        f"Similar rows lie close together. The two axes carry {percent(sum(projection.shares))} of the variation, "
-        "so segments that overlap here may differ in other ways. Point at a row for its details, or click a "
-        "name to single out its segment."
+        f"Similar rows lie close together. The two axes carry {percent(sum(projection.shares))} of the variation"
+        f"{'' if sum(projection.shares) > 0.99 else ', so segments that overlap here may differ in other ways'}. "
+        "Point at a row for its details, or click a name to single out its segment."
     )
     if len(segments.labels) > MAP_ROWS:
         caption += f" A random sample of {figure(MAP_ROWS)} rows is drawn."

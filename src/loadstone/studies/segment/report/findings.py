@@ -31,7 +31,10 @@ def _card_lines(fit: SegmentFit, segment: int) -> list[Text]:
                 Text(f"{percent(profiles.shares[segment])} of the rows bring {share} of {value.label}.", "Value")
             )
     accuracy = f"catches {percent(rule.catches)} of them; right {percent(rule.right)} of the time"
-    lines.append(Text(f"{rule.text} ({accuracy}).", "Rule"))
+    is_a_guess = rule.right < min(profiles.sizes[segment] / profiles.sizes.sum() + 0.1, 0.9)
+    lines.append(
+        Text("No short rule does much better than guessing." if is_a_guess else f"{rule.text} ({accuracy}).", "Rule")
+    )
     if idea := idea_to_test([(feature.variable, float(feature.effects[segment])) for feature in profiles.features]):
         lines.append(Text(idea, "Idea to test"))
     return lines
@@ -40,7 +43,7 @@ def _card_lines(fit: SegmentFit, segment: int) -> list[Text]:
 def _lead(fit: SegmentFit) -> str:
     segments = fit.segmentation
     largest = int(segments.profiles.shares.argmax())
-    telling = listing(dict.fromkeys(feature.variable.label for feature in segments.telling_features(3, fit.noise)))
+    telling = listing([variable.label for variable, _ in fit.drivers if variable.name not in fit.noise][:3])
     return (
         f"{meaning(fit.verdict)} The largest segment, “{segments.names[largest]}”, holds "
         f"{percent(segments.profiles.shares[largest])} of the rows. The segments differ most in {telling}."

@@ -55,6 +55,6 @@ def scoring_findings(
             map_section(segments),
             unusual_section(segments),
         ],
-        digest=digest(segments),
+        digest=[*digest(segments), *([sizes.text] if sizes.status == "note" else [])],
     )
     return rows.findings(report, segments.recipe, "Caps, logs, scales and the filling of gaps are the saved model's.")

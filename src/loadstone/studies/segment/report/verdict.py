@@ -39,6 +39,11 @@ def headline(verdict: Verdict) -> str:
 def _close_call(verdict: Verdict) -> str | None:
     if verdict.has_close_gap and verdict.test.natural:
         return "The evidence for groups only just clears the bar, and another sample might show none."
+    if verdict.other_counts:
+        return f"There are groups, but other tries of the test count {listing(verdict.other_counts, 'or')}."
+    is_as_counted = verdict.test.count == len(verdict.stability)
+    if verdict.test.natural and is_as_counted and verdict.stability.min() < UNTRUSTWORTHY:
+        return "There are groups, but not all of them come back in resamples, so their number is rough."
     if verdict.has_close_gap:
         return "The evidence for distinct groups only just falls short, and a larger sample might show some."
     if verdict.has_close_cut:
@@ -54,12 +59,18 @@ def close_call_checks(verdict: Verdict) -> list[Check]:
 
 def _kind_in_words(verdict: Verdict) -> str:
     if verdict.kind == "distinct":
-        text = "Few rows lie between them, so the groups are in the data and not a product of the method."
+        text = "The rows thin out between them, so the groups are in the data and not a product of the method."
         if verdict.n_rows < _FEW_ROWS:
             text += " With so few rows, groups that lie close together count as one."
         return text
     if verdict.test.groups:
-        tested = "No thin stretch parts the rows"
+        gap = verdict.test.groups.gap
+        is_deep = gap is not None and gap.depth < SURE_DEPTH
+        tested = (
+            "The rows thin out no more than chance or a smooth trait would make them"
+            if is_deep
+            else "No thin stretch parts the rows"
+        )
     else:
         tested = f"The test for groups needs {FEWEST_ROWS} rows, and a number column or {FEWEST_CATEGORIES} categories"
     if verdict.kind == "reproducible":
@@ -91,6 +102,9 @@ def _gap_chart(groups: NaturalGroups, gap: Gap) -> Chart:
     )
     if gap.trait_depth is not None:
         caption += f" Answers that only followed a smooth trait would put {percent(gap.trait_depth)} there."
+    if groups.count == 1 and gap.depth < SURE_DEPTH:
+        caption += " This one does not count, since the rows are too few to rule out chance"
+        caption += "." if gap.trait_depth is None else " or such a trait, or since it rests on one category alone."
     return Chart("gap", title, caption, gap_bars(gap.positions))
 
 
@@ -130,11 +144,17 @@ def _baseline_blocks(baseline: ShuffledBaseline | None) -> list[Block]:
         if baseline.is_beaten
         else "so the cut owes little to how the columns go together"
     )
+    figures = (baseline.explained, baseline.shuffled.mean(), baseline.bar)
+    real, shuffled, bar = map(fixed if baseline.is_likelihood else percent, figures)
+    gain = (
+        f"adds {real} to the log-likelihood of a row"
+        if baseline.is_likelihood
+        else f"explains {real} of the variance of an average column"
+    )
     return [
         Text(
-            f"A cut of this size explains {percent(baseline.explained)} of the variance of an average column. With "
-            f"each column shuffled on its own, {SHUFFLES} times, it explains {percent(baseline.shuffled.mean())}. "
-            f"A clear lead takes over {percent(baseline.bar)}, {outcome}."
+            f"A cut of this size {gain}. With each column shuffled on its own, {SHUFFLES} times, the figure is "
+            f"{shuffled}. A clear lead takes over {bar}, {outcome}."
         )
     ]
 
