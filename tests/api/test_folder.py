@@ -15,7 +15,7 @@ from loadstone.api.format_record import RECORD, files_under
 from loadstone.api.formats import write_formats
 from loadstone.base.errors import OutputError
 
-EARLIER = ["report.html", "rows.csv", "results.xlsx", "charts/map.svg", "charts/gap.png"]
+EARLIER = ["report.html", "model.loadstone", "rows.csv", "results.xlsx", "charts/map.svg", "charts/gap.png"]
 KILLED_SAVE = """
 import os, sys
 from pathlib import Path
@@ -58,16 +58,16 @@ def result():
 def test_stale_outputs_go_only_with_overwrite(folder):
     with pytest.raises(OutputError, match="`overwrite=True`"):
         save(folder, ["report.html"], overwrite=False)
-    save(folder, ["report.html"])
-    assert contents(folder) == {"report.html": b"new report.html"}
+    save(folder, ["report.html", "rows.csv"])
+    assert contents(folder) == {"report.html": b"new report.html", "rows.csv": b"new rows.csv"}
 
 
 def test_the_users_own_edited_and_input_files_stay(folder):
     own = ["charts/logo.png", "report.docx", "results.xlsx"]
     for name in own:
         (folder / name).write_text("mine")
-    save(folder, ["report.html"], inputs=[folder / "charts/gap.png"])
-    assert files_under(folder) == sorted([*own, "charts/gap.png", "report.html"])
+    save(folder, ["report.html", "rows.csv"], inputs=[folder / "charts/gap.png"])
+    assert files_under(folder) == sorted([*own, "charts/gap.png", "report.html", "rows.csv"])
     for name in own:
         with pytest.raises(OutputError, match="will not be replaced"):
             save(folder, [name])
@@ -130,7 +130,7 @@ def test_a_kill_loses_nothing_and_the_next_run_clears_up(folder, moves):
 
 def test_a_running_save_keeps_its_scratch_folder(folder):
     with staged(folder, True, []) as place:
-        save(folder, ["report.html"])
+        save(folder, EARLIER)
         assert place.exists()
 
 
@@ -142,3 +142,21 @@ def test_the_example_table_never_replaces_another_file(result, tmp_path):
     result.save(tmp_path, overwrite=True)
     assert table.read_text() == "mine"
     assert table.with_stem(f"{table.stem}-2").read_bytes() == example
+
+
+@pytest.mark.parametrize("name", ["structure.txt", "denoised.csv", "rows.parquet", "recommendations.csv"])
+def test_a_users_own_file_with_a_results_name_is_never_removed(name, tmp_path):
+    result = ls.components(example=True)
+    (result.save(tmp_path) / name).write_text("mine")
+    os.utime(tmp_path / name, (2e9, 2e9))
+    result.save(tmp_path, overwrite=True)
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_a_users_own_file_is_never_replaced_and_an_earlier_extra_goes(tmp_path):
+    factors = ls.factors(example=True, bootstrap=0)
+    (tmp_path / "structure.txt").write_text("mine")
+    with pytest.raises(ls.OutputError, match="not one of the last run's results"):
+        factors.save(tmp_path, overwrite=True)
+    ls.components(example=True).save(factors.save(tmp_path / "ours"), overwrite=True)
+    assert ((tmp_path / "structure.txt").read_text(), (tmp_path / "ours/structure.txt").exists()) == ("mine", False)

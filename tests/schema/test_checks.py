@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -25,17 +27,25 @@ def test_incomplete_orders_are_counted(lines):
     result = ls.components(lines, **PER)
     assert "missing in 10 rows, so spend" in triggered(result, "orders_without_amount").text
     assert "missing in 3 rows, so recency" in triggered(result, "orders_without_date").text
-    assert triggered(result, "orders_left_out").text.startswith("5 orders had no customer")
+    assert triggered(result, "orders_left_out").text.startswith("5 rows had no customer")
 
 
 def test_orders_after_the_reference_day_are_left_out(lines):
     later = (lines.date > "2026-09-01").sum()
     result = ls.components(lines, as_of="2026-09-01", **PER)
-    assert triggered(result, "orders_left_out").text == f"{later} orders had no customer or came after 2026-09-01."
+    assert triggered(result, "orders_left_out").text == f"{later} rows had no customer or came after 2026-09-01."
 
 
-def test_inspect_recognises_orders(lines):
-    assert "'customer' has 90 values in 1,000 rows" in triggered(ls.inspect(lines), "orders").text
+def test_inspect_says_when_orders_cannot_be_summed(lines):
+    text = triggered(ls.inspect(lines.drop(columns="date").rename(columns={"customer": "customer_id"})), "orders").text
+    assert "'customer_id' has 90 values in 1,000 rows" in text
+
+
+def test_a_first_release_model_of_orders_says_that_it_has_no_day():
+    folder = Path(__file__).parents[1] / "stored" / "1" / "segment-orders"
+    model = ls.load(folder / "model.loadstone")
+    assert "this file's last order" in triggered(model.apply(folder / "simulated_input.csv"), "unknown_day").text
+    assert "unknown_day" not in model.apply(folder / "simulated_input.csv", as_of="2025-12-31").summary["warnings"]
 
 
 def test_inspect_names_a_column_that_reads_in_two_ways():

@@ -51,6 +51,7 @@ STUDY_COMMANDS = {
     )
     for name, study in STUDIES.items()
 }
+EXTRA_TITLES = {name: title for study in STUDIES.values() for name, title in study.extra_files.items()}  # by file
 APPLY_COMMAND = Command(name="apply", question="Score new rows with a saved model.", options_class=ApplyOptions)
 INSPECT_COMMAND = Command(
     name="inspect", question="Show how a file is read, and what looks suspicious.", options_class=InspectOptions

@@ -8,23 +8,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from loadstone.api.earlier_run import ALWAYS_WRITTEN, earlier_files
 from loadstone.api.format_record import RECORD, files_under, recorded_files, write_record
-from loadstone.api.formats import CHARTS, is_format_file
+from loadstone.api.formats import CHARTS
 from loadstone.base.errors import OutputError
 from loadstone.base.mentions import mention
 from loadstone.base.scratch import scratch_folder
-from loadstone.studies.registry import STUDIES
-
-# What an earlier run may have left. These and the recorded formats are replaced together, and nothing else.
-RESULT_FILES = (
-    "report.html",
-    "rows.csv",
-    "rows.parquet",
-    "findings.json",
-    "model.loadstone",
-    "study.toml",
-    *(name for study in STUDIES.values() for name in study.extra_files),
-)
 
 
 def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path], names: Iterable[str] = ()) -> list[Path]:
@@ -38,10 +27,10 @@ def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path], nam
             raise OutputError(f"You may not write in {nearest}. Give another {mention('out')}.")
         if folder.is_dir() and any(folder.samefile(given) for given in inputs):
             raise OutputError(f"Results in {folder} would be read as data next time. Give another {mention('out')}.")
-        recorded = recorded_files(folder)
+        recorded = earlier_files(folder) | recorded_files(folder)
         # One that has been edited since, or is being analysed now, has become the user's own.
         stale = [name for name, unchanged in recorded.items() if unchanged and not _is_among(folder / name, inputs)]
-        wanted = dict.fromkeys([*RESULT_FILES, *(name for name in names if name != RECORD), *stale, RECORD])
+        wanted = dict.fromkeys([*ALWAYS_WRITTEN, *(name for name in names if name != RECORD), *stale, RECORD])
         existing = [name for name in wanted if (folder / name).exists()]
     except OSError as error:
         raise _cannot_write(folder, error) from error
@@ -53,7 +42,7 @@ def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path], nam
             )
         if path.is_dir() and not _holds_parts(path):
             raise OutputError(f"{path} is a folder, and a result needs that name. Give another {mention('out')}.")
-        if is_format_file(name) and name not in recorded:
+        if name != RECORD and name not in recorded:
             raise OutputError(
                 f"{path} is not one of the last run's results, so it will not be replaced. "
                 f"Move it, or give another {mention('out')}."

@@ -83,4 +83,4 @@ def call_read_table(data: TableLike, options: dict[str, Any]) -> Table:
     table = read_table(data, ReadOptions.parse(options))
     notes = (replace(n, text=spell(n.text, as_keyword), advice=spell(n.advice, as_keyword)) for n in table.notes)
     problems = {name: spell(problem, as_keyword) for name, problem in table.problems.items()}
-    return table.with_messages(tuple(notes), problems)
+    return table.annotated(notes=tuple(notes), problems=problems)

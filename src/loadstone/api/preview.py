@@ -11,8 +11,9 @@ from loadstone.base.errors import OptionError
 from loadstone.base.memo import memoized
 from loadstone.prepare.records import weights_of
 from loadstone.prepare.variables import level_text
-from loadstone.schema.columns.roles import must_be_asked_for
+from loadstone.schema.columns.roles import assign_roles, must_be_asked_for
 from loadstone.schema.detection.recognition import table_kind
+from loadstone.schema.options import ColumnOptions
 from loadstone.schema.reshaping.orders import MEASURES
 from loadstone.studies.inspection import Inspection, inspect_table
 from loadstone.studies.registry import STUDIES
@@ -63,7 +64,11 @@ class Preview:
     @functools.cached_property
     def suggestions(self) -> dict[str, Suggestion]:
         """The studies that suit the table, by name, the likeliest first."""
-        traits = table_kind(self.table, self.inspection.roles)
+        arranged, roles = self.inspection.arranged, self.inspection.roles
+        if arranged.layout.long_table:
+            traits = table_kind(arranged.used, assign_roles(arranged.used, ColumnOptions(), may_be_empty=True), None)
+        else:
+            traits = table_kind(self.table if arranged.layout.orders else arranged.used, roles, arranged.layout.orders)
         suited = {name: suggestion for name, study in STUDIES.items() if (suggestion := study.suits(traits))}
         return dict(sorted(suited.items(), key=lambda pair: not pair[1].is_telling))
 
@@ -155,7 +160,11 @@ class Preview:
 
     def choices(self, options: dict[str, Any]) -> list[str]:
         """The columns that a study's options may name."""
-        return list(dict.fromkeys([*self.names, *(MEASURES if options.get("per") else ())]))
+        arranged = self.inspection.arranged
+        amounts = [arranged.layout.orders.amount_text] if arranged.layout.orders else []
+        return list(
+            dict.fromkeys([*self.names, *amounts, *arranged.rows.columns, *(MEASURES if options.get("per") else ())])
+        )
 
     def require_role(self, position: int, role: str | None) -> None:
         """Refuse a role that the column cannot have."""

@@ -55,7 +55,10 @@ class Batch:
     def names_at(self, positions: Array) -> list[str]:
         """The ID, or failing that the row number, of rows of the table, which need not be among the records."""
         numbers = self.table.row_numbers.gather(positions)
-        ids = level_text(self.values_at(self.id, positions)) if self.id else [None] * len(numbers)
+        ids = level_text(self.values_at(self.id, positions)).to_list() if self.id else [None] * len(numbers)
+        if self.id and self.table.meaning.periods:
+            periods = [level_text(self.values_at(name, positions)) for name in self.table.meaning.periods]
+            ids = [parts[0] and " ".join(filter(None, parts)) for parts in zip(ids, *periods, strict=True)]
         return [name or f"row {number}" for name, number in zip(ids, numbers, strict=True)]
 
     @functools.cached_property

@@ -17,23 +17,25 @@ from loadstone.prepare.records import Records, weight_unit
 from loadstone.prepare.row_counts import RowCounts, count_rows
 from loadstone.prepare.shuffle import first_of_shuffle, rows_of
 from loadstone.prepare.variables import Variable
-from loadstone.tables.table import Table
+from loadstone.tables.table import RowMeaning, Table
 
 Selector = Callable[..., Records]  # of a table, and whether it is a partition of a larger one
 
 
 def _table_of(template: Table, data: pl.DataFrame, row_numbers: pl.Series) -> Table:
     columns = {name: template.columns[name] for name in data.columns}
-    return Table(data=data, cells=data, columns=columns, row_numbers=row_numbers, origin=template.origin)
+    origin, meaning = template.origin, template.meaning
+    return Table(data=data, cells=data, columns=columns, row_numbers=row_numbers, origin=origin, meaning=meaning)
 
 
 def _select_partition(
-    select: Selector, id_column: str | None, variables: list[Variable], is_new: bool, table: Table
+    select: Selector, id_column: str | None, meaning: RowMeaning, variables: list[Variable], is_new: bool, table: Table
 ) -> tuple[Batch, RowCounts]:
     """One partition's batch and counts. It keeps only the columns that name a row, or a level new to a model."""
+    table = table.annotated(meaning=meaning)
     batch = Batch(select(table, is_partition=True), table, id_column)
     categories = (table.find(v.name) for v in variables if is_new and v.role == "category")
-    names = list(dict.fromkeys(filter(None, [id_column, *categories])))
+    names = list(dict.fromkeys(filter(None, [id_column, *meaning.periods, *categories])))
     slim = _table_of(table, pl.DataFrame([table.data[name] for name in names]), table.row_numbers)
     return replace(batch, table=slim), count_rows(batch, variables, is_new)
 
@@ -81,7 +83,8 @@ def select_distributed(
     table: Table, id_column: str | None, variables: list[Variable], select: Selector, is_new: bool
 ) -> tuple[Dataset[Batch], RowCounts, Callable[[Partitions[Any]], Partitions[Any]]]:
     """The batches that have records, their counts, and a function that aligns their results with the table."""
-    selected = table.partitions.map(partial(_select_partition, select, id_column, variables, is_new)).persist()
+    select_one = partial(_select_partition, select, id_column, table.meaning, variables, is_new)
+    selected = table.partitions.map(select_one).persist()
     each = selected.collect(lambda pair: pair[1])
     counts = functools.reduce(add_nested, each)
     unit = weight_unit(counts.n_rows, counts.weight, counts.fractional_weights > 0)

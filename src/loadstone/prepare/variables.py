@@ -129,7 +129,7 @@ def variable_of(
     """The variable for a column in a role, with the levels or the reference day that the table gives it."""
     column = table.columns[name]
     if role == "date":
-        return Variable(column, role, reference=as_of or latest_date(table.value_counts(name)))
+        return Variable(column, role, reference=as_of or latest_date(table.whole.value_counts(name)))
     if facts.is_tick_box:
         return Variable(column, role, levels=("no", "yes"), is_tick_box=True)
     if role == "category":

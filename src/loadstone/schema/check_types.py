@@ -6,6 +6,7 @@ from loadstone.base.mentions import mention
 WHERE_UNKNOWN = CheckType(
     "where_unknown", "The filter compares a column with text that no row has.", "Check its spelling."
 )
+WHERE_REMOVES_NONE = CheckType("where_removes_none", "The filter removes no row.", "Check that it says what you meant.")
 WHERE_DIFFERS = CheckType(
     "where_differs",
     "The model was built on filtered orders, and that filter was not applied to the new ones.",
@@ -22,7 +23,12 @@ ORDERS_LEFT_OUT = CheckType(
     "Some orders have no customer, or come after the day that recency is counted from.",
     "They were not counted.",
 )
-ORDERS = CheckType("orders", "A customer has several rows, so the rows look like orders and not customers.")
+UNKNOWN_DAY = CheckType(
+    "unknown_day",
+    "A model of orders from the first release does not hold the day that it counted recency from.",
+    f"Unless this is a whole export, give the day with {mention('as_of')}. A refitted model holds its day.",
+)
+ORDERS = CheckType("orders", "The rows look like orders or a long table, and it is not clear how to reshape them.")
 AMBIGUOUS = CheckType("ambiguous", "A column cannot be used until it is corrected or an option says how to read it.")
 UNUSABLE = CheckType(
     "unusable",

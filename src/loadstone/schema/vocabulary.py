@@ -13,13 +13,25 @@ ID = re.compile(rf"^id |(^| )(id|ids|uuid|guid|key|identifier|ref)$|^(unnamed 0|
 ID_WORD = "id"  # the surest sign, which decides among several identifiers
 NUMBERED = re.compile(r"(^| )(no|nr|num|number)$|nummer$")
 CODE = re.compile(r"^(\w+ ){0,1}(zip|zipcode|postal|postcode|plz|code|sku)$")
-ENTITY = re.compile(
-    r"(^| )(country|nation|economy|state|region|province|county|district|city|town|company|firm|brand|store|branch|"
-    r"school|university|team|product|model|item|title|variable|rownames|column 1|unnamed 0)( name)?$"
+_PLACE = (
+    "country|countries|nation|economy|economies|territory|entity|geo|location|area|state|region|province|county|"
+    "district|city|town|municipality|land|staat|pays|pa[ií]s|paese|kraj|stadt|ville|ciudad|gemeinde"
 )
+PLACE = re.compile(rf"(^| )({_PLACE})( |$)")
+ENTITY = re.compile(
+    rf"(^| )({_PLACE}|company|firm|firma|unternehmen|entreprise|empresa|brand|marke|store|branch|filiale|ticker|school|"
+    r"university|team|product|produkt|artikel|sku|model|item|title|variable|rownames|column 1|unnamed 0)( name)?$"
+)
+NAME_ALONE = re.compile("name|nom|nombre|nome|naam")  # the whole name, which says nothing of whose it is
 PERSONAL = re.compile(
-    r"^((first|last|full|given|family|middle|customer|client|contact|user|member|respondent) ?)?name$|"
-    r"(^| )(surname|forename|e ?mail|address|street|tel|phone|telephone|mobile|ssn|iban)( (address|number|no))?$"
+    r"^(first|last|full|given|family|middle|customer|client|contact|user|member|respondent|employee|patient) ?name$|"
+    r"(^| )(surname|forename|e ?mail|address|street|tel|phone|telephone|mobile|ssn|iban|passport|social security|"
+    r"national (id|insurance)|credit card|(vor|nach)name|pr[ée]nom|apellidos?|telefon\w*|t[ée]l[ée]\w*on[eo]|handy\w*|"
+    r"adresse|correo|login)( (address|number|no))?$"
+)
+PERSON = re.compile(  # a heading under which words are a person's name
+    r"(^| )(person|employee|staff|patient|student|pupil|teacher|doctor|player|author|owner|manager|agent|rep|"
+    r"salesperson|customer|client|member|user|contact|respondent|interviewer|mitarbeiter|kunde)( name)?$"
 )
 FREE_TEXT = re.compile(r"(^| )(comments?|notes?|remarks?|feedback|description|free text|verbatim)$")
 
@@ -33,11 +45,33 @@ CLASS = re.compile(r"(^| )(class|type|category|segment|cluster|group|label|targe
 
 # Tables of orders.
 
-CUSTOMER_ID = re.compile("cust|client|user|member|account|buyer|shopper|kunde")  # any part of an identifier's name
-CUSTOMER = re.compile("(customer|client|user|member|account|buyer|shopper|kunde)( name| e ?mail)?")  # the whole name
-AMOUNT = re.compile("amount|total|revenue|sales|spend|value|price")  # any part
+# Any part of a name.
+CUSTOMER = re.compile(
+    "cust|client|user|member|account|buyer|shopper|donor|guest|household|kund|k[äa]ufer|klant|klient|asiakas|comprador"
+)
+OF_A_CUSTOMER = re.compile(  # a trait of one, and not who it is
+    r"(^| )(type|segment|group|class|tier|status|age|rating|count|city|state|country|region|zip|manager|since)( |$)"
+)
+AMOUNT = re.compile(
+    "amount|total|revenue|sales|spend|spent|value|paid|betrag|umsatz|summ[ae]|gesamt|wert|montant|importe|monto|valor|"
+    "importo|bedrag|omzet|kwota|belopp|bel[øo]b"
+)
+PLAIN_AMOUNT = re.compile(r"((grand|net|order|line|sales) )?(total|amount|sales|revenue)( (amount|price))?")  # whole
+NOT_THE_AMOUNT = re.compile(
+    "tax|vat|mwst|steuer|ship|freight|versand|discount|rabatt|fee|cost|cogs|profit|margin|refund|balance|rate|percent"
+)
+PRICE = re.compile("price|preis|prix|precio|pre[cç]o|prezzo|prijs|cena|pris|hinta")
+QUANTITY = re.compile(
+    r"quantit|quantidade|qty|(^| )(units|items|pcs)( |$)|menge|anzahl|st[üu]ck(?!preis)|cantidad|aa?ntal|ilo[sś][cć]"
+)
+CONVERTED = re.compile(r"converted|(^| )(base|home|reporting)( |$)")
+ORDER_DATE = re.compile("order|invoice|purchase|transaction|created|sale|bestell|kauf|rechnung|commande|pedido")
+NOT_THE_ORDER_DATE = re.compile("ship|deliver|due|birth|dob|sign ?up|regist|join|updated|cancel|refund|last|liefer")
 # The whole name, in lower case but not split into words.
-ORDER_NUMBER = re.compile(r"(order|invoice|receipt|transaction)[\W_]*(id|no|nr|number)\.?|order|invoice")
+ORDER_NUMBER = re.compile(
+    r"(order|invoice|receipt|transaction|bestell(ung)?|rechnung|auftrag|commande|facture|pedido|factura)"
+    r"(s?[\W_]*(id|no|nr|number|nummer|#)\.?)?"
+)
 
 # Tables of ratings.
 
@@ -50,14 +84,39 @@ RATING_COLUMNS = {  # the whole name, by the option that the column would fill
 }
 TIMESTAMP = re.compile("time|date")  # any part
 
-# Tables of indicators. These match a whole name.
+# Panels and long tables. These match a whole name.
 
-PERIOD = re.compile(r"(\w+ )?(year|yr|wave|edition)")
-COUNTRY_CODE = re.compile(r"(.* )?(c?code|iso ?n?3?n?|m49)")
-COMPOSITE = re.compile(r"(overall |world |global |final |total )?(rank|ranking|score|index)|total|overall")
+PERIOD = re.compile(
+    r"(\w+ )?(year|yr|wave|edition|period|quarter|month|jahr|ann[ée]e|a[ñn]o|anno|jaar|rok|welle|monat|quartal)|"
+    r"time|round|week|visit|t|zeit"
+)
+CALENDAR = re.compile(r"(\w+ )?(day|hour|hr|minute|week|weekday|month|mnth|quarter|age)")
+SERIES = re.compile(
+    r"(\w+ )?(series|indicator|indic\w*|indikator|variable|measure|metric|subject|element|attribute|item|question|"
+    r"merkmal|kennzahl|serie)( \w+)?"
+)
+VALUE = re.compile(r"(obs |observation |data )?(value|wert|valeur|valor|valore|waarde)")
+PART_OF_A_NUMBER = re.compile(r".*(code|decimals|mult|multiplier|precision|footnotes?|flags?|reference period)")
+
+# Tables of indicators. These may match any part of a name.
+
+YEAR = re.compile(r"^(\w+ )?(year|yr|wave|edition)$")
+COUNTRY_CODE = re.compile(r"^(.* )?(c?code|iso ?n?3?n?|m49)$")
+COMPOSITE = re.compile(r"^((overall |world |global |final |total )?(rank|ranking|score|index)|total|overall)$")
+MAY_BE_COMPOSITE = re.compile(r"(^| )(score|index|total|overall|gesamt\w*|indice|índice)( |$)")
+STANDARD_ERROR = re.compile(r"(^| )(standard error|std ?err(or)?|se|margin of error|moe|standardfehler)( |$)")
+BOUND = re.compile(r"(^| )(ci|confidence|lower|upper|bound)( |$)|whisker")
+SOURCE_COUNT = re.compile(r"(^| )(number of|no of|n|num|anzahl) ?(sources|src|surveys|indicators|quellen)")
 
 # Questionnaires and correlation matrices.
 
+BOOKKEEPING = re.compile(  # the whole name of a column that a survey platform adds
+    r"(start|end|recorded|submit) ?date|date (submitted|started|last action)|datestamp|timestamp|status|progress|finished|"
+    r"duration in seconds|(start|completion|last modified|interview|total) ?time|location (latitude|longitude|accuracy)|"
+    r"distribution channel|(user|start) ?language|last ?page|seed|collector id|ip ?addr(ess)?|external reference|"
+    r"response (id|type)|q recaptcha score"
+)
+FORM_TIME = re.compile("timestamp|zeitstempel|horodateur|marca temporal|carimbo de data hora")  # Google Forms' first
 DEMOGRAPHIC = re.compile(  # the whole name
     r"((respondent|highest|household|hh) )?(gender|sex|age|edu|educ|education|income|region|country|nationality|"
     r"ethnicity|race|marital|employment|occupation|children|household|hh|wave|group|condition|language|tenure|grade|"
@@ -75,6 +134,8 @@ INPUT_SUFFIX = "(_input.*)?"  # what an input column gains when a result takes i
 
 # Dates.
 
+AHEAD = re.compile(r"(^| )(end|ends|expir\w*|due|renew\w*|next|until|valid|maturity)( |$)")  # dates still to come
+BIRTH = re.compile(r"birth|(^| )(dob|born)( |$)|geburt|naissance|nacimiento")
 DATE_FILLERS = ("date", "of", "at", "on")  # single words, dropped to say "days since last order"
 
 

@@ -1,6 +1,6 @@
 """`inspect`: how a file was read, and what a study would make of each column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -12,12 +12,14 @@ from loadstone.base.words import count, listing, shortened
 from loadstone.findings.model import ReportTable, report_table
 from loadstone.prepare.variables import level_text
 from loadstone.schema.check_types import AMBIGUOUS, ORDERS, UNUSABLE
-from loadstone.schema.columns.roles import Roles, assign_roles
+from loadstone.schema.columns.roles import Roles, assign_roles, role_of
 from loadstone.schema.detection.correlation_matrix import looks_like_matrix
-from loadstone.schema.detection.orders import orders_warning
+from loadstone.schema.layout import Arranged, Layout, arrange
+from loadstone.schema.reshaping.long_tables import period_columns
 from loadstone.studies.common.check_types import MANY_GAPS, REPEATED_ROWS
 from loadstone.studies.common.data_checks import MANY_GAPS_SHARE, code_checks, note_checks, shape_checks
 from loadstone.studies.common.preparation import prepare_training
+from loadstone.studies.shaping import for_reshaped
 from loadstone.studies.spec import InspectOptions, StudyOptions
 from loadstone.tables.table import Column, Table
 
@@ -33,6 +35,7 @@ class Inspection:
     notes: list[str]
     checks: list[Check]  # what looks suspicious, each with the option that overrides it
     roles: Roles
+    arranged: Arranged  # the table as `segment` would take it
 
 
 def _range_text(column: Column, values: pl.Series) -> str:
@@ -65,7 +68,9 @@ def _values_text(table: Table, name: str, roles: Roles) -> str:
     return _levels_text(values, roles.facts[name].distinct)
 
 
-def _role_text(roles: Roles, name: str) -> str:
+def _role_text(roles: Roles, name: str, parts: dict[str, str]) -> str:
+    if name in parts:
+        return parts[name].removeprefix("it ")
     if name == roles.id:
         return "ID"
     if name == roles.weight:
@@ -73,13 +78,13 @@ def _role_text(roles: Roles, name: str) -> str:
     return roles.used.get(name) or f"left out: {roles.left_out[name]}"
 
 
-def _columns_table(table: Table, roles: Roles) -> ReportTable:
+def _columns_table(table: Table, roles: Roles, parts: dict[str, str]) -> ReportTable:
     headings = [("Column", str), ("Type", str), ("Role", str), ("Gaps", "{:,}".format), ("Values", str), ("Label", str)]
     rows = [
         [
             name,
             _KINDS.get(column.kind, column.kind),
-            _role_text(roles, name),
+            _role_text(roles, name, parts),
             table.values(name).null_count(),
             _values_text(table, name, roles),
             column.label,
@@ -92,7 +97,7 @@ def _columns_table(table: Table, roles: Roles) -> ReportTable:
 
 
 def _row_warnings(table: Table, roles: Roles) -> list[Check]:
-    """Warnings of many gaps, of rows that look like orders, and of repeated rows."""
+    """Warnings of many gaps and of repeated rows."""
     checks = []
     patchy = [
         f"{name} ({percent(1 - facts.known / facts.rows)})"
@@ -101,8 +106,6 @@ def _row_warnings(table: Table, roles: Roles) -> list[Check]:
     ]
     if patchy:
         checks.append(MANY_GAPS.warning(f"Many values are missing in {listing(patchy)}.", ""))
-    if orders := orders_warning(table, roles):
-        checks.append(ORDERS.warning(orders))
     # Where every column has few values, rows repeat by chance.
     if any(facts.distinct > 50 for facts in roles.facts.values()) and (copies := len(table) - table.data.n_unique()):
         checks.append(REPEATED_ROWS.warning(f"Exact copies of other rows: {copies:,}."))
@@ -129,17 +132,59 @@ def _warnings(table: Table, roles: Roles, options: StudyOptions) -> list[Check]:
     return [*checks, *_row_warnings(table, roles), *_value_warnings(table, roles, options)]
 
 
-def inspect_table(table: Table, given: InspectOptions) -> Inspection:
-    """What a study with these options would make of the table."""
-    options = StudyOptions(**vars(given))
+def _parts_played(layout: Layout) -> dict[str, str]:
+    """What a reshaping does with some of the file's columns."""
+    parts: dict[str, str] = {}
+    if orders := layout.orders:
+        parts = dict.fromkeys(orders.shares, "it gives shares of spend") | {orders.currency: "it gives the currency"}
+        parts |= {orders.number: "it gives frequency", orders.date.name: "it gives recency"}
+        parts |= {column.name: "it gives spend" for column in orders.columns[2:]}
+    if long_table := layout.long_table:
+        parts = dict.fromkeys(long_table.breakdowns, "only its totals are taken")
+        parts[long_table.series] = "its values become columns"
+    return {name: part for name, part in parts.items() if name}
+
+
+def _roles(table: Table, options: StudyOptions) -> Roles:
     ambiguous = dict.fromkeys(table.problems, "it is ambiguous")
-    roles = assign_roles(
+    return assign_roles(
         table, options, numeric=options.numeric, categorical=options.categorical, reserved=ambiguous, may_be_empty=True
     )
+
+
+def _roles_before_reshaping(table: Table, arranged: Arranged, options: StudyOptions, after: Roles) -> Roles:
+    """The roles of the file's own columns. One that a reshaping turns into others is in use."""
+    before, parts = _roles(table, options), _parts_played(arranged.layout)
+    if long_table := arranged.layout.long_table:
+        parts |= dict.fromkeys([long_table.value] if long_table.value else period_columns(table), "it holds the values")
+    used = {name: role_of(facts) for name, facts in before.facts.items() if name in (*parts, *after.used)}
+    dropped = "it varies within a customer" if arranged.layout.orders else "it describes a series or a single value"
+    excluded = table.require(options.exclude, "exclude")
+    left_out = {
+        name: after.left_out.get(name) or (before.left_out[name] if name in (*excluded, *table.problems) else dropped)
+        for name in table.columns
+        if name not in used
+    }
+    return replace(before, used=used, left_out=left_out, id=after.id)
+
+
+def inspect_table(table: Table, given: InspectOptions) -> Inspection:
+    """What a study with these options would make of the table."""
+    options, unclear = StudyOptions(**vars(given)), []
+    try:
+        arranged = arrange(table, given, wants_customers=True)
+    except DataError as error:
+        arranged, unclear = Arranged(rows=table), [ORDERS.warning(error.message)]
+    used, options = arranged.used, for_reshaped(options, table, arranged)
+    roles = shown = _roles(used, options)
+    if arranged.layout.orders or arranged.layout.long_table:
+        shown = _roles_before_reshaping(table, arranged, replace(StudyOptions(**vars(given)), columns=()), roles)
+    notes = sorted((note for note in used.notes if not note.warning), key=lambda note: not note.leads)
     return Inspection(
         headline=f"{table.origin.name}: {count(len(table), 'row')} and {count(len(table.columns), 'column')}",
-        columns=_columns_table(table, roles),
-        notes=[f"{note.text} {note.advice}".strip() for note in table.notes if not note.warning],
-        checks=_warnings(table, roles, options),
-        roles=roles,
+        columns=_columns_table(table, shown, _parts_played(arranged.layout)),
+        notes=[f"{note.text} {note.advice}".strip() for note in notes],
+        checks=[*unclear, *_warnings(used, roles, options)],
+        roles=shown,
+        arranged=arranged,
     )

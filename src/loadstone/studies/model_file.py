@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,11 @@ import numpy as np
 from loadstone.base.errors import ModelError
 from loadstone.base.upload import Upload, path_of
 from loadstone.base.version import __version__
+from loadstone.schema.layout import Layout
 from loadstone.schema.reshaping.orders import Orders
 from loadstone.studies.outcome import FittedModel
 from loadstone.studies.registry import STUDIES
-from loadstone.studies.shaping import PerCustomer
+from loadstone.studies.shaping import ArrangingModel
 
 FORMAT_VERSION = 2
 MOST_UNPACKED_BYTES = 4 * 2**30
@@ -29,6 +31,7 @@ class _ModelDocument(msgspec.Struct, kw_only=True):
     study: str = ""
     model: Any = None
     orders: Orders | None = None  # if the rows are customers, summed up from orders
+    layout: Layout | None = None  # the rest of what was decided about the rows
 
 
 def write_model(path: Path, study: str, model: FittedModel) -> None:
@@ -45,14 +48,17 @@ def write_model(path: Path, study: str, model: FittedModel) -> None:
             np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
             return add(f"arrays/{len(archive.filelist)}.npy", buffer.getvalue())
 
-        fitted = model.model if isinstance(model, PerCustomer) else model
+        layout, fitted = (model.layout, model.model) if isinstance(model, ArrangingModel) else (Layout(), model)
+        orders, rest = layout.orders, replace(layout, orders=None)
+        needs_format_2 = rest != Layout() or (orders is not None and orders.day is not None)
         document = _ModelDocument(
             # The oldest format that holds the model, so that an earlier release can open it if it would score alike.
-            format_version=getattr(fitted, "format_version", 1),
+            format_version=2 if needs_format_2 else getattr(fitted, "format_version", 1),
             written_by=f"loadstone {__version__}",
             study=study,
             model=fitted,
-            orders=model.orders if isinstance(model, PerCustomer) else None,
+            orders=orders,
+            layout=None if rest == Layout() else rest,
         )
         add("model.json", msgspec.json.format(msgspec.json.encode(document, enc_hook=add_array)))
 
@@ -74,7 +80,8 @@ def read_model(path: Path | Upload) -> tuple[str, FittedModel]:
                 )
             kind = STUDIES[document.study].part("study").model_type(document.model)
             model = msgspec.convert(document.model, kind, dec_hook=lambda _, name: _array(archive, name))
-            return document.study, PerCustomer(document.orders, model) if document.orders else model
+            layout = replace(document.layout or Layout(), orders=document.orders)
+            return document.study, model if layout == Layout() else ArrangingModel(layout, model)
     except ModelError:
         raise
     except Exception as error:  # zip, zlib, JSON and NumPy each have their own ways to fail

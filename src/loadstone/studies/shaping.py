@@ -1,22 +1,33 @@
-"""Runs a study or a model on the reshaped table, and lines its results up with the input's rows."""
+"""Runs a study or a model on the arranged table, and lines its results up with the rows that are handed back."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from loadstone.base.errors import OptionError
-from loadstone.base.mentions import mention
-from loadstone.schema.reshaping.orders import Orders
-from loadstone.schema.reshaping.where import rows_where, with_excluded_reasons
+import msgspec
+
+from loadstone.base.memo import memoized
+from loadstone.base.words import listing
+from loadstone.findings.model import Findings
+from loadstone.schema.columns.facts import identifies_people
+from loadstone.schema.layout import Arranged, Layout, arrange, rearrange
+from loadstone.schema.options import LayoutOptions
+from loadstone.schema.reshaping.where import with_excluded_reasons
 from loadstone.studies.outcome import FittedModel, Outcome
-from loadstone.studies.spec import ApplyOptions, RunOptions, Study, StudyOptions
+from loadstone.studies.spec import ApplyOptions, Study, StudyOptions
 from loadstone.tables.table import Column, Table
+
+# These act on the file's own columns, before any reshaping.
+_BEFORE_RESHAPING = ("exclude", "numeric", "categorical")
+_OF_THE_LAYOUT = ("per", "date", "amount", "order", "time", "series")
 
 
 @dataclass(frozen=True)
-class PerCustomer:
-    """A model of customers, which takes orders and sums them up first."""
+class ArrangingModel:
+    """A model that arranges new rows as its training rows were."""
 
-    orders: Orders
+    layout: Layout
     model: FittedModel
 
     @property
@@ -25,50 +36,98 @@ class PerCustomer:
 
     @property
     def columns(self) -> list[Column]:
-        return [*self.model.columns, *self.orders.columns]
+        return [*self.model.columns, *(self.layout.orders.columns if self.layout.orders else ())]
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
         return replace(self.model.apply(table, options), model=self)
 
-    def customers(self, table: Table, options: ApplyOptions) -> Table:
-        keep = [column.name for column in self.model.columns]
-        return self.orders.replay(table, as_of=options.as_of, keep=keep, is_filtered=bool(options.where))
+
+def _column_options(options: LayoutOptions) -> Iterator[tuple[str, Any]]:
+    """The options that name columns of the table that is analysed, with their values."""
+    for option in options.declarations():
+        value = getattr(options, option.name)
+        if option.metavar in ("COLUMN", "COLUMNS") and option.name not in _OF_THE_LAYOUT and value != option.default:
+            yield option.name, value
 
 
-def _run_reshaped(
-    table: Table, options: RunOptions, summarise: Callable[[Table], Table] | None, work: Callable[[Table], Outcome]
-) -> tuple[Table, Outcome]:
-    """`work` on the filtered rows, or on the customers that `summarise` makes of them."""
-    used = rows_where(table, options.where) if options.where else table
-    if summarise and (customers := summarise(used)) is not used:
-        return customers, work(customers)
-    outcome = work(used)
-    if used is table:
-        return table, outcome
-    extras = {name: extra.unfiltered(used) for name, extra in outcome.extras.items()}
-    return table, replace(outcome, results=used.combine(outcome.results, with_excluded_reasons), extras=extras)
+def _needed_columns(options: LayoutOptions) -> list[str]:
+    values = (value for name, value in _column_options(options) if name not in (*_BEFORE_RESHAPING, "id"))
+    return [name for value in values for name in ([value] if isinstance(value, str) else value)]
+
+
+def _successors(arranged: Arranged) -> dict[str, list[str]]:
+    """What some of the file's columns have become."""
+    orders = arranged.layout.orders
+    if orders is None:
+        return {}
+    made = {orders.number: ["frequency"], orders.date.name: ["recency"], orders.amount.name: ["spend"]}
+    return made | {category: orders.share_names(category) for category in orders.shares}
+
+
+def for_reshaped(options: StudyOptions, table: Table, arranged: Arranged) -> StudyOptions:
+    """The options with each of the file's columns replaced by what it became."""
+    successors, changes = _successors(arranged), dict[str, Any]()
+
+    def renamed(option: str, name: str) -> list[str]:
+        own = table.find(name)
+        if own is None or arranged.rows.find(name):
+            return [name]
+        return [] if option in _BEFORE_RESHAPING else successors.get(own, [name])
+
+    for option, value in _column_options(options):
+        if isinstance(value, tuple):
+            changes[option] = tuple(new for name in value for new in renamed(option, name))
+        elif len(names := renamed(option, value)) == 1:
+            changes[option] = names[0]
+    return replace(options, **changes)
+
+
+def _with_decisions(findings: Findings, table: Table) -> Findings:
+    """The findings, led by what was decided about the rows and by the columns that a guess left out."""
+    said = [" ".join(filter(None, [note.text, note.advice])) for note in table.notes if note.leads and not note.warning]
+    by_reason: dict[str, list[str]] = {}
+    for name, why in findings.summary.get("columns_left_out", {}).items():
+        by_reason.setdefault(why, []).append(repr(name))
+    if by_reason:
+        groups = [f"{listing(names, most=5)} ({why})" for why, names in by_reason.items()]
+        said.append(f"Not analysed: {'; '.join(groups)}.")
+    if not said:
+        return findings
+    return msgspec.structs.replace(findings, lead=[*findings.lead, " ".join(said)], digest=[*findings.digest, *said])
+
+
+def _on_all_rows(arranged: Arranged, outcome: Outcome) -> tuple[Table, Outcome]:
+    """The outcome with a result for each row that a filter took out, and the table of those rows."""
+    for reason, table in reversed(arranged.filters):
+        extras = {name: extra.unfiltered(table) for name, extra in outcome.extras.items()}
+        outcome = replace(
+            outcome, results=table.combine(outcome.results, partial(with_excluded_reasons, reason)), extras=extras
+        )
+    return arranged.rows, replace(outcome, findings=_with_decisions(outcome.findings, arranged.used))
 
 
 def run_study(study: Study, table: Table, options: StudyOptions) -> tuple[Table, Outcome]:
     """Run a study. Returns the table whose rows the results belong to, and the outcome."""
-    run = study.part("study").run
-    if not (options.per or options.date or options.amount):
-        return _run_reshaped(table, options, None, lambda used: run(used, options))
-    if not (options.per and options.date and options.amount):
-        raise OptionError(
-            f"{mention('per')}, {mention('date')} and {mention('amount')} go together: "
-            "who ordered, when, and for how much. Give all three.",
-            "per",
-        )
-    orders = Orders.of(table, options.per, options.date, options.amount)
-    named, as_of = replace(options, id=options.id or orders.customer.name), getattr(options, "as_of", None)
-    customers, outcome = _run_reshaped(
-        table, options, lambda used: orders.per_customer(used, as_of), lambda used: run(used, named)
+    needed, as_of = _needed_columns(options), getattr(options, "as_of", None)
+    settings: dict[str, Any] = {"where": options.where, "as_of": as_of, "needed": needed}
+    decide = partial(
+        arrange, table, wants_customers=study.wants_customers, takes_long_tables=study.takes_long_tables, **settings
     )
-    return customers, replace(outcome, model=PerCustomer(replace(orders, where=options.where or ""), outcome.model))
+    arranged = memoized("layout", decide, options.narrowed(LayoutOptions), given=(study.name, settings))
+    outcome = study.part("study").run(arranged.used, for_reshaped(options, table, arranged))
+    is_chosen = bool(options.id and outcome.model.id and identifies_people(arranged.rows, outcome.model.id))
+    if (layout := replace(arranged.layout, is_id_chosen=is_chosen)) != Layout():
+        outcome = replace(outcome, model=ArrangingModel(layout, outcome.model))
+    return _on_all_rows(arranged, outcome)
 
 
 def apply_model(model: FittedModel, table: Table, options: ApplyOptions) -> tuple[Table, Outcome]:
     """Score new rows. Returns the table whose rows the results belong to, and the outcome."""
-    summarise = (lambda used: model.customers(used, options)) if isinstance(model, PerCustomer) else None
-    return _run_reshaped(table, options, summarise, lambda used: model.apply(used, options))
+    layout, fitted = (model.layout, model.model) if isinstance(model, ArrangingModel) else (Layout(), model)
+    keep = [column.name for column in fitted.columns]
+    arranged = rearrange(table, layout, where=options.where, as_of=options.as_of, keep=keep)
+    used, id_column = arranged.used, arranged.used.find(model.id or "")
+    # The first release took any unique column for the ID.
+    if id_column and not layout.is_id_chosen and identifies_people(used, id_column):
+        used = used.annotated(meaning=replace(used.meaning, hides_id=True))
+    return _on_all_rows(arranged, model.apply(used, options))

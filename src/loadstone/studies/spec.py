@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from loadstone.base.mentions import mention
 from loadstone.base.options import Names, Options, option
 from loadstone.prepare.options import PREPARING
-from loadstone.schema.options import RoleOptions
+from loadstone.schema.options import LayoutOptions
 from loadstone.schema.table_kind import TableKind
 from loadstone.tables.options import ReadOptions
 
@@ -34,25 +33,14 @@ class RunOptions(ReadOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class InspectOptions(RoleOptions):
+class InspectOptions(LayoutOptions):
     """The options of `inspect`."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class StudyOptions(RunOptions, RoleOptions):
+class StudyOptions(RunOptions, LayoutOptions):
     """What every study takes."""
 
-    per: str | None = option(
-        None,
-        "For a file of orders: make one row per value of this ID.",
-        group="Rows",
-        label="One row per",
-        metavar="COLUMN",
-    )
-    date: str | None = option(None, f"With {mention('per')}, the date of each order.", group="Rows", metavar="COLUMN")
-    amount: str | None = option(
-        None, f"With {mention('per')}, the amount of each order.", group="Rows", metavar="COLUMN"
-    )
     seed: int = option(0, "Fixes every random choice.", group=PREPARING, low=0)
 
 
@@ -119,6 +107,8 @@ class Study:
     tuned: tuple[str, ...] = ()  # those offered beside the result
     first_defaults: dict[str, Any] = field(default_factory=dict)  # those of a format-1 spec that have changed since
     extra_files: Mapping[str, str] = field(default_factory=dict)  # the title of each name that an extra may have
+    wants_customers: bool = False  # a file of orders is summed up into customers unasked
+    takes_long_tables: bool = False  # as they are
     suits: Callable[[TableKind], Suggestion | None] = lambda _: None
     # If it runs on Dask: for each option that is limited there, the values that work and what to do instead.
     on_dask: dict[str, tuple[tuple[object, ...], str]] | None = None

@@ -10,7 +10,7 @@ import polars as pl
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
 from loadstone.blocks.partitions import Partitions
-from loadstone.tables.table import Table, deferred
+from loadstone.tables.table import Origin, Table, deferred
 
 T = TypeVar("T")
 
@@ -25,6 +25,7 @@ def _masked(table: Table, mask: pl.Series) -> Table:
         origin=table.origin,
         notes=table.notes,
         problems=table.problems,
+        meaning=table.meaning,
         excluded=~mask,
     )
 
@@ -42,7 +43,7 @@ def filter_rows(
     """
     if table.distributed is None:
         mask, remarks = evaluate(table)
-        return _masked(table, mask), remarks
+        return _masked(table, mask).annotated(unfiltered=table.whole), remarks
     from loadstone.tables.multifile.distributed import distributed_table
 
     if not is_row_wise:
@@ -51,8 +52,7 @@ def filter_rows(
         )
     remarks = evaluate(table)[1]
     filtered = distributed_table(table, table.partitions.map(partial(_filtered_partition, evaluate)))
-    assert filtered.distributed
-    return replace(filtered, distributed=replace(filtered.distributed, rows_read=table.rows_read)), remarks
+    return filtered.annotated(unfiltered=table.whole), remarks
 
 
 def from_partitions(source: Table, template: Table, partitions: Partitions[Table]) -> Table:
@@ -63,3 +63,13 @@ def from_partitions(source: Table, template: Table, partitions: Partitions[Table
 
     no_rows = partitions.select([0]).collect(lambda partition: partition.data.clear())[0]
     return distributed_table(replace(template, data=no_rows), partitions)
+
+
+def reshaped_origin(origin: Origin) -> Origin:
+    """The origin of a table whose rows are no longer the input's."""
+    return replace(origin, frame=None, format="polars" if origin.format == "pandas" else origin.format)
+
+
+def first_row_number(origin: Origin) -> int:
+    """The number of a reshaped table's first row, as it will be in the rows that are written."""
+    return 1 if origin.format in ("parquet", "pandas", "polars") else 2

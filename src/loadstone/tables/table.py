@@ -1,6 +1,7 @@
 """A table as the rest of the package sees it."""
 
-from collections.abc import Callable, Iterable
+import copy
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -71,6 +72,18 @@ class Origin:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RowMeaning:
+    """What `schema` has decided that a row is, and what follows for the columns."""
+
+    unit: str | None = None  # the column that says whom or what a row is about
+    periods: tuple[str, ...] = ()  # in a panel, the columns that say when
+    set_aside: Mapping[str, str] = field(default_factory=dict)  # not analysed unless asked for, and why
+    guessed: tuple[str, ...] = ()  # those among them that no note speaks of
+    describing: tuple[str, ...] = ()  # those that describe a result if they do not form it
+    hides_id: bool = False  # a saved model's ID must not be shown
+
+
+@dataclass(frozen=True, kw_only=True)
 class ColumnSummary:
     """Counts over all the values of one column of a distributed table."""
 
@@ -85,7 +98,6 @@ class DistributedRows:
     """The partitions of a table that lies on a cluster, with its size and a summary of each column."""
 
     n_rows: int
-    rows_read: int
     summaries: dict[str, ColumnSummary]
     partitions: "Partitions[Table]"
 
@@ -106,9 +118,12 @@ class Table:
     notes: tuple[Note, ...] = ()
     # Columns left as text because they can be read in two ways, each with the message to raise on use.
     problems: dict[str, str] = field(default_factory=dict)
-    excluded: pl.Series | None = None  # for each row that was read, whether a filter has taken it out
+    meaning: RowMeaning = field(default_factory=RowMeaning)
+    unfiltered: "Table | None" = None  # the table before any filter
+    excluded: pl.Series | None = None  # for each row before the last filter, whether it was taken out
     # On a cluster, the frames here are only a sample of the columns that could be ratings.
     distributed: DistributedRows | None = None
+    statistics: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)  # a cache
 
     def __len__(self) -> int:
         return self.data.height
@@ -119,11 +134,13 @@ class Table:
         return self.distributed.n_rows if self.distributed else len(self)
 
     @property
+    def whole(self) -> "Table":
+        """The table before any filter, on which roles and days are decided."""
+        return self if self.unfiltered is None else self.unfiltered
+
+    @property
     def rows_read(self) -> int:
-        """The number of rows before any filter."""
-        if self.distributed:
-            return self.distributed.rows_read
-        return len(self) if self.excluded is None else len(self.excluded)
+        return self.whole.n_rows
 
     @property
     def partitions(self) -> "Partitions[Table]":
@@ -134,10 +151,11 @@ class Table:
         """Where the rows lie, in words for a report, unless that is in memory."""
         return f"on Dask, in {count(len(self.partitions), 'part')}" if self.distributed else None
 
-    def with_messages(self, notes: tuple[Note, ...], problems: dict[str, str]) -> "Table":
-        """A copy with other notes and problems. Unlike `replace`, it leaves deferred cells unread."""
-        fields: dict[str, Any] = {**vars(self), "notes": notes, "problems": problems}
-        return Table(**fields)
+    def annotated(self, *added: Note, **changes: Any) -> "Table":
+        """A copy with the same rows, further notes and other fields. Unlike `replace`, it reads no deferred cells."""
+        table = copy.copy(self)
+        vars(table).update({"notes": (*self.notes, *added)} | changes)
+        return table
 
     def in_one_partition(self, results: pl.DataFrame) -> RowResults:
         """A frame with a row for each row of a table in memory, as its results."""

@@ -52,10 +52,10 @@ def orders(seed=0):
 ORDER_COLUMNS = {"per": "Customer ID", "date": "ordered", "amount": "total"}
 
 
-def test_orders_are_not_segmented_by_accident():
-    with pytest.raises(ls.DataError, match="`per='Customer ID'` `date='ordered'` `amount='total'`"):
-        ls.segment(orders())
+def test_orders_become_customers_unasked_and_options_keep_them():
+    assert ls.segment(orders()).rows.equals(ls.segment(orders(), **ORDER_COLUMNS).rows)
     assert ls.segment(orders(), id="none").summary["rows_used"] == 900
+    assert ls.segment(orders(), per="none").summary["rows_used"] == 900
 
 
 def test_orders_become_customers_and_apply_does_the_same(command):

@@ -1,5 +1,8 @@
+import datetime
+
+import polars as pl
 import pytest
-from support import DATA, customers, warning_text
+from support import DATA, customers, triggered, warning_text
 
 import loadstone as ls
 
@@ -58,3 +61,74 @@ def test_text_may_come_before_its_column(lines, where):
         result.summary["rows_used"] == ((table.channel == "Web") & ((table.tier == "a") | ("tier" not in where))).sum()
     )
     assert "where_unknown" not in result.summary["warnings"]
+
+
+CREDIT = pl.read_csv(DATA / "credit.csv").with_columns(
+    joined=datetime.datetime(2025, 1, 1, 9) + pl.duration(days=pl.col("ID")),
+    **{"Age group": pl.col("Age") // 10, "Sepal.Length": pl.col("Cards"), "rate": pl.col("Education") / 100},
+)
+C = pl.col
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("Student <> 'Yes'", C("Student") == "No"),
+        ("Student = 'Yes'", C("Student") == "Yes"),
+        ("student == yes && Married != 1", (C("Student") == "Yes") & (C("Married") == "No")),
+        ("not Student", C("Student") == "No"),
+        ("40 < Age < 60", C("Age").is_between(41, 59)),
+        ("not 40 <= Age + 1 < 60 or Cards = 1", ~C("Age").is_between(39, 58) | (C("Cards") == 1)),
+        ("Limit > 5000", C("Limit") > 5000),
+        ("Age > 40 & Income > 50", (C("Age") > 40) & (C("Income") > 50)),
+        ("(Age > 70) | Cards = 1 || Cards = 2", (C("Age") > 70) | (C("Cards") <= 2)),
+        ("Age group = 4 and Sepal.Length ≥ 3", (C("Age group") == 4) & (C("Cards") >= 3)),
+        ('Ethnicity = "asian"', C("Ethnicity") == "Asian"),
+        ("Ethnicity in (Asian, ‘caucasian’)", C("Ethnicity") != "African American"),
+        ("Cards in (1,2) and Age between 30 and 50", (C("Cards") <= 2) & C("Age").is_between(30, 50)),
+        ("joined >= 2025-07-01", C("ID") >= 181),
+        ("joined <= '2025-07-01'", C("ID") <= 181),
+        ("joined < '2025-07-01 08:00:00'", C("ID") < 181),
+        ("joined between 2025-02-01 and 2025-03-01", C("ID").is_between(31, 59)),
+        ("extract(month from joined) = 3", C("joined").dt.month() == 3),
+        ("rate > 12.5% and ID % 2 = 0", (C("Education") > 12) & (C("ID") % 2 == 0)),
+        ("Income > avg(Income) over ()", C("Income") > C("Income").mean()),
+        ("Balance - 500 > -100 and Age is not null", C("Balance") > 400),
+        ("case when Student then Age else 0 end > 50", (C("Student") == "Yes") & (C("Age") > 50)),
+    ],
+)
+def test_conditions_as_people_type_them(condition, expected):
+    rows = ls.components(CREDIT, where=condition, columns="Income,Rating").rows
+    assert rows["left_out"].is_null().to_list() == CREDIT.select(expected).to_series().to_list()
+
+
+@pytest.mark.parametrize(
+    ("condition", "message"),
+    [
+        ("joined > 01/07/2025", "year first"),
+        ("joined > '1.7.2025'", "year first"),
+        ("joined > 2025", "Give a whole date"),
+        ("Limit > 5,000", "nothing between thousands"),
+        ("Student = 'maybe'", "holds yes or no"),
+        ("Age > 'old'", "holds numbers"),
+        ("(Age > 4", "bracket"),
+        ("Age >> 4 4", "such as age >= 18"),
+    ],
+)
+def test_a_condition_that_could_mislead_says_what_to_type(condition, message):
+    with pytest.raises(ls.OptionError, match=message):
+        ls.components(CREDIT, where=condition)
+
+
+def test_a_point_before_three_digits_is_not_guessed_at_among_decimal_commas(tmp_path):
+    CREDIT.select("Income", "Limit", "Age").write_csv(tmp_path / "de.csv", separator=";", decimal_comma=True)
+    with pytest.raises(ls.OptionError, match="Write 5000 for the thousands"):
+        ls.components(tmp_path / "de.csv", where="Limit > 5.000")
+    assert (
+        ls.components(tmp_path / "de.csv", where="Income > 50.5").summary["rows_used"]
+        == (CREDIT["Income"] > 50.5).sum()
+    )
+
+
+def test_a_filter_that_removes_no_row_is_cautioned():
+    assert "Age > 1" in triggered(ls.components(CREDIT, where="Age > 1"), "where_removes_none").text

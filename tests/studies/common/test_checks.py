@@ -63,8 +63,8 @@ def test_an_unseen_level_is_named(model):
     assert text == "'channel' holds 'Kiosk', new to the model, in 6 rows."
 
 
-def test_a_few_later_dates_are_counted(model):
-    text = triggered(model.apply(with_first(3, last_order=datetime.date(2024, 10, 20))), "later_dates").text
+def test_a_few_mistyped_dates_are_counted(model):
+    text = triggered(model.apply(with_first(3, last_order=datetime.date(2042, 10, 20))), "later_dates").text
     assert text == "'last_order' is after 2024-10-04, from which days are counted, in 3 rows."
 
 

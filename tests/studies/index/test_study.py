@@ -91,10 +91,9 @@ def test_years_codes_and_totals_are_not_indicators():
     assert "'Total'" in warning_text(result, "summary_column")
 
 
-def test_a_panel_needs_its_year_chosen():
+def test_a_panel_is_ranked_whole_or_for_one_year():
     panel = pd.concat([countries().assign(year=year) for year in (2020, 2021)])
-    with pytest.raises(ls.DataError, match="year = 2021"):
-        ls.index(panel)
+    assert ls.index(panel).summary["columns_used"] == ls.index(countries()).summary["columns_used"]
     assert ls.index(panel, where="year = 2021").summary["rows_used"] == 40
 
 

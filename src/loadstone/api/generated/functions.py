@@ -40,10 +40,14 @@ def segment(
     category_weight: Real | None = 1.0,
     as_of: str | int | None = None,
     seed: Integer | None = 0,
-    where: str | int | None = None,
     per: str | int | None = None,
     date: str | int | None = None,
     amount: str | int | None = None,
+    order: str | int | None = None,
+    time: str | int | None = None,
+    series: str | int | None = None,
+    keep_aggregates: bool | None = False,
+    where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
     sheet: str | int | None = None,
@@ -116,14 +120,22 @@ def segment(
         Count days back from this date, not from each column's latest.
     seed : int, default 0
         Fixes every random choice.
+    per : str, optional
+        For a file of orders: make one row per value of this ID. 'none' keeps the orders.
+    date : str, optional
+        The date of each order.
+    amount : str, optional
+        The amount of each order or line: a column, or two as in Quantity*Price.
+    order : str, optional
+        What the lines of one order share, or 'none'.
+    time : str, optional
+        In a panel, the period of each row, or 'none'.
+    series : str, optional
+        In a long table, the column whose values become columns, or 'none'.
+    keep_aggregates : bool, default False
+        Keep rows such as World among the countries.
     where : str, optional
         Use only the rows that meet this SQL condition: "age >= 18".
-    per : str, optional
-        For a file of orders: make one row per value of this ID.
-    date : str, optional
-        With `per`, the date of each order.
-    amount : str, optional
-        With `per`, the amount of each order.
     engine : {"threads", "dask"} or distributed.Client, default "threads"
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
@@ -189,10 +201,14 @@ def segment(
         "category_weight": category_weight,
         "as_of": as_of,
         "seed": seed,
-        "where": where,
         "per": per,
         "date": date,
         "amount": amount,
+        "order": order,
+        "time": time,
+        "series": series,
+        "keep_aggregates": keep_aggregates,
+        "where": where,
         "engine": engine,
         "scheduler": scheduler,
         "sheet": sheet,
@@ -232,10 +248,14 @@ def components(
     category_weight: Real | None = 1.0,
     as_of: str | int | None = None,
     seed: Integer | None = 0,
-    where: str | int | None = None,
     per: str | int | None = None,
     date: str | int | None = None,
     amount: str | int | None = None,
+    order: str | int | None = None,
+    time: str | int | None = None,
+    series: str | int | None = None,
+    keep_aggregates: bool | None = False,
+    where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
     sheet: str | int | None = None,
@@ -294,14 +314,22 @@ def components(
         Count days back from this date, not from each column's latest.
     seed : int, default 0
         Fixes every random choice.
+    per : str, optional
+        For a file of orders: make one row per value of this ID. 'none' keeps the orders.
+    date : str, optional
+        The date of each order.
+    amount : str, optional
+        The amount of each order or line: a column, or two as in Quantity*Price.
+    order : str, optional
+        What the lines of one order share, or 'none'.
+    time : str, optional
+        In a panel, the period of each row, or 'none'.
+    series : str, optional
+        In a long table, the column whose values become columns, or 'none'.
+    keep_aggregates : bool, default False
+        Keep rows such as World among the countries.
     where : str, optional
         Use only the rows that meet this SQL condition: "age >= 18".
-    per : str, optional
-        For a file of orders: make one row per value of this ID.
-    date : str, optional
-        With `per`, the date of each order.
-    amount : str, optional
-        With `per`, the amount of each order.
     engine : {"threads", "dask"} or distributed.Client, default "threads"
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
@@ -360,10 +388,14 @@ def components(
         "category_weight": category_weight,
         "as_of": as_of,
         "seed": seed,
-        "where": where,
         "per": per,
         "date": date,
         "amount": amount,
+        "order": order,
+        "time": time,
+        "series": series,
+        "keep_aggregates": keep_aggregates,
+        "where": where,
         "engine": engine,
         "scheduler": scheduler,
         "sheet": sheet,
@@ -407,10 +439,14 @@ def factors(
     reference: str | int | None = None,
     format: NameList | None = (),
     seed: Integer | None = 0,
-    where: str | int | None = None,
     per: str | int | None = None,
     date: str | int | None = None,
     amount: str | int | None = None,
+    order: str | int | None = None,
+    time: str | int | None = None,
+    series: str | int | None = None,
+    keep_aggregates: bool | None = False,
+    where: str | int | None = None,
     half: Literal["first", "second"] | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
@@ -479,14 +515,22 @@ def factors(
         Also write any of: docx, xlsx, sav, svg, png.
     seed : int, default 0
         Fixes every random choice.
+    per : str, optional
+        For a file of orders: make one row per value of this ID. 'none' keeps the orders.
+    date : str, optional
+        The date of each order.
+    amount : str, optional
+        The amount of each order or line: a column, or two as in Quantity*Price.
+    order : str, optional
+        What the lines of one order share, or 'none'.
+    time : str, optional
+        In a panel, the period of each row, or 'none'.
+    series : str, optional
+        In a long table, the column whose values become columns, or 'none'.
+    keep_aggregates : bool, default False
+        Keep rows such as World among the countries.
     where : str, optional
         Use only the rows that meet this SQL condition: "age >= 18".
-    per : str, optional
-        For a file of orders: make one row per value of this ID.
-    date : str, optional
-        With `per`, the date of each order.
-    amount : str, optional
-        With `per`, the amount of each order.
     half : {"first", "second"}, optional
         Use a random half of the rows: explore one, and confirm on the other.
     engine : {"threads", "dask"} or distributed.Client, default "threads"
@@ -551,10 +595,14 @@ def factors(
         "reference": reference,
         "format": format,
         "seed": seed,
-        "where": where,
         "per": per,
         "date": date,
         "amount": amount,
+        "order": order,
+        "time": time,
+        "series": series,
+        "keep_aggregates": keep_aggregates,
+        "where": where,
         "half": half,
         "engine": engine,
         "scheduler": scheduler,
@@ -588,10 +636,14 @@ def confirm(
     reference: str | int | None = None,
     format: NameList | None = (),
     seed: Integer | None = 0,
-    where: str | int | None = None,
     per: str | int | None = None,
     date: str | int | None = None,
     amount: str | int | None = None,
+    order: str | int | None = None,
+    time: str | int | None = None,
+    series: str | int | None = None,
+    keep_aggregates: bool | None = False,
+    where: str | int | None = None,
     half: Literal["first", "second"] | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
@@ -637,14 +689,22 @@ def confirm(
         Also write any of: docx, xlsx, sav, svg, png.
     seed : int, default 0
         Fixes every random choice.
+    per : str, optional
+        For a file of orders: make one row per value of this ID. 'none' keeps the orders.
+    date : str, optional
+        The date of each order.
+    amount : str, optional
+        The amount of each order or line: a column, or two as in Quantity*Price.
+    order : str, optional
+        What the lines of one order share, or 'none'.
+    time : str, optional
+        In a panel, the period of each row, or 'none'.
+    series : str, optional
+        In a long table, the column whose values become columns, or 'none'.
+    keep_aggregates : bool, default False
+        Keep rows such as World among the countries.
     where : str, optional
         Use only the rows that meet this SQL condition: "age >= 18".
-    per : str, optional
-        For a file of orders: make one row per value of this ID.
-    date : str, optional
-        With `per`, the date of each order.
-    amount : str, optional
-        With `per`, the amount of each order.
     half : {"first", "second"}, optional
         Use a random half of the rows: explore one, and confirm on the other.
     engine : {"threads", "dask"} or distributed.Client, default "threads"
@@ -698,10 +758,14 @@ def confirm(
         "reference": reference,
         "format": format,
         "seed": seed,
-        "where": where,
         "per": per,
         "date": date,
         "amount": amount,
+        "order": order,
+        "time": time,
+        "series": series,
+        "keep_aggregates": keep_aggregates,
+        "where": where,
         "half": half,
         "engine": engine,
         "scheduler": scheduler,
@@ -740,10 +804,14 @@ def index(
     category_weight: Real | None = 1.0,
     as_of: str | int | None = None,
     seed: Integer | None = 0,
-    where: str | int | None = None,
     per: str | int | None = None,
     date: str | int | None = None,
     amount: str | int | None = None,
+    order: str | int | None = None,
+    time: str | int | None = None,
+    series: str | int | None = None,
+    keep_aggregates: bool | None = False,
+    where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
     sheet: str | int | None = None,
@@ -798,14 +866,22 @@ def index(
         Count days back from this date, not from each column's latest.
     seed : int, default 0
         Fixes every random choice.
+    per : str, optional
+        For a file of orders: make one row per value of this ID. 'none' keeps the orders.
+    date : str, optional
+        The date of each order.
+    amount : str, optional
+        The amount of each order or line: a column, or two as in Quantity*Price.
+    order : str, optional
+        What the lines of one order share, or 'none'.
+    time : str, optional
+        In a panel, the period of each row, or 'none'.
+    series : str, optional
+        In a long table, the column whose values become columns, or 'none'.
+    keep_aggregates : bool, default False
+        Keep rows such as World among the countries.
     where : str, optional
         Use only the rows that meet this SQL condition: "age >= 18".
-    per : str, optional
-        For a file of orders: make one row per value of this ID.
-    date : str, optional
-        With `per`, the date of each order.
-    amount : str, optional
-        With `per`, the amount of each order.
     engine : {"threads", "dask"} or distributed.Client, default "threads"
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
@@ -862,10 +938,14 @@ def index(
         "category_weight": category_weight,
         "as_of": as_of,
         "seed": seed,
-        "where": where,
         "per": per,
         "date": date,
         "amount": amount,
+        "order": order,
+        "time": time,
+        "series": series,
+        "keep_aggregates": keep_aggregates,
+        "where": where,
         "engine": engine,
         "scheduler": scheduler,
         "sheet": sheet,
@@ -913,10 +993,14 @@ def predict(
     category_weight: Real | None = 1.0,
     as_of: str | int | None = None,
     seed: Integer | None = 0,
-    where: str | int | None = None,
     per: str | int | None = None,
     date: str | int | None = None,
     amount: str | int | None = None,
+    order: str | int | None = None,
+    time: str | int | None = None,
+    series: str | int | None = None,
+    keep_aggregates: bool | None = False,
+    where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
     sheet: str | int | None = None,
@@ -992,14 +1076,22 @@ def predict(
         Count days back from this date, not from each column's latest.
     seed : int, default 0
         Fixes every random choice.
+    per : str, optional
+        For a file of orders: make one row per value of this ID. 'none' keeps the orders.
+    date : str, optional
+        The date of each order.
+    amount : str, optional
+        The amount of each order or line: a column, or two as in Quantity*Price.
+    order : str, optional
+        What the lines of one order share, or 'none'.
+    time : str, optional
+        In a panel, the period of each row, or 'none'.
+    series : str, optional
+        In a long table, the column whose values become columns, or 'none'.
+    keep_aggregates : bool, default False
+        Keep rows such as World among the countries.
     where : str, optional
         Use only the rows that meet this SQL condition: "age >= 18".
-    per : str, optional
-        For a file of orders: make one row per value of this ID.
-    date : str, optional
-        With `per`, the date of each order.
-    amount : str, optional
-        With `per`, the amount of each order.
     engine : {"threads", "dask"} or distributed.Client, default "threads"
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
@@ -1066,10 +1158,14 @@ def predict(
         "category_weight": category_weight,
         "as_of": as_of,
         "seed": seed,
-        "where": where,
         "per": per,
         "date": date,
         "amount": amount,
+        "order": order,
+        "time": time,
+        "series": series,
+        "keep_aggregates": keep_aggregates,
+        "where": where,
         "engine": engine,
         "scheduler": scheduler,
         "sheet": sheet,
@@ -1104,10 +1200,14 @@ def recommend(
     weight: str | int | None = None,
     format: NameList | None = (),
     seed: Integer | None = 0,
-    where: str | int | None = None,
     per: str | int | None = None,
     date: str | int | None = None,
     amount: str | int | None = None,
+    order: str | int | None = None,
+    time: str | int | None = None,
+    series: str | int | None = None,
+    keep_aggregates: bool | None = False,
+    where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
     sheet: str | int | None = None,
@@ -1156,14 +1256,22 @@ def recommend(
         Also write any of: docx, xlsx, sav, svg, png.
     seed : int, default 0
         Fixes every random choice.
+    per : str, optional
+        For a file of orders: make one row per value of this ID. 'none' keeps the orders.
+    date : str, optional
+        The date of each order.
+    amount : str, optional
+        The amount of each order or line: a column, or two as in Quantity*Price.
+    order : str, optional
+        What the lines of one order share, or 'none'.
+    time : str, optional
+        In a panel, the period of each row, or 'none'.
+    series : str, optional
+        In a long table, the column whose values become columns, or 'none'.
+    keep_aggregates : bool, default False
+        Keep rows such as World among the countries.
     where : str, optional
         Use only the rows that meet this SQL condition: "age >= 18".
-    per : str, optional
-        For a file of orders: make one row per value of this ID.
-    date : str, optional
-        With `per`, the date of each order.
-    amount : str, optional
-        With `per`, the amount of each order.
     engine : {"threads", "dask"} or distributed.Client, default "threads"
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
@@ -1217,10 +1325,14 @@ def recommend(
         "weight": weight,
         "format": format,
         "seed": seed,
-        "where": where,
         "per": per,
         "date": date,
         "amount": amount,
+        "order": order,
+        "time": time,
+        "series": series,
+        "keep_aggregates": keep_aggregates,
+        "where": where,
         "engine": engine,
         "scheduler": scheduler,
         "sheet": sheet,
@@ -1241,6 +1353,18 @@ def recommend(
 def inspect(
     data: TableLike,
     *,
+    per: str | int | None = None,
+    date: str | int | None = None,
+    amount: str | int | None = None,
+    order: str | int | None = None,
+    time: str | int | None = None,
+    series: str | int | None = None,
+    keep_aggregates: bool | None = False,
+    columns: NameList | None = (),
+    exclude: NameList | None = (),
+    id: str | int | None = None,
+    keep_codes: bool | None = False,
+    weight: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1251,11 +1375,6 @@ def inspect(
     numeric: NameList | None = (),
     categorical: NameList | None = (),
     rating_scale: NameList | None = (),
-    columns: NameList | None = (),
-    exclude: NameList | None = (),
-    id: str | int | None = None,
-    keep_codes: bool | None = False,
-    weight: str | int | None = None,
 ) -> InspectionResult:
     """Show how a file is read, and what looks suspicious.
 
@@ -1263,6 +1382,30 @@ def inspect(
     ----------
     data : path-like or DataFrame
         A file, a folder or pattern of files, or a pandas or Polars frame.
+    per : str, optional
+        For a file of orders: make one row per value of this ID. 'none' keeps the orders.
+    date : str, optional
+        The date of each order.
+    amount : str, optional
+        The amount of each order or line: a column, or two as in Quantity*Price.
+    order : str, optional
+        What the lines of one order share, or 'none'.
+    time : str, optional
+        In a panel, the period of each row, or 'none'.
+    series : str, optional
+        In a long table, the column whose values become columns, or 'none'.
+    keep_aggregates : bool, default False
+        Keep rows such as World among the countries.
+    columns : str or list of str, optional
+        Analyse exactly these columns.
+    exclude : str or list of str, optional
+        Leave these columns out.
+    id : str, optional
+        The column that names each row, or 'none'.
+    keep_codes : bool, default False
+        Take values such as 99 or -999 as real, even if they look like codes for a gap.
+    weight : str, optional
+        A column of survey or frequency weights.
     sheet : str, optional
         The sheet of a workbook, by name or number.
     separator : str, optional
@@ -1283,16 +1426,6 @@ def inspect(
         Columns to read as categories, such as numeric codes.
     rating_scale : str or list of str, optional
         The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.
-    columns : str or list of str, optional
-        Analyse exactly these columns.
-    exclude : str or list of str, optional
-        Leave these columns out.
-    id : str, optional
-        The column that names each row, or 'none'.
-    keep_codes : bool, default False
-        Take values such as 99 or -999 as real, even if they look like codes for a gap.
-    weight : str, optional
-        A column of survey or frequency weights.
 
     Returns
     -------
@@ -1308,6 +1441,18 @@ def inspect(
     [1, 0]
     """
     return call_inspect(data, {
+        "per": per,
+        "date": date,
+        "amount": amount,
+        "order": order,
+        "time": time,
+        "series": series,
+        "keep_aggregates": keep_aggregates,
+        "columns": columns,
+        "exclude": exclude,
+        "id": id,
+        "keep_codes": keep_codes,
+        "weight": weight,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1318,11 +1463,6 @@ def inspect(
         "numeric": numeric,
         "categorical": categorical,
         "rating_scale": rating_scale,
-        "columns": columns,
-        "exclude": exclude,
-        "id": id,
-        "keep_codes": keep_codes,
-        "weight": weight,
     })
 
 

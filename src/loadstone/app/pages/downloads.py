@@ -5,19 +5,19 @@ from pathlib import Path
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, HTMLResponse, Response
 
+from loadstone.api.commands import EXTRA_TITLES
 from loadstone.api.formats import FORMATS, single_files
 from loadstone.api.interactive import InteractiveResult
 from loadstone.app.runs import Run
 from loadstone.app.store import Store
 from loadstone.app.web import PageRequest
-from loadstone.studies.registry import STUDIES
 
 TITLES = {
     "report.html": "Report",
     **{name: entry.title for name, entry in single_files(FORMATS).items()},
     "rows.csv": "Rows",
     "rows.parquet": "Rows",
-    **{name: title for study in STUDIES.values() for name, title in study.extra_files.items()},
+    **EXTRA_TITLES,
     "model.loadstone": "Model",
     "findings.json": "Findings",
 }

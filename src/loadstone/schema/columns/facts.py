@@ -1,21 +1,27 @@
 """What a column's name and values suggest about it."""
 
+import functools
+import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from loadstone.base.words import name_words
-from loadstone.schema import vocabulary
+from loadstone.schema import known_values, vocabulary
 from loadstone.tables.statistics import column_statistics
 from loadstone.tables.table import Kind, Table
 
 MOST_LEVELS = 100
 TICKS = ("x", "y", "yes", "true", "1", "✓", "✔", "checked", "selected")
 
-# An email address, a telephone number, or a first and last name.
-_PERSONAL_VALUE = r"\S@\S|^(\+|\(|0\d+ )[\d ()./-]{7,}$|^\p{Lu}[\p{Ll}.]+,?( \p{L}[\p{L}.'’-]*){0,2} \p{Lu}[\p{L}'’-]+$"
+# An email address, a telephone number, or a long number in groups, as on a card or a tax form.
+_CONTACT_VALUE = r"\S@\S|^(\+|\(|0\d+ )[\d ()./-]{7,}$|^\d{2,6}[ .-]\d{2,6}[ .-]\d{3,}[\d .-]*$"
+_FULL_NAME = r"^\p{Lu}[\p{Ll}.]+,?( \p{L}[\p{L}.'’-]*){0,2} \p{Lu}[\p{L}'’-]+$"
 _CODE_VALUE = r"^[^\s@]*\d[^\s@]*$"
 _SAMPLED_LEVELS = 2000
+_SHORT_NUMBER, _LONG_NUMBER = 6, 9  # digits: too few for a state or a bank to number people by, and enough
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +39,10 @@ class ColumnFacts:
     high: float = 0
     least_text: str = ""  # its least value, as text
     mean_words: float = 0  # in a value of a text column
-    personal_share: float = 0
+    contact_share: float = 0
+    full_name_share: float = 0
     code_share: float = 0
+    levels: Sequence[str] = ()  # the first of a text column's values, in order
 
     @property
     def is_unique(self) -> bool:
@@ -65,7 +73,7 @@ class ColumnFacts:
         is_long = (
             self.is_whole
             and self.is_unique
-            and self.low >= 1e10
+            and self.low >= (1e8 if self.known >= 30 else 1e10)
             and len(str(int(self.low))) == len(str(int(self.high)))
         )
         return self.is_named_as_id or is_long or (self.is_whole and bool(vocabulary.CODE.search(self.words)))
@@ -75,20 +83,66 @@ class ColumnFacts:
         """Whether it is text with a heading such as country, firm or product."""
         return self.kind == "text" and bool(vocabulary.ENTITY.search(self.words))
 
+    @functools.cached_property
+    def holds_countries(self) -> bool:
+        is_possible = self.kind == "text" and 3 <= self.distinct <= _SAMPLED_LEVELS // 4 and self.code_share < 0.5
+        return is_possible and known_values.country_share(self.levels) > 0.5
+
+    @property
+    def is_letter_code(self) -> bool:
+        """Whether it holds abbreviations such as DEU, which places and firms have."""
+        n_codes = sum(level.isalpha() and level.isupper() and 2 <= len(level) <= 5 for level in self.levels)
+        return n_codes > 0.8 * len(self.levels)
+
     @property
     def is_unit_label(self) -> bool:
         """Whether it is text that labels rows without naming people: codes, or places and firms."""
         return self.is_entity_name or (self.kind == "text" and self.code_share > 0.9)
 
+    @functools.cached_property
+    def has_given_names(self) -> bool:
+        words = (re.split(r"[ ,._]+", level.casefold()) for level in self.levels)
+        return sum(not known_values.GIVEN_NAMES.isdisjoint(own) for own in words) > 0.12 * len(self.levels)
+
     @property
+    def _may_be_full_names(self) -> bool:
+        """Whether the values are written as people's names are. Job titles are too, but they repeat."""
+        if self.full_name_share <= 0.8 or self.distinct <= min(12, self.known - 1):
+            return False
+        first_words = Counter(level.split()[0] for level in self.levels)
+        is_varied = max(first_words.values()) <= max(len(self.levels) / 2, 1)
+        return is_varied and (not self.repeats or bool(vocabulary.PERSON.search(self.words)))
+
+    @functools.cached_property
     def is_personal(self) -> bool:
         # A yes/no column called "phone", or a count called "email", says something about behaviour.
         if self.distinct <= min(7, self.known - 1) or not (self.kind == "text" or (self.is_whole and self.high > 1e6)):
             return False
-        looks_personal = self.personal_share > 0.8 and self.distinct > min(12, self.known - 1)
-        return bool(vocabulary.PERSONAL.search(self.words)) or (
-            looks_personal and not vocabulary.ENTITY.search(self.words)
-        )
+        if vocabulary.PERSONAL.search(self.words) or self.contact_share > 0.8:
+            return True
+        if vocabulary.ENTITY.search(self.words) or self.code_share > 0.9:
+            return False
+        is_suspect = vocabulary.NAME_ALONE.fullmatch(self.words) or self.has_given_names or self._may_be_full_names
+        return bool(is_suspect) and not self.holds_countries
+
+    @functools.cached_property
+    def is_harmless(self) -> bool:
+        """Whether its values can name rows in a report that is passed on: they evidently identify no person."""
+        if self.is_personal or self.is_prose or self.contact_share > 0.2:
+            return False
+        if self.kind != "text":
+            is_serial = self.high - self.low < 50 * self.distinct and self.high < 10 ** (_LONG_NUMBER - 1)
+            return self.high < 10**_SHORT_NUMBER or is_serial
+        if self.code_share <= 0.5:
+            return not vocabulary.PERSON.search(self.words)
+        digits = [re.sub(r"\D", "", level) for level in self.levels]
+        longest, patterns = max(map(len, digits)), {re.sub(r"\d+", "", level) for level in self.levels}
+        if self.is_entity_name:
+            return longest < _LONG_NUMBER
+        if longest >= _LONG_NUMBER or len(patterns) > max(5, len(self.levels) / 10):
+            return False
+        numbers = [int(own) for own in digits if own]
+        return longest <= _SHORT_NUMBER or max(numbers) - min(numbers) < 50 * len(numbers)
 
     @property
     def is_prose(self) -> bool:
@@ -111,7 +165,9 @@ def _aggregates(column: pl.Expr, kind: Kind) -> dict[str, pl.Expr]:
         levels = column.drop_nulls().unique().bottom_k(_SAMPLED_LEVELS)
         aggregates |= {
             "mean_words": levels.str.count_matches(" ", literal=True).mean() + 1,
-            "personal_share": levels.str.contains(_PERSONAL_VALUE).mean(),
+            "contact_share": levels.str.contains(_CONTACT_VALUE).mean(),
+            "full_name_share": levels.str.contains(_FULL_NAME).mean(),
+            "levels": levels.sort().implode(),
             "code_share": levels.str.contains(_CODE_VALUE).mean(),
         }
     return aggregates
@@ -119,14 +175,29 @@ def _aggregates(column: pl.Expr, kind: Kind) -> dict[str, pl.Expr]:
 
 def describe_columns(table: Table) -> dict[str, ColumnFacts]:
     """The facts of every column, by name."""
-    return {
-        column.name: ColumnFacts(
-            words=" ".join(name_words(column.name.replace("#", " no"))).casefold(),
-            kind=column.kind,
-            rows=table.n_rows,
-            known=statistics["count"],
-            is_nominal=column.is_nominal,
-            **{name: value for name, value in statistics.items() if name != "count" and value is not None},
-        )
-        for column, statistics in zip(table.columns.values(), column_statistics(table, _aggregates), strict=True)
-    }
+    if ColumnFacts not in table.statistics:
+        table.statistics[ColumnFacts] = {
+            column.name: ColumnFacts(
+                words=words_of(column.name),
+                kind=column.kind,
+                rows=table.n_rows,
+                known=statistics["count"],
+                is_nominal=column.is_nominal,
+                **{name: value for name, value in statistics.items() if name != "count" and value is not None},
+            )
+            for column, statistics in zip(table.columns.values(), column_statistics(table, _aggregates), strict=True)
+        }
+    return table.statistics[ColumnFacts]
+
+
+def words_of(name: str) -> str:
+    """A name as the patterns in `vocabulary` expect it."""
+    return " ".join(name_words(name.replace("#", " no"))).casefold()
+
+
+def identifies_people(table: Table, name: str) -> bool:
+    """Whether a column's heading or first values are those of contact details or long personal numbers."""
+    first = table.partitions.select([0]).collect(lambda partition: partition.values(name).drop_nulls().head(200))[0]
+    text = first.cast(pl.String)
+    is_suspect = text.str.contains(_CONTACT_VALUE) | (text.str.count_matches(r"\d") >= _LONG_NUMBER)
+    return bool(vocabulary.PERSONAL.search(words_of(name))) or 2 * is_suspect.sum() > len(text)

@@ -1,35 +1,118 @@
-"""Recognises a panel, and the number columns of a table of countries or firms that are not indicators."""
+"""Recognises the number columns of a table of countries or firms that are not indicators."""
 
 import itertools
 
-from loadstone.base.errors import DataError
-from loadstone.base.mentions import mention
+import numpy as np
+import polars as pl
+
+from loadstone.blocks.rows import Array
 from loadstone.schema import vocabulary
-from loadstone.schema.columns.roles import Roles
+from loadstone.schema.columns.facts import ColumnFacts
+from loadstone.schema.columns.roles import IDENTIFIER, Roles
+from loadstone.schema.reshaping.long_tables import period_columns
+from loadstone.tables.statistics import sample_of_groups
 from loadstone.tables.table import Table
 
 IS_SUMMARY = "it looks like a summary of the other columns"
+_IS_ERROR, IS_RANK, _IS_COUNT = "it gives the error of a score", "it ranks another column", "it counts the sources"
+_MOST_COLUMNS, _MOST_ROWS, _FEWEST_ROWS = 300, 5_000, 8
 
 
-def refuse_panel(table: Table, roles: Roles) -> None:
-    """Raise if each country or firm has a row for each period."""
-    columns = roles.facts.items()
-    periods = [name for name, facts in columns if vocabulary.PERIOD.fullmatch(facts.words) and facts.distinct > 1]
-    units = [name for name, facts in columns if facts.is_unit_label and not facts.is_unique]
-    for period, unit in itertools.product(periods, units):
-        if table.data.select(period=table.values(period), unit=table.values(unit)).n_unique() > 0.95 * len(table):
-            raise DataError(
-                f"Each {unit!r} has a row for each {period!r}, so it would be ranked against itself. Choose one "
-                f"with {mention('where')}, as in {period} = {table.values(period).max()!r}, and place the others "
-                f"with “loadstone apply”. To rank every row, add {mention('id', 'none')}."
-            )
+def _correlation(a: Array, b: Array) -> float:
+    both = ~np.isnan(a + b)
+    is_defined = both.sum() >= _FEWEST_ROWS and np.ptp(a[both]) > 0 and np.ptp(b[both]) > 0
+    return float(np.corrcoef(a[both], b[both])[0, 1]) if is_defined else 0.0
+
+
+def _intervals(values: dict[str, Array], facts: dict[str, ColumnFacts]) -> tuple[list[str], set[str]]:
+    """The columns that are the ends of an interval or its standard error, and the scores that they belong to."""
+    names, parts, scores = list(values), [], set()
+    for place, (first, second) in enumerate(itertools.pairwise(names)):
+        width, middle = np.abs(values[first] - values[second]), (values[first] + values[second]) / 2
+        known = ~np.isnan(width)
+        if known.sum() < _FEWEST_ROWS:
+            continue
+        near = [name for name in names[max(place - 5, 0) : place + 6] if name not in (first, second)]
+        errors = [
+            name
+            for name in near
+            if _correlation(values[name], width) > 0.99
+            and 2 < np.nanmedian(width / np.maximum(values[name], 1e-300)) < 6
+        ]
+        is_named = all(vocabulary.BOUND.search(facts[name].words) for name in (first, second))
+        within = [name for name in near if (np.abs(values[name] - middle) <= 0.501 * width)[known].mean() > 0.95]
+        if within and (errors or is_named):
+            parts += [first, second, *errors]
+            scores.add(min(within, key=lambda name: np.nanmean(np.abs(values[name] - middle))))
+    return parts, scores
+
+
+def _ranks(values: dict[str, Array], facts: dict[str, ColumnFacts]) -> list[str]:
+    """The columns that run from 1 in the order of another."""
+    ranks = [
+        n for n in values if facts[n].is_whole and facts[n].low == 1 and 0.8 < facts[n].high / facts[n].known < 1.2
+    ]
+    orders = {name: pl.Series(own, nan_to_null=True).rank().to_numpy() for name, own in values.items() if ranks}
+    return [
+        rank
+        for rank in ranks
+        if any(abs(_correlation(orders[rank], own)) > 0.995 for name, own in orders.items() if name not in ranks)
+    ]
+
+
+def _source_counts(values: dict[str, Array], facts: dict[str, ColumnFacts]) -> list[str]:
+    """The columns that say how many of the others a row has."""
+    n_known = np.sum([~np.isnan(own) for own in values.values()], axis=0)
+    return [
+        name
+        for name, own in values.items()
+        if facts[name].is_whole and (vocabulary.SOURCE_COUNT.search(facts[name].words) or _is_offset(own, n_known))
+    ]
+
+
+def _is_offset(a: Array, b: Array) -> bool:
+    return bool(np.ptp(b) > 0 and np.ptp(a - b) == 0)
+
+
+def _composites(values: dict[str, Array], facts: dict[str, ColumnFacts]) -> list[str]:
+    """The columns that are the mean or the sum of the others, or that are named as a score and follow it closely."""
+    matrix = np.column_stack(list(values.values()))
+    totals, counts, found = np.nansum(matrix, axis=1), (~np.isnan(matrix)).sum(axis=1), []
+    for name, own in values.items():
+        rest, known = totals - own, ~np.isnan(own) & (counts > 1)
+        mean = rest / np.maximum(counts - 1, 1)
+        if known.sum() < _FEWEST_ROWS:
+            continue
+        is_equal = any(np.abs(own - other)[known].max() <= 0.015 * np.ptp(own[known]) for other in (rest, mean))
+        if is_equal or (vocabulary.MAY_BE_COMPOSITE.search(facts[name].words) and _correlation(own, mean) > 0.97):
+            found.append(name)
+    return found if len(found) == 1 else []
+
+
+def derived_columns(table: Table, facts: dict[str, ColumnFacts], unit: str) -> dict[str, str]:
+    """The columns that a publisher worked out from the others, each with the reason for leaving it out."""
+    periods = period_columns(table)
+    names = [n for n, own in facts.items() if own.kind == "number" and own.distinct > 1 and n not in (unit, *periods)]
+    if not 4 <= len(names) <= _MOST_COLUMNS or not _FEWEST_ROWS <= table.n_rows <= _MOST_ROWS:
+        return {}
+    sample = sample_of_groups(table, names, unit, 1)
+    values = {name: sample[name].cast(pl.Float64).to_numpy() for name in names}
+    parts, scores = _intervals(values, facts)
+    errors = [name for name in names if vocabulary.STANDARD_ERROR.search(facts[name].words) and facts[name].low >= 0]
+    reasons = dict.fromkeys([*parts, *(errors if parts or len(errors) == 1 else ())], _IS_ERROR)
+    reasons |= dict.fromkeys(_ranks(values, facts), IS_RANK) | dict.fromkeys(_source_counts(values, facts), _IS_COUNT)
+    rest = {name: own for name, own in values.items() if name not in reasons}
+    if len(rest) > 3:
+        # Where only one column has an interval, the others are what it was made from.
+        reasons |= dict.fromkeys(scores if len(scores) == 1 else _composites(rest, facts), IS_SUMMARY)
+    return reasons if len(names) - len(reasons) >= 2 else {}
 
 
 def why_not_an_indicator(roles: Roles, name: str) -> str | None:
-    """The reason to leave a number column out of an index, if there is one."""
+    """The reason in its name to leave a number column out of an index, if there is one."""
     facts = roles.facts[name]
-    if vocabulary.PERIOD.fullmatch(facts.words) and facts.is_whole and (facts.low > 1900 or facts.repeats):
+    if vocabulary.YEAR.search(facts.words) and facts.is_whole and (facts.low > 1900 or facts.repeats):
         return "it dates the rows"
-    if vocabulary.COUNTRY_CODE.fullmatch(facts.words) and facts.is_whole:
-        return "it is an identifier or code"
-    return IS_SUMMARY if vocabulary.COMPOSITE.fullmatch(facts.words) and len(roles.used) > 2 else None
+    if vocabulary.COUNTRY_CODE.search(facts.words) and facts.is_whole:
+        return IDENTIFIER
+    return IS_SUMMARY if vocabulary.COMPOSITE.search(facts.words) and len(roles.used) > 2 else None

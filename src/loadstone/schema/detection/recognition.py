@@ -5,15 +5,16 @@ from loadstone.schema import vocabulary
 from loadstone.schema.columns.roles import Roles
 from loadstone.schema.detection.correlation_matrix import looks_like_matrix
 from loadstone.schema.detection.items import rating_items
-from loadstone.schema.detection.orders import order_columns
+from loadstone.schema.detection.orders import named_customer
 from loadstone.schema.detection.ratings import long_columns
+from loadstone.schema.reshaping.orders import Orders
 from loadstone.schema.table_kind import TableKind
 from loadstone.tables.table import Table
 
 _MOST_RANKED, _MOST_CLASSES = 5_000, 10
 
 
-def table_kind(table: Table, roles: Roles) -> TableKind:
+def table_kind(table: Table, roles: Roles, orders: Orders | None) -> TableKind:
     """What the table seems to hold, from which the studies that suit it are suggested."""
     if looks_like_matrix(table):
         return TableKind(is_matrix=True)
@@ -23,9 +24,16 @@ def table_kind(table: Table, roles: Roles) -> TableKind:
         ratings = None
     if ratings and roles.facts[ratings["rating"]].kind == "number":
         return TableKind(ratings=ratings)
-    if orders := order_columns(table, roles):
-        return TableKind(orders=orders)
-    has_entities = roles.id and roles.facts[roles.id].is_entity_name and len(table) <= _MOST_RANKED
+    if orders:
+        return TableKind(orders={"per": orders.customer.name, "date": orders.date.name, "amount": orders.amount_text})
+    if not table.meaning.unit and (customer := named_customer(table)):
+        return TableKind(orders={"per": customer})
+    has_entities = (
+        roles.id
+        and not roles.facts[roles.id].is_named_as_id
+        and roles.facts[roles.id].kind == "text"
+        and len(table) <= _MOST_RANKED
+    )
     return TableKind(
         columns=len(roles.used),
         numbers=sum(role == "number" for role in roles.used.values()),

@@ -3,7 +3,7 @@
 from functools import partial
 
 from loadstone.base.mentions import mention
-from loadstone.base.words import count, plural, sentence_case
+from loadstone.base.words import count, plural, quoted, sentence_case
 from loadstone.blocks.dataset import SAMPLE_ROWS
 from loadstone.findings.model import Block, Bullets, Section, report_table
 from loadstone.prepare.batch import Batch
@@ -56,7 +56,7 @@ def data_section(prepared: Prepared, recipe: Recipe | None, general: list[str]) 
     ]
     bullets += [note.text for note in reading_notes(prepared) if not note.warning]
     if roles.id:
-        bullets.append(f"Rows are named by {roles.id!r}.")
+        bullets.append(f"Rows are named by {quoted([roles.id, *table.meaning.periods])}.")
     if roles.weight:
         bullets.append(f"Rows are weighted by {roles.weight!r}.")
     bullets += general

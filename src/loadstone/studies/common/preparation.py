@@ -1,6 +1,6 @@
 """The first steps of most studies: from a table and its roles to prepared rows, for training or for scoring."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,19 +9,19 @@ import numpy as np
 import polars as pl
 
 from loadstone.base.errors import DataError
-from loadstone.base.mentions import mention
-from loadstone.base.words import count, listing
+from loadstone.base.words import count
 from loadstone.blocks.rows import Array
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.records import Records, select_records
 from loadstone.prepare.selection import variables_of
 from loadstone.prepare.variables import Variable
-from loadstone.schema.columns.dates import parse_as_of, reference_day
 from loadstone.schema.columns.missing_codes import RatingScale
 from loadstone.schema.columns.required import require_columns
 from loadstone.schema.columns.roles import Roles, role_of
+from loadstone.studies.common.drift import Baseline
+from loadstone.studies.common.scoring_day import with_scoring_day
 from loadstone.studies.spec import ApplyOptions, StudyOptions
-from loadstone.tables.table import Note, Table
+from loadstone.tables.table import Table
 
 FEWEST_ROWS = 3
 
@@ -70,38 +70,21 @@ def prepare_training(
     return prepared
 
 
-def _with_reference_days(
-    table: Table, variables: Sequence[Variable], as_of: str | None
-) -> tuple[Table, list[Variable]]:
-    """The variables with the day to count new dates from, and the table with a note if a later export moved one."""
-    given, dated, moved = parse_as_of(as_of), [], []
-    for variable in variables:
-        if variable.reference:
-            day = given or reference_day(table, variable.name, variable.reference)
-            if day != variable.reference and not given:
-                moved.append(f"{day} for {variable.name!r}")
-            variable = msgspec.structs.replace(variable, reference=day)
-        dated.append(variable)
-    if moved:
-        text = f"This is a later export, so days are counted back from its own latest date: {listing(moved)}."
-        note = Note("later_export", text, advice=f"Give another with {mention('as_of')}.")
-        table = replace(table, notes=(*table.notes, note))
-    return table, dated
-
-
 def prepare_new(
     table: Table,
     variables: Sequence[Variable],
     id_column: str | None,
     options: ApplyOptions,
     *,
+    baselines: Mapping[str, Baseline],
     complete_only: bool,
     exclude: Callable[[Table], dict[str, Array]] = lambda _: {},
 ) -> Prepared:
     """New rows, encoded as the training rows were. `exclude` gives further rows to leave out, by reason."""
     require_columns(table, [variable.name for variable in variables])
-    table, dated = _with_reference_days(table, variables, options.as_of)
-    id_column = table.require([options.id], "id")[0] if options.id else table.find(id_column or "")
+    table, dated = with_scoring_day(table, variables, baselines, options.as_of)
+    stored_id = None if table.meaning.hides_id else table.find(id_column or "")
+    id_column = table.require([options.id], "id")[0] if options.id else stored_id
 
     def select(partition: Table, is_partition: bool = False) -> Records:
         return select_records(

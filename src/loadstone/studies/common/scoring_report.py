@@ -1,7 +1,7 @@
 """What every model does to score new rows: prepare them, compare them with its own, and report."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
@@ -77,7 +77,9 @@ class NewRows:
         exclude: Callable[[Table], dict[str, Array]] = lambda _: {},
     ) -> "NewRows":
         """Prepare new rows and compare them. `exclude` marks further rows to leave out, by reason."""
-        prepared = prepare_new(table, variables, id_column, options, complete_only=complete_only, exclude=exclude)
+        prepared = prepare_new(
+            table, variables, id_column, options, baselines=baselines, complete_only=complete_only, exclude=exclude
+        )
         return cls(prepared, *drift_report(prepared, baselines, options.confirm_units))
 
     def findings(self, report: ScoringReport, recipe: Recipe | None, treatment: str) -> Findings:
@@ -85,6 +87,8 @@ class NewRows:
         prepared = self.prepared
         checks = [*self.drift_checks, *report.checks, *new_row_checks(prepared), *data_checks(prepared)]
         columns = [variable.name for variable in prepared.variables]
+        if days := [note.text for note in prepared.table.notes if note.code == "scoring_day"]:
+            report = replace(report, lead=" ".join([report.lead, *days]), digest=[*report.digest, *days])
         return report.findings(
             prepared.table, prepared.n_rows, columns, checks, [data_section(prepared, recipe, [treatment])]
         )

@@ -16,4 +16,5 @@ def summary_of(
 
 def prepared_summary(prepared: Prepared, checks: list[Check], **figures: Any) -> dict[str, Any]:
     names = [variable.name for variable in prepared.variables]
-    return summary_of(checks, prepared.table.rows_read, prepared.n_rows, names, figures)
+    guessed = {name: why for name, why in prepared.roles.left_out.items() if name in prepared.roles.guessed}
+    return summary_of(checks, prepared.table.rows_read, prepared.n_rows, names, figures | {"columns_left_out": guessed})

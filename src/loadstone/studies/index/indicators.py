@@ -8,7 +8,7 @@ from loadstone.base.words import quoted
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.selection import variables_of
 from loadstone.schema.columns.roles import roles_of
-from loadstone.schema.detection.indicators import refuse_panel, why_not_an_indicator
+from loadstone.schema.detection.indicators import why_not_an_indicator
 from loadstone.studies.common.preparation import prepare_training
 from loadstone.studies.index.model import below_coverage
 from loadstone.studies.index.spec import IndexOptions
@@ -27,8 +27,6 @@ def prepare_indicators(table: Table, options: IndexOptions) -> Prepared:
     directed = [name for name in map(table.find, options.lower_is_better) if name]
     declared = (*table.require(options.numeric, "numeric"), *(n for n in directed if table.columns[n].kind == "number"))
     roles = roles_of(table, replace(options, numeric=declared), "index|rank|rank_best|rank_worst")
-    if not options.id:
-        refuse_panel(table, roles)
     others = [name for name, role in roles.used.items() if role != "number"]
     if others and options.columns:
         raise DataError(f"Indicators must be numbers, unlike {quoted(others)}. Take that out of {mention('columns')}.")

@@ -115,12 +115,18 @@ def _repeated_id(table: Table, target: str, options: PredictOptions) -> str | No
     return next((name for name in complete if name != target and name not in asked), None)
 
 
+def _panel_unit(table: Table, target: str) -> str | None:
+    unit = table.meaning.unit if table.meaning.periods else None
+    is_usable = unit and unit != target and not table.values(unit).has_nulls() and table.values(unit).n_unique() >= 4
+    return unit if is_usable else None
+
+
 def _with_split_group(table: Table, target: str, options: PredictOptions) -> PredictOptions:
     """The options with `split_group` resolved. Judging a row by others of the same person flatters the score."""
     if options.split_group and fold(options.split_group) == "none" and not table.find("none"):
         return replace(options, split_group=None)
     if not (options.split_group or options.split_date or options.test):
-        return replace(options, split_group=_repeated_id(table, target, options))
+        return replace(options, split_group=_panel_unit(table, target) or _repeated_id(table, target, options))
     return options
 
 

@@ -23,6 +23,7 @@ class RecommenderFit:
     evaluation: RatingEvaluation
     model: RecommendModel
     recommendations: pl.DataFrame
+    is_id_chosen: bool  # the user asked for people to be shown by their ID
 
     def results(self) -> RowResults:
         """For a long table each pair's predicted rating, and for a wide one each person's top item."""
@@ -58,4 +59,5 @@ def fit_recommender(table: Table, options: RecommendOptions) -> RecommenderFit:
         evaluation=evaluation,
         model=model,
         recommendations=model.recommendations(ratings.cells, options.top),
+        is_id_chosen=bool(options.id),
     )

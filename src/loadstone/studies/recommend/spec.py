@@ -39,6 +39,7 @@ STUDY = Study(
     purpose="Predicted ratings, and the best items that each person has not yet rated.",
     asked=("user", "item", "rating"),
     tuned=("top", "rank"),
+    takes_long_tables=True,
     extra_files=dict.fromkeys(("recommendations.csv", "recommendations.parquet"), "Top items"),
     suits=_suits,
 )

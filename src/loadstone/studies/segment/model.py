@@ -103,7 +103,9 @@ class SegmentModel(msgspec.Struct, Generic[StoredForm], frozen=True, kw_only=Tru
         )
 
     def _every_row(self, table: Table, as_of: str | None) -> Prepared:
-        return prepare_new(table, self.recipe.variables, None, ApplyOptions(as_of=as_of), complete_only=False)
+        return prepare_new(
+            table, self.recipe.variables, None, ApplyOptions(as_of=as_of), baselines=self.baselines, complete_only=False
+        )
 
     def _map_coordinates(self, as_of: str | None, table: Table, has_segment: pl.Series) -> pl.DataFrame:
         records = self._every_row(table, as_of).whole.records

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from loadstone.base.errors import DataError, OptionError, blamed_on
+from loadstone.base.errors import OptionError, blamed_on
 from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.prepare.fit import Geometry, fit_recipe
@@ -13,7 +13,6 @@ from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.variables import Variable
 from loadstone.schema.columns.roles import roles_of
 from loadstone.schema.detection.items import rating_items
-from loadstone.schema.detection.orders import orders_warning
 from loadstone.studies.common.drift import baselines_of
 from loadstone.studies.common.preparation import prepare_training, supplementary_variables
 from loadstone.studies.common.reduction import Reduction, all_components
@@ -28,7 +27,7 @@ from loadstone.studies.segment.row_scores import RESULT_COLUMNS
 from loadstone.studies.segment.selection import Comparison
 from loadstone.studies.segment.spec import SearchOptions
 from loadstone.studies.segment.verdict import TESTED_ROWS, look_for_groups
-from loadstone.studies.shaping import PerCustomer
+from loadstone.studies.shaping import ArrangingModel
 from loadstone.tables.table import Table
 
 _FEWEST_ITEMS = 3
@@ -92,7 +91,7 @@ def _earlier_model(options: SearchOptions) -> SegmentModel[Classifier] | None:
         return None
     with blamed_on("like"):
         study, model = read_model(options.like)
-    model = model.model if isinstance(model, PerCustomer) else model
+    model = model.model if isinstance(model, ArrangingModel) else model
     if not isinstance(model, SegmentModel):
         raise OptionError(f"{mention('like')} needs a model of segments, and {options.like} is one of {study}.", "like")
     return model
@@ -102,8 +101,8 @@ def _prepare(table: Table, options: SearchOptions) -> tuple[Prepared, dict[str, 
     """The rows, and every variable that the report shows."""
     described = table.require(options.describe, "describe")
     roles = roles_of(table, options, RESULT_COLUMNS, dict.fromkeys(described, "it only describes the segments"))
-    if not options.id and (orders := orders_warning(table, roles)):
-        raise DataError(f"{orders} To segment the rows as they are, add {mention('id', 'none')}.")
+    excluded = table.require(options.exclude, "exclude")
+    described += [name for name in table.meaning.describing if name not in excluded and roles.facts[name].distinct > 1]
     asked = {"value": options.value, "order_by": options.order_by}
     numbers = {option: table.require([name], option)[0] for option, name in asked.items() if name}
     others = [name for name in dict.fromkeys([*described, *numbers.values()]) if name not in roles.used]

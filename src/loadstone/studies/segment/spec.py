@@ -100,6 +100,7 @@ STUDY = Study(
     asked=("k",),
     tuned=("k", "method"),
     first_defaults={"method": "kmeans"},
+    wants_customers=True,
     suits=_suits,
     on_dask={
         "method": (

@@ -118,5 +118,5 @@ class TableDigest:
             blank = pl.repeat(None, len(sample), dtype=dtype, eager=True)
             data.append(sample.get_column(fold(name), default=blank).cast(dtype, strict=False).alias(name))
         frame = pl.DataFrame(data)
-        rows = DistributedRows(n_rows=self.n_rows, rows_read=self.n_rows, summaries=summaries, partitions=parts)
+        rows = DistributedRows(n_rows=self.n_rows, summaries=summaries, partitions=parts)
         return replace(like, data=frame, cells=frame, row_numbers=numbered_from(1, len(frame)), distributed=rows)

@@ -8,7 +8,7 @@ from loadstone.base.mentions import mention
 from loadstone.base.words import count, quoted
 from loadstone.prepare.prepared import Prepared
 from loadstone.schema.columns.roles import ROW_COUNTER
-from loadstone.schema.detection.indicators import IS_SUMMARY
+from loadstone.schema.detection.indicators import IS_RANK, IS_SUMMARY
 from loadstone.studies.common.data_checks import data_checks
 from loadstone.studies.index.check_types import ONE_DIMENSION, PULLS_AGAINST, RANK_COLUMN, SUMMARY_COLUMN
 from loadstone.studies.index.fit import IndexFit
@@ -41,7 +41,7 @@ def _left_out_checks(prepared: Prepared) -> Iterator[Check]:
     for name, why in prepared.roles.left_out.items():
         if why == IS_SUMMARY:
             yield SUMMARY_COLUMN.warning(f"{name!r} was left out: {why}.")
-        elif why == ROW_COUNTER and not prepared.table.values(name).is_sorted():
+        elif why in (ROW_COUNTER, IS_RANK) and not prepared.table.values(name).is_sorted():
             yield RANK_COLUMN.warning(f"{name!r} was left out: it holds ranks or row numbers.")
 
 

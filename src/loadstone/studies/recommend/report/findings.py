@@ -1,5 +1,6 @@
 """Assembles the report on a model of ratings."""
 
+import numpy as np
 import polars as pl
 
 from loadstone.base.formatting import figure, fixed
@@ -7,6 +8,7 @@ from loadstone.base.words import count, listing
 from loadstone.findings.charts import bars
 from loadstone.findings.model import Bullets, Chart, CheckList, Findings, Section, Text, report_table
 from loadstone.numerics.completion.fit import Hyperparameters
+from loadstone.schema.columns.facts import describe_columns
 from loadstone.studies.common.summary import summary_of
 from loadstone.studies.recommend.evaluation import RatingEvaluation
 from loadstone.studies.recommend.fit import RecommenderFit
@@ -36,9 +38,18 @@ def _lead(evaluation: RatingEvaluation) -> str:
     )
 
 
-def _lists_section(recommendations: pl.DataFrame) -> Section:
+def _name_of(fit: RecommenderFit, user: str) -> str:
+    """A person's ID or, if a report may not show that, their first row."""
+    column, table = fit.ratings.columns.get("user"), fit.table
+    if column is None or fit.is_id_chosen or describe_columns(table)[column].is_harmless:
+        return user
+    first = np.argmax(fit.ratings.row_users == fit.ratings.users.index(user))
+    return f"row {table.row_numbers[int(first)]}"
+
+
+def _lists_section(fit: RecommenderFit) -> Section:
     people = (
-        recommendations.filter(pl.col("rank") <= 3)
+        fit.recommendations.filter(pl.col("rank") <= 3)
         .group_by("user", maintain_order=True)
         .agg("item", pl.col("prediction").first())
         .head(_SHOWN_PEOPLE)
@@ -47,7 +58,7 @@ def _lists_section(recommendations: pl.DataFrame) -> Section:
         "recommendations",
         "A few people's top items",
         [("Person", str), ("Recommended", str), ("Predicted for the first", figure)],
-        ((user, listing(items), prediction) for user, items, prediction in people.rows()),
+        ((_name_of(fit, user), listing(items), prediction) for user, items, prediction in people.rows()),
         note="recommendations.csv has everyone's list.",
     )
     return Section("lists", "What to recommend", [lists])
@@ -122,7 +133,7 @@ def recommendation_findings(fit: RecommenderFit) -> Findings:
         summary=summary_of(checks, fit.table.rows_read, ratings.rows_used, _columns_used(fit), figures),
         checks=checks,
         sections=[
-            _lists_section(fit.recommendations),
+            _lists_section(fit),
             _quality_section(evaluation),
             *taste_sections(fit),
             Section("checks", "Checks", [CheckList()]),

@@ -1,0 +1,93 @@
+"""What may name a row in a report that is passed on. All the values are made up."""
+
+import zipfile
+
+import numpy as np
+import polars as pl
+import pytest
+from support import customers
+
+import loadstone as ls
+
+N = 200
+NUMBERS = np.random.default_rng(0).choice(10**6, N, replace=False)
+SYLLABLES = ["ka", "lo", "mi", "ru", "te", "va"]
+WORDS = ["".join(SYLLABLES[n // 6**place % 6] for place in range(3)).title() for n in range(N)]
+PERSONAL = {
+    "Social Security Number": [f"000-{n // 10**4:02}-{n % 10**4:04}" for n in NUMBERS],
+    "tunnus": [f"000-00-{n:04}" for n in range(N)],
+    "Telefonnummer": [f"0000 {n:06}" for n in NUMBERS],
+    "card": [f"4000 0000 00{n // 10**4:02} {n % 10**4:04}" for n in NUMBERS],
+    "member_id": [f"u{n}@example.com" for n in NUMBERS],
+    "tax id": [900_000_000 + 97 * int(n) for n in NUMBERS],
+    "licence": [f"{WORDS[place][:4].upper()}{n:06}" for place, n in enumerate(NUMBERS)],
+    "Mitarbeiter": WORDS,
+    "kuka": [f"{first} {last}" for first, last in zip(WORDS, reversed(WORDS), strict=True)],
+}
+
+
+def shared_text(result, folder):
+    saved = result.save(folder, format="docx")
+    with zipfile.ZipFile(saved / "report.docx") as word, zipfile.ZipFile(saved / "model.loadstone") as model:
+        packed = word.read("word/document.xml") + model.read("model.json")
+    return packed.decode() + "".join((saved / name).read_text("utf-8") for name in ("report.html", "findings.json"))
+
+
+def staff(heading, values):
+    return customers(N)[0].drop("customer_id").with_columns(pl.Series(heading, values))
+
+
+@pytest.mark.parametrize("heading", PERSONAL)
+@pytest.mark.parametrize("study", ["components", "index"])
+def test_findings_name_such_rows_by_number(study, heading):
+    result = getattr(ls, study)(staff(heading, PERSONAL[heading]))
+    text = result.findings.to_json().decode()
+    assert ([value for value in PERSONAL[heading] if str(value) in text], "row 1" in text) == ([], True)
+    assert repr(heading) in result.findings.lead[-1]
+
+
+@pytest.mark.parametrize("study", ["segment", "predict", "orders", "recommend"])
+def test_no_shared_file_holds_an_email_address(study, tmp_path):
+    random, emails = np.random.default_rng(0), PERSONAL["member_id"]
+    who = pl.Series(emails).gather(random.integers(60, size=600))
+    if study == "orders":
+        days = pl.Series(random.integers(20_000, 20_300, 600)).cast(pl.Date)
+        result = ls.segment(pl.DataFrame({"email": who, "date": days, "total": random.gamma(2, 20, 600)}))
+    elif study == "recommend":
+        ratings = {"user": who, "item": random.choice(list("abcdefghijkl"), 600), "rating": random.integers(1, 6, 600)}
+        result = ls.recommend(pl.DataFrame(ratings))
+        assert "every person's ID" in next(check.text for check in result.checks if check.code == "holds_rows")
+        assert "@example" not in result.findings.to_json().decode()
+        return
+    else:
+        result = getattr(ls, study)(staff("member_id", emails), **({"target": "spend"} if study == "predict" else {}))
+    assert "@example" not in shared_text(result, tmp_path)
+    assert "@example" in (tmp_path / "rows.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("heading", "values"),
+    [("customer_id", [f"C{n:05}" for n in range(N)]), ("id", list(range(5001, 5001 + N))), ("firm", WORDS)],
+)
+def test_a_counter_or_a_firm_names_the_rows(heading, values):
+    assert f'"{values[3]}"' in ls.components(staff(heading, values)).findings.to_json().decode()
+
+
+def test_an_id_that_the_user_chose_is_shown_by_the_saved_model_too(tmp_path):
+    frame = staff("member_id", PERSONAL["member_id"])
+    result = ls.index(frame, id="member_id")
+    scored = ls.load(result.save(tmp_path) / "model.loadstone").apply(frame)
+    assert "@example.com" in result.findings.headline
+    assert "@example.com" in scored.findings.to_json().decode()
+
+
+def test_job_titles_are_categories():
+    titles = [f"{level} {job}" for level in ("Senior", "Junior", "Lead", "Chief") for job in WORDS[:5]]
+    assert "job" in ls.components(staff("job", titles * 10)).summary["columns_used"]
+
+
+def test_a_filter_changes_no_role():
+    frame = staff("Kundennr", list(range(5000, 5000 + N)))
+    assert (
+        ls.components(frame, where="age > 40").summary["columns_used"] == ls.components(frame).summary["columns_used"]
+    )
