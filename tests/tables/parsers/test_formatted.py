@@ -125,3 +125,31 @@ def test_numbers_are_dates_under_the_name_of_one(cells, read):
 def test_months_are_dates_but_seasons_are_not(read):
     assert read(column_file(["2026-04", "2026-05"])).data["x"].to_list() == [date(2026, 4, 1), date(2026, 5, 1)]
     assert read(column_file(["2009-10", "2010-11"])).columns["x"].kind == "text"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [*range(536_000, 536_100), "C536050"],
+        [*range(1, 200), "A7", "B-12"],
+        [*range(22_000, 22_100), "85099B", "84997c", "POST"],
+    ],
+)
+def test_whole_numbers_beside_codes_with_letters_are_codes(read, cells):
+    table = read(column_file(cells))
+    assert table.data["x"].to_list() == list(map(str, cells))
+    assert not any(note.warning for note in table.notes)
+    assert read(column_file(cells[:1]), table.columns).data["x"].to_list() == [str(cells[0])]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [*range(18, 80), "25yrs", "30ish"],
+        [*range(1000, 1100), "1200kg", "1500K"],
+        [*range(900, 1100), "R5000"],
+        [*range(100, 200), 7.5, "A12", "B13"],
+    ],
+)
+def test_a_slip_among_amounts_does_not_make_them_codes(read, cells):
+    assert read(column_file(cells)).data["x"].to_list() == [None if isinstance(c, str) else c for c in cells]

@@ -7,7 +7,7 @@ import polars as pl
 
 from loadstone.tables.parsers.dates import ORDERS
 from loadstone.tables.parsers.levels import is_clear_boolean
-from loadstone.tables.parsers.numbers import CODE
+from loadstone.tables.parsers.numbers import CODE, LETTERED_CODE, WITH_UNIT
 from loadstone.tables.table import Kind
 
 MOST_STRAYS = 0.1  # the share of a column's values that may be words, with the rest still numbers or dates
@@ -21,6 +21,9 @@ class ReadingCounts:
     values: int = 0
     numbers: int = 0
     codes: int = 0
+    bare_digits: int = 0
+    digit_widths: Sequence[int] = ()  # the lengths that those have
+    lettered_codes: int = 0  # different ones, such as C570867
     point_only: int = 0
     comma_only: int = 0
     either_mark: int = 0  # such as 1,234: a different number under each mark
@@ -64,9 +67,15 @@ class ReadingCounts:
             return "boolean"
         # Many amounts beside a few words, such as "refused", are amounts however often the words come.
         is_amounts = self.different_numbers >= max(20, 10 * self.different_words) and self.numbers > self.values / 5
-        if (self._nearly_all(self.numbers) or is_amounts) and not self.codes:
+        if (self._nearly_all(self.numbers) or is_amounts) and not self._are_codes():
             return "number"
         return "date" if self._nearly_all(self.dates) else "text"
+
+    def _are_codes(self) -> bool:
+        """Whether the numbers are labels. One cell with a letter, among numbers of any length, is only a slip."""
+        has_one_width = len(self.digit_widths) == 1 and self.digit_widths[0] > 2
+        has_letters = self.lettered_codes >= (1 if has_one_width else 2)
+        return bool(self.codes) or (has_letters and self.bare_digits == self.numbers)
 
     def _nearly_all(self, fitting: int) -> bool:
         strays = self.values - fitting
@@ -90,6 +99,8 @@ def count_readings(levels: pl.DataFrame, width: int) -> list[ReadingCounts]:
         "values": pl.lit(True),
         "numbers": point | comma,
         "codes": text.str.contains(CODE),
+        "bare_digits": text.str.contains("^[0-9]+$"),
+        "lettered_codes": ~point & ~comma & text.str.contains(LETTERED_CODE) & ~text.str.contains(WITH_UNIT),
         "point_only": point & ~comma,
         "comma_only": comma & ~point,
         "either_mark": is_either_mark(),
@@ -107,10 +118,12 @@ def count_readings(levels: pl.DataFrame, width: int) -> list[ReadingCounts]:
     is_none = pl.col("key").is_in(["none", "nil", "missing"]) & ~pl.col("gap")
     totals = (
         levels.lazy()
-        .select("column", "unit", nones=pl.col("rows") * is_none, **counts)
+        .select("column", "unit", width=text.str.len_bytes(), nones=pl.col("rows") * is_none, **counts)
         .group_by("column")
         .agg(
-            pl.col("nones", *counts).sum(),
+            pl.col("nones", *counts.keys() - {"lettered_codes"}).sum(),
+            lettered_codes=(pl.col("lettered_codes") > 0).sum(),
+            digit_widths=pl.col("width").filter(pl.col("bare_digits") > 0).unique(),
             units=pl.col("unit").drop_nulls().unique().sort(),
             different_numbers=(pl.col("numbers") > 0).sum(),
             different_words=(pl.col("values") > pl.col("numbers")).sum(),

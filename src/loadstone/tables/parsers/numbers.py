@@ -10,6 +10,9 @@ _DIGITS = r"[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?\.?(?:[eE][-+]?[0-9]+)?"
 NUMBER = rf"^\(?[-+]? ?(?:{_CURRENCY} ?)?[-+(]?{_DIGITS}\)?(?: ?(?:{_CURRENCY}|%))?[-)]?$"
 # Zero-padded or too long for a float: a code, whose digits must survive.
 CODE = r"^(?:0[0-9]+|[-+]?[0-9]{16,})$"
+# Capitals before digits, as in C570867, or a letter or two after many digits, as in 85099B.
+LETTERED_CODE = r"^(?:[A-Z]{1,5}[-_/]?[0-9][-_/0-9A-Z]*|[0-9]{4,}-?[A-Za-z]{1,2}[0-9]*)$"
+WITH_UNIT = r"(?i)^[0-9]+(?:[kmgsh]|[kcm]m|[km]g|ml|ms|ft|lb|th|st|nd|rd)$"
 
 
 def with_number_readings(levels: pl.DataFrame) -> pl.DataFrame:
