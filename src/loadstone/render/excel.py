@@ -79,6 +79,8 @@ def _number_format(column: TypedColumn) -> str:
     kind, unit = column.values.dtype, column.source.unit if column.source else ""
     if kind in (pl.Date, pl.Datetime):
         return "yyyy-mm-dd" if kind == pl.Date else "yyyy-mm-dd hh:mm:ss"
+    if kind == pl.Duration:
+        return "[h]:mm:ss"
     if not kind.is_numeric():
         return "General" if kind == pl.Boolean else "@"  # which stays text when the cell is edited
     if unit:

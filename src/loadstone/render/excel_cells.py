@@ -2,12 +2,13 @@
 
 import math
 import re
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from loadstone.base.words import shortened
 from loadstone.findings.model import Cell
 from loadstone.render.office import xml_safe
+from loadstone.tables.durations import duration_text
 
 _LONGEST_CELL = 32_767  # UTF-16 units
 _LONGEST_SHEET_NAME = 31
@@ -50,6 +51,11 @@ def write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None)
         sheet.write_boolean(row, column, value, style)
     elif isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**15):  # Excel keeps 15 digits
         sheet.write_number(row, column, value, style)
+    elif isinstance(value, timedelta):
+        if value < timedelta():  # Excel shows a negative time as ####
+            sheet.write_string(row, column, duration_text(value), style)
+        else:
+            sheet.write_number(row, column, value / timedelta(days=1), style)
     elif isinstance(value, date) and (value.year, value.month, value.day) >= _FIRST_SAFE_DAY:
         sheet.write_datetime(row, column, value, style)
     else:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from pathlib import Path
 
 import polars as pl
 
 from loadstone.base.errors import NoRowsError
 from loadstone.base.words import count, fold, listing, quoted
+from loadstone.tables.durations import duration_text
 from loadstone.tables.table import Column, Format, Note, Origin
 
 LARGEST_EXACT = 10**15  # a float holds any whole number of up to 15 digits
@@ -75,7 +76,7 @@ def name_rows(numbers: pl.Series | list[int]) -> str:
 
 
 def cell_text(value: object, exact: set[str]) -> str | None:
-    """A Python value as a CSV file would hold it. Fractions are added to `exact`."""
+    """A Python value as a CSV file would hold it. Fractions and durations are added to `exact`."""
     if value is None or isinstance(value, str):
         return value or None
     if isinstance(value, bool):
@@ -84,6 +85,9 @@ def cell_text(value: object, exact: set[str]) -> str | None:
         if value.is_integer() and abs(value) < 10 * LARGEST_EXACT:
             return str(int(value))
         exact.add(str(value))
+    if isinstance(value, timedelta):
+        exact.add(text := duration_text(value))
+        return text
     if isinstance(value, datetime) and value.time() == time() and value.tzinfo is None:
         return value.date().isoformat()
     return str(value)

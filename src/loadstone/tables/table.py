@@ -24,7 +24,7 @@ class Column:
 
     name: str
     kind: Kind
-    unit: str = ""  # a currency sign, or "%": then 45% is held as 0.45
+    unit: str = ""  # a currency sign; "%", with 45% held as 0.45; or "s" for durations, held as seconds
     label: str = ""  # the question or description that the file gives, if any
     value_labels: tuple[tuple[float, str], ...] = ()  # what a number column's codes stand for, in order
     is_nominal: bool = False  # its codes name categories, and have no order
@@ -32,6 +32,11 @@ class Column:
     date_order: str = ""  # "dmy", "mdy" or "ymd", where the text needed one
     na_is_gap: bool = False  # in text: "NA" is a gap among words, but a level among codes such as "US"
     missing_ranges: tuple[tuple[float, float], ...] = ()  # declared codes for a gap; a single one is (99, 99)
+    tick: str = ""  # in a tick box, the text that stands for yes
+    spss_format: str = ""  # how SPSS shows a duration, month or quarter, such as QYR8
+
+    def is_declared_missing(self, code: float) -> bool:
+        return any(low <= code <= high for low, high in self.missing_ranges)
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,7 @@ class Origin:
     path: Path | None = None
     separator: str = ","
     decimal: str = "."
+    counts_from_1904: bool = False  # a workbook's serial dates do
     frame: Any = None  # the pandas frame that was given, for its index and types
 
 

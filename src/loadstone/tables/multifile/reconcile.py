@@ -12,6 +12,7 @@ from loadstone.tables.options import ReadOptions
 from loadstone.tables.parsers.columns import as_text, type_columns
 from loadstone.tables.parsers.formatted import KIND_WORDS
 from loadstone.tables.parsers.inference import unanimous
+from loadstone.tables.parsers.levels import GAPS, GAPS_AMONG_VALUES
 from loadstone.tables.raw import RawTable, numbered_from
 from loadstone.tables.table import Column, ReconciledColumn, Table
 
@@ -29,7 +30,7 @@ def conflicting_columns(schemas: Sequence[PieceSchema], expected: Sequence[str])
 def _is_conflicting(key: str, schemas: Sequence[PieceSchema]) -> bool:
     filled = with_values(schemas, key)
     columns = [schema.columns[key] for schema in filled]
-    if len({(c.kind, c.value_labels, c.na_is_gap, c.unit) for c in columns}) > 1:
+    if len({(c.kind, c.value_labels, c.na_is_gap, c.unit, fold(c.tick)) for c in columns}) > 1:
         return True
     marks, orders = {c.decimal for c in columns} - {""}, {c.date_order for c in columns} - {""}
     if len(marks) > 1 or len(orders) > 1:
@@ -91,6 +92,10 @@ def _read_pooled(
     order = unanimous(column.date_order for column in readable)
     are_dates = all(column.kind == "date" for column in readable)
     expected = {name: Column(name, "date", date_order=order)} if order and are_dates else {}
+    # A piece may have known a tick box by the boxes beside it, or by blanks that the pooled cells lack.
+    tick = unanimous(column.tick for column in readable)
+    if tick and set(map(fold, cells.unique().head(FEW_LEVELS))) <= {fold(tick), "0", *GAPS, *GAPS_AMONG_VALUES}:
+        expected = {name: Column(name, "boolean", tick=tick)}
     raw = RawTable(
         cells=pl.DataFrame([cells.alias(name)]),
         origin=schemas[0].origin,

@@ -8,6 +8,7 @@ import polars as pl
 
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
+from loadstone.tables.durations import SECONDS, as_seconds, duration_text
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.parsers.casts import PROBE_ROWS, cast_datetimes, cast_numbers, is_identifier
 from loadstone.tables.parsers.formatted import FormattedTextParser, ParsedColumns
@@ -28,7 +29,8 @@ def type_columns(raw: RawTable, options: ReadOptions, expected: Mapping[str, Col
         if holds_date_numbers(cells, wanted.get(name)):
             date_numbers.add(name)
         if kind and name not in date_numbers and (name not in wanted or wanted[name].kind == kind):
-            parsed.add(Column(name, kind, decimal=raw.decimal_marks.get(name, "")), _widened(cells))
+            unit = SECONDS if cells.dtype == pl.Duration else ""
+            parsed.add(Column(name, kind, unit=unit, decimal=raw.decimal_marks.get(name, "")), _widened(cells))
         else:
             texts.append(as_text(cells))
 
@@ -53,9 +55,12 @@ def type_columns(raw: RawTable, options: ReadOptions, expected: Mapping[str, Col
     notes = [*raw.notes, *parsed.notes]
     if any(column.decimal == "," for column in columns.values()):
         notes.append(Note("decimal_comma", "Numbers were read with a decimal comma: 1,5 is one and a half."))
+    data, as_given = _normalised(data, _gap_numbers(options)), raw.cells
+    if raw.origin.counts_from_1904:  # outside their workbook, these serials would mean other days
+        as_given = as_given.with_columns(as_text(data[name]).fill_null(as_given[name]) for name in date_numbers)
     return Table(
-        data=_normalised(data, _gap_numbers(options)),
-        cells=deferred(raw.cells_as_text) if raw.cells_as_text else raw.cells,
+        data=data,
+        cells=deferred(raw.cells_as_text) if raw.cells_as_text else as_given,
         columns=columns,
         row_numbers=raw.row_numbers,
         origin=replace(raw.origin, decimal=_file_mark(raw, options, columns)),
@@ -96,7 +101,7 @@ def _apply_metadata(
     """Adds what the file says of a column, and applies the missing codes that a saved model knows."""
     column, values = parsed.columns[name], parsed.data[name]
     if in_file:
-        column = replace(column, label=in_file.label)
+        column = replace(column, label=in_file.label, spss_format=in_file.spss_format)
     if in_file and in_file.kind == "number" and not column.value_labels:
         if column.kind in ("number", "empty"):
             column = replace(in_file, name=name, kind=column.kind, is_nominal=in_file.is_nominal and not is_forced)
@@ -135,6 +140,8 @@ def _native_kind(cells: pl.Series) -> Kind | None:
     dtype = cells.dtype
     if dtype == pl.String or cells.null_count() == len(cells):
         return None
+    if dtype == pl.Duration:
+        return "number"
     if dtype.is_float():
         return "number" if cells.alias("").is_finite().any() else None
     if dtype.is_numeric():
@@ -147,7 +154,9 @@ def _native_kind(cells: pl.Series) -> Kind | None:
 
 
 def _widened(cells: pl.Series) -> pl.Series:
-    """Numbers as 64-bit, and datetimes as microseconds in UTC."""
+    """Numbers as 64-bit, durations as seconds, and datetimes as microseconds in UTC."""
+    if cells.dtype == pl.Duration:
+        return as_seconds(cells)
     if isinstance(cells.dtype, pl.Datetime):
         in_utc = cells.dt.convert_time_zone("UTC") if cells.dtype.time_zone else cells
         return in_utc.dt.replace_time_zone(None).dt.cast_time_unit("us")
@@ -163,7 +172,7 @@ def as_text(cells: pl.Series) -> pl.Series:
     if cells.dtype == pl.Binary:
         return cells.bin.encode("hex")
     if cells.dtype == pl.Duration:
-        return cells.dt.to_string("polars")
+        return pl.Series(cells.name, [None if v is None else duration_text(v) for v in cells.to_list()], pl.String)
     if cells.dtype.is_nested() or cells.dtype == pl.Object:
         return pl.Series(cells.name, [None if v is None else str(v) for v in cells.to_list()], pl.String)
     if cells.dtype.is_float():

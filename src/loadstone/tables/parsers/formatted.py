@@ -1,6 +1,6 @@
 """Reads the text columns that a plain cast cannot: money, dates, yes/no and categories."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -9,13 +9,16 @@ from loadstone.base.errors import DataError
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, quoted
 from loadstone.tables.check_types import MIXED_UNITS, STRAY_VALUES
+from loadstone.tables.durations import SECONDS, with_durations
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.parsers.dates import ORDERS
+from loadstone.tables.parsers.flags import with_flagged_numbers
 from loadstone.tables.parsers.inference import ReadingCounts, count_readings, is_either_mark, is_either_order, unanimous
 from loadstone.tables.parsers.levels import describe_levels
 from loadstone.tables.parsers.ratings import code_ratings
 from loadstone.tables.parsers.serial_dates import with_date_numbers
 from loadstone.tables.parsers.spellings import respelled_levels
+from loadstone.tables.parsers.tick_boxes import find_ticks, tick_notes, with_ticks
 from loadstone.tables.raw import RawTable, name_rows
 from loadstone.tables.table import Column, Kind, Note, ReconciledColumn
 
@@ -59,12 +62,15 @@ class FormattedTextParser:
         levels = describe_levels(columns, self.options.missing_values, self.raw.exact_spellings)
         names = [cells.name for cells in columns]
         levels, ratings, notes = code_ratings(levels, names, self.wanted, self.options.rating_scale)
-        levels = with_date_numbers(levels, [i for i, name in enumerate(names) if name in self.date_numbers])
         self.parsed.notes += notes
+        levels = self._with_further_readings(levels, names, ratings.keys())
+        ticks = find_ticks(levels, names, self.raw, self.wanted)
+        levels = with_ticks(levels, ticks)
+        self.parsed.notes += tick_notes([names[at] for at in sorted(ticks) if names[at] not in self.wanted])
         all_counts = count_readings(levels, len(columns))
-        kinds = [
-            "number" if n in ratings else self._kind(n, counts) for n, counts in zip(names, all_counts, strict=True)
-        ]
+        settled: dict[str, Kind] = dict.fromkeys(ratings, "number")
+        settled |= dict.fromkeys((names[position] for position in ticks), "boolean")
+        kinds = [settled.get(n) or self._kind(n, counts) for n, counts in zip(names, all_counts, strict=True)]
         numbers = [counts for counts, kind in zip(all_counts, kinds, strict=True) if kind == "number"]
         dates = [counts.possible_orders() for counts, kind in zip(all_counts, kinds, strict=True) if kind == "date"]
         file_mark = unanimous([*marks_seen, *(counts.shown_mark() for counts in numbers)])
@@ -73,7 +79,7 @@ class FormattedTextParser:
         decided = []
         for position, (cells, counts, kind) in enumerate(zip(columns, all_counts, kinds, strict=True)):
             column_levels = levels.lazy().filter(pl.col("column") == position)
-            column = Column(cells.name, kind)
+            column = Column(cells.name, kind, tick=ticks.get(position, ""))
             if kind == "number":
                 column = self._number_column(cells, counts, column_levels, file_mark)
                 column = replace(column, value_labels=ratings.get(cells.name, ()))
@@ -81,12 +87,21 @@ class FormattedTextParser:
                 column = self._date_column(cells, counts, column_levels, file_order)
             if column.kind == "text":
                 known = self.wanted.get(cells.name) if cells.name not in self.forced else None
-                among_words = counts.place_codes < counts.values / 2
-                column = replace(column, na_is_gap=known.na_is_gap if known else among_words)
+                column = replace(column, na_is_gap=known.na_is_gap if known else not counts.are_places())
             decided.append(column)
         level_values = _level_values(levels, decided).partition_by("column", as_dict=True)
         for position, (cells, column) in enumerate(zip(columns, decided, strict=True)):
             self.parsed.add(column, self._values(cells, column, level_values.get((position,))))
+
+    def _with_further_readings(self, levels: pl.DataFrame, names: list[str], ratings: Set[str]) -> pl.DataFrame:
+        """`levels` with the flagged figures, durations and serial dates that only a whole column can show."""
+        as_they_are = {name: Column(name, "text") for name in ratings}
+        levels, notes = with_flagged_numbers(levels, names, {**self.wanted, **as_they_are})
+        self.parsed.notes += notes
+        timed = [i for i, name in enumerate(names) if name in self.wanted and self.wanted[name].unit == SECONDS]
+        dated = [i for i, name in enumerate(names) if name in self.date_numbers]
+        levels = with_durations(levels, timed)
+        return with_date_numbers(levels, dated, counts_from_1904=self.raw.origin.counts_from_1904)
 
     def _kind(self, name: str, counts: ReadingCounts) -> Kind:
         return self.wanted[name].kind if name in self.wanted else counts.kind()

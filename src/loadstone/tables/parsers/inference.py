@@ -11,6 +11,10 @@ from loadstone.tables.parsers.numbers import CODE, LETTERED_CODE, WITH_UNIT
 from loadstone.tables.table import Kind
 
 MOST_STRAYS = 0.1  # the share of a column's values that may be words, with the rest still numbers or dates
+_REGIONS = (
+    *("emea", "emeia", "apac", "apj", "japac", "asiapac", "latam", "lac", "mea", "mena", "anz", "row", "cee", "dach"),
+    *("eu", "euw", "eune", "eur", "afr", "oce", "europe", "asia", "asia pacific", "africa", "oceania", "latin america"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +41,9 @@ class ReadingCounts:
     yes: int = 0
     no: int = 0
     clear_booleans: int = 0
-    place_codes: int = 0  # such as US or EMEA, among which NA is a place too
+    place_codes: int = 0  # such as US
+    regions: int = 0  # such as EMEA or Europe
+    capitals: int = 0  # short codes in capitals, and regions
     percentages: int = 0
     units: Sequence[str] = ()
     different_numbers: int = 0
@@ -58,6 +64,10 @@ class ReadingCounts:
     def mixes_orders(self) -> bool:
         """Whether too many dates fit only another order for them to be slips."""
         return self.dates - self.plain - max(self.dmy, self.mdy, self.ymd) > MOST_STRAYS * self.dates
+
+    def are_places(self) -> bool:
+        """Whether the values are places, among which NA is Namibia or North America."""
+        return (self.capitals if self.regions else self.place_codes) >= self.values / 2
 
     def kind(self) -> Kind:
         if not self.values + self.nones:
@@ -111,7 +121,9 @@ def count_readings(levels: pl.DataFrame, width: int) -> list[ReadingCounts]:
         "yes": pl.col("answer"),
         "no": ~pl.col("answer"),
         "clear_booleans": is_clear_boolean(),
-        "place_codes": text.str.contains("^(?:[A-Z]{2}|EMEA|APAC|APJ|LATAM|MEA|MENA|ANZ|ROW|Europe|Asia)$"),
+        "place_codes": text.str.contains("^[A-Z]{2}$"),
+        "regions": pl.col("key").is_in(_REGIONS),
+        "capitals": text.str.contains("^[A-Z]{2,5}$") | pl.col("key").is_in(_REGIONS),
         "percentages": pl.col("unit") == "%",
     }
     counts = {name: pl.col("rows") * (met & ~pl.col("no_value")) for name, met in conditions.items()}

@@ -13,17 +13,20 @@ from loadstone.tables.parsers.numbers import NUMBER, with_number_readings
 
 GAPS = (
     *("", "n/a", "n.a.", "n.a", "nan", "null", "(null)", "<na>", "\\n", "(blank)"),
-    *("-", "--", "---", "–", "—", ".", "..", "...", "?"),
+    *("-", "--", "---", "–", "—", ".", "..", "...", "…", "?", ":"),
     *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 )
 # These are gaps among numbers, dates and yes/no, but can be levels of a category.
 GAPS_AMONG_VALUES = ("na", "nat", "none", "nil", "missing", "inf", "-inf", "+inf", "infinity", "-infinity", "∞")
+FLAGGED_GAP = r"^: ?(?:[a-z]{1,3}|@[a-z])$"  # Eurostat's, with a reason such as c for confidential
 WHOLE = r"^(0|-?[1-9][0-9]*)[.,]00?$"  # 3.0, as a program writes the code 3
 _FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 _CLEAR_BOOLEANS = {"yes": True, "no": False, "true": True, "false": False}
 _BOOLEANS = (
     _CLEAR_BOOLEANS
     | dict.fromkeys(("y", "t", "1", "1.0", "ja", "oui", "sí", "si", "wahr", "vrai", "verdadero"), True)
+    | dict.fromkeys(("sim", "sì", "checked", "selected", "quoted", "ausgewählt"), True)
+    | dict.fromkeys(("não", "unchecked", "not selected", "not quoted", "nicht gewählt", "nicht ausgewählt"), False)
     | dict.fromkeys(("n", "f", "0", "0.0", "nein", "nee", "non", "falsch", "faux", "falso"), False)
 )
 
@@ -47,6 +50,7 @@ def describe_levels(
             exact=pl.format("{} {}", "column", raw).is_in(exact_keys) if exact_keys else False,
         )
         .with_columns(gap=key.is_in(gaps) | (key.str.replace(WHOLE, "$1").is_in(gaps) if further_gaps else False))
+        .with_columns(gap=pl.col("gap") | key.str.contains(FLAGGED_GAP))
         .with_columns(
             no_value=pl.col("gap") | key.is_in(GAPS_AMONG_VALUES),
             answer=pl.when(key.is_in(list(_BOOLEANS))).then(key.is_in([k for k, v in _BOOLEANS.items() if v])),

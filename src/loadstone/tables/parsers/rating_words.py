@@ -66,11 +66,18 @@ _LISTED = (
         )
     ),
 )  # fmt: skip
-_MIDDLE = re.compile(r"neither \w+,? n?or \w+|neither|undecided|neutral( ?/.*)?")
+_MIDDLE = re.compile(
+    r"neither \w+,? n?or \w+( \(neutral\))?|neither|undecided|neutral( ?/.*)?|teils\W+teils|unentschieden"
+    r"|unchanged|(about )?the same|no change"
+    r"|(stimme )?weder\b.*\bnoch\b.*|ni .+ ni .+|(nem|não) .+ nem .+|né .+ né .+|neutraal|neutre|neutro|indiferente"
+)
 _DEGREE_LAST = re.compile(rf"((?:dis)?agree) ({'|'.join(filter(None, _STRONG + _MILD))})")
 _NO_ANSWER = re.compile(
     r"((i )?(don'?t|do not) know|not sure|unsure|no opinion|can'?t say|(i )?(prefer|rather) not to (say|answer)"
-    r"|not applicable|does not apply|no answer|refused|skipped|dk|n/a)( ?/.*)?"
+    r"|not applicable|does not apply|no answer|refused|skipped|dk|n/a|.* \(n/a\)|(i )?(don'?t|do not) know .*"
+    r"|(ich )?weiss (es )?nicht|keine (angabe|antwort|meinung)|kann ich nicht beurteilen|weet (ik )?niet|geen mening"
+    r"|(je )?ne sai[st] pas|sans opinion|no (lo )?s[eé]|no sabe|no aplica|ns/nc|não sei"
+    r"|prefiro não \w+|prefiero no \w+|não se aplica|non so)( ?/.*)?"
 )
 
 

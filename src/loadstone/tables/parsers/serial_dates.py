@@ -10,6 +10,7 @@ from loadstone.tables.name_hints import DATE_SUFFIXES, DATE_WORDS, NOT_DATE_WORD
 from loadstone.tables.table import Column
 
 _DAY_ZERO = datetime(1899, 12, 30)
+_DAY_ZERO_1904 = datetime(1904, 1, 1)
 _SERIALS = (3_654, 73_050)  # 1910 to 2099, which leaves out years and small counts
 _DIGITS = (1900_01_01, 2099_12_31)
 
@@ -30,20 +31,21 @@ def holds_date_numbers(cells: pl.Series, wanted: Column | None) -> bool:
     return numbers.select(_as_datetime(pl.col("number")).is_not_null().mean() >= 0.9).item() is True
 
 
-def with_date_numbers(levels: pl.DataFrame, positions: Sequence[int]) -> pl.DataFrame:
+def with_date_numbers(levels: pl.DataFrame, positions: Sequence[int], *, counts_from_1904: bool) -> pl.DataFrame:
     """`levels` in which a number that can be a date is one, for the columns at `positions`."""
     if not positions:
         return levels
-    date = pl.when(pl.col("column").is_in(positions)).then(_as_datetime(pl.coalesce("point", "comma")))
+    day_zero = _DAY_ZERO_1904 if counts_from_1904 else _DAY_ZERO
+    date = pl.when(pl.col("column").is_in(positions)).then(_as_datetime(pl.coalesce("point", "comma"), day_zero))
     return levels.with_columns(
         pl.when(date.is_null()).then(pl.col("point", "comma")).name.keep(), plain=pl.coalesce("plain", date)
     )
 
 
-def _as_datetime(number: pl.Expr) -> pl.Expr:
+def _as_datetime(number: pl.Expr, day_zero: datetime = _DAY_ZERO) -> pl.Expr:
     days = pl.when(number.is_between(*_SERIALS)).then(number)
     digits = pl.when(number.is_between(*_DIGITS) & (number == number.floor())).then(number).cast(pl.Int64)
     return pl.coalesce(
-        pl.lit(_DAY_ZERO) + pl.duration(seconds=(days * 86_400).round().cast(pl.Int64), time_unit="us"),
+        pl.lit(day_zero) + pl.duration(seconds=(days * 86_400).round().cast(pl.Int64), time_unit="us"),
         digits.cast(pl.String).str.to_date("%Y%m%d", strict=False).cast(pl.Datetime("us")),
     )

@@ -13,10 +13,12 @@ import polars as pl
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, name_words
 from loadstone.tables.name_hints import NOMINAL_TOPICS
+from loadstone.tables.parsers.graded_words import grade
 from loadstone.tables.parsers.rating_words import is_no_answer, is_rating_word, point_key
 from loadstone.tables.raw import LARGEST_EXACT, Document, RawTable, is_within
 from loadstone.tables.readers.frames import named_cells
 from loadstone.tables.readers.isolated import read_in_subprocess
+from loadstone.tables.readers.labelled_dates import SPSS_DURATION, in_its_format
 from loadstone.tables.table import Column, Note
 
 Program = Literal["spss", "stata"]
@@ -36,6 +38,10 @@ def _read(program: Program, encoding: str | None, document: Document) -> RawTabl
 
     read = pyreadstat.read_sav if program == "spss" else pyreadstat.read_dta
     frame, metadata = read(io.BytesIO(document.content), output_format="polars", user_missing=True, encoding=encoding)
+    formats = {name: shown or "" for name, shown in metadata.original_variable_types.items()}
+    if timed := [name for name in frame.columns if SPSS_DURATION.fullmatch(formats[name]) and program == "spss"]:
+        settings: dict[str, Any] = {"usecols": timed, "disable_datetime_conversion": True, "encoding": encoding}
+        frame = frame.with_columns(read(io.BytesIO(document.content), output_format="polars", **settings)[0])
     cells, values, described, declared = [], [], [], 0
     for stored in frame:
         shown, value = _split_letters(stored)
@@ -48,6 +54,10 @@ def _read(program: Program, encoding: str | None, document: Document) -> RawTabl
         elif column.missing_ranges:
             value = value.set(is_within(value, column.missing_ranges), None)
         declared += value.null_count() - shown.null_count()
+        if (timed_value := in_its_format(value, formats[stored.name])).dtype != value.dtype:
+            shown = value = timed_value
+            column = Column(stored.name, "date", label=column.label)
+            column = replace(column, spss_format=formats[stored.name] if program == "spss" else "")
         cells.append(shown)
         values.append(value)
         described.append(column)
@@ -102,7 +112,7 @@ def _is_nominal(name: str, label: str, words: Mapping[float, str]) -> bool:
         return False
     if sum(_NOMINAL_LEVELS.fullmatch(key) is not None for key in keys) >= 2:
         return True
-    if any(map(_DEGREES.search, keys)) or {"yes", "no"} & set(keys):
+    if any(_DEGREES.search(key) or grade(key).has_degree for key in keys) or {"yes", "no"} & set(keys):
         return False
     topic = " ".join([*name_words(name), label if len(label.split()) <= 4 else ""]).casefold()
     return NOMINAL_TOPICS.search(topic) is not None or any(map(_NOMINAL_LEVELS.fullmatch, keys))

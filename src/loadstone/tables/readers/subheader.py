@@ -1,12 +1,15 @@
 """Rows under the column names that describe the columns: question text, or units."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
+from loadstone.base.words import shortened
 from loadstone.tables.name_hints import SURVEYMONKEY_ID
+from loadstone.tables.parsers.graded_words import grade
 from loadstone.tables.parsers.levels import GAPS, GAPS_AMONG_VALUES
 from loadstone.tables.parsers.rating_words import is_no_answer, is_rating_word, point_key
 from loadstone.tables.readers.footer import Row, filled, is_figure
@@ -41,7 +44,7 @@ def find_subheader(header: list[str], cells: pl.DataFrame) -> Subheader | None:
         # A question stands above the first of its items only, so the items name those columns.
         in_grid = [not name or not following for name, following in zip(header, [*header[1:], "end"], strict=True)]
         names = [item if grid and item else name for name, item, grid in zip(header, items, in_grid, strict=True)]
-        return Subheader(1, names, items)
+        return Subheader(1, names, _grid_labels(header, items))
     if len(head) < 4 or any(map(is_figure, filled(head[0]))):
         return None
     if _holds_questions(first, head[1:]):
@@ -51,6 +54,16 @@ def find_subheader(header: list[str], cells: pl.DataFrame) -> Subheader | None:
         labels = [f"{name} ({unit})" if name and unit else "" for name, unit in zip(header, units, strict=True)]
         return Subheader(1, header, labels, is_certain=False)
     return None
+
+
+def _grid_labels(header: Sequence[str], items: Sequence[str]) -> list[str]:
+    """The items, each with its question if another question has the same item."""
+    questions = pl.Series(header, dtype=pl.String).replace("", None).forward_fill().fill_null("")
+    times = Counter(items)
+    return [
+        f"{item} ({shortened(question, 40)})" if item and times[item] > 1 else item
+        for item, question in zip(items, questions, strict=True)
+    ]
 
 
 def is_surveymonkey(header: Row, below: Row) -> bool:
@@ -77,7 +90,8 @@ def _is_answer(cell: str) -> bool:
     if is_figure(cell) or cell.lower() in GAPS + GAPS_AMONG_VALUES:
         return True
     key = point_key(re.sub(r"^\d+\W+", "", cell))
-    return key in ("yes", "no") or is_no_answer(key) or is_rating_word(key)
+    is_graded = grade(key).has_degree and len(key.split()) <= 4 and not key.endswith("?")
+    return key in ("yes", "no") or is_no_answer(key) or is_rating_word(key) or is_graded
 
 
 def _holds_units(first: Sequence[str], below: Sequence[Row], others_have_labels: bool) -> bool:

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -14,6 +15,7 @@ from loadstone.base.words import quoted, suggestion
 from loadstone.tables.check_types import STRAY_CELL
 from loadstone.tables.raw import Document, RawTable, cell_text, name_rows
 from loadstone.tables.readers import limits
+from loadstone.tables.readers.date_system import counts_from_1904
 from loadstone.tables.readers.isolated import read_in_subprocess
 from loadstone.tables.table import Note, find_name
 
@@ -64,7 +66,7 @@ def _read(wanted: str | None, document: Document) -> RawTable:
     )
     return RawTable(
         cells=cells,
-        origin=document.origin("workbook"),
+        origin=replace(document.origin("workbook"), counts_from_1904=counts_from_1904(document.content)),
         row_numbers=pl.Series("row", list(rows), pl.UInt32),
         notes=tuple(notes),
         exact_spellings=exact,

@@ -8,13 +8,14 @@ import polars as pl
 
 from loadstone.base.errors import OutputError
 from loadstone.base.words import fold
+from loadstone.tables.durations import SECONDS, as_durations
 from loadstone.tables.parsers.columns import as_text
 from loadstone.tables.raw import free_name, unique_names
 from loadstone.tables.table import Origin, Table
 
 _FORMULA = r"^(?:\s*[-+=@]|[\t\r])"
-# A signed amount or a dash for a gap: nothing in it can call a function or name a cell.
-_HARMLESS = r"^ *(?:-+|[-+] ?\p{Sc}? ?[.,]?[0-9][0-9.,'’\s]*(?:[eE][-+]?[0-9]+)?\s?(?:[%\p{Sc}]|[A-Z]{3}|kr|zł)?) *$"
+# A signed amount or duration, or a dash for a gap: nothing in it can call a function or name a cell.
+_HARMLESS = r"^ *(?:-+|[-+] ?\p{Sc}? ?[.,]?[0-9][0-9.,:'’\s]*(?:[eE][-+]?[0-9]+)?\s?(?:[%\p{Sc}]|[A-Z]{3}|kr|zł)?) *$"
 
 
 def with_results(table: Table, results: pl.DataFrame) -> pl.DataFrame:
@@ -106,6 +107,8 @@ def _beside(inputs: Sequence[pl.Series], results: pl.DataFrame) -> pl.DataFrame:
 
 def _for_python(table: Table, name: str) -> pl.Series:
     cells, values = table.cells[name], table.data[name]
+    if table.columns[name].unit == SECONDS:
+        return as_durations(values)
     if table.columns[name].kind in ("text", "boolean"):
         return cells
     return values.cast(pl.Float64) if cells.dtype.is_float() and values.dtype == pl.Int64 else values

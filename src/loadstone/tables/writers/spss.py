@@ -10,6 +10,7 @@ import polars as pl
 import pyreadstat
 
 from loadstone.base.words import printable
+from loadstone.tables.durations import as_seconds
 from loadstone.tables.writers.typed import TypedColumn
 
 # SPSS counts all of these in bytes.
@@ -26,12 +27,18 @@ def write_spss(columns: list[TypedColumn], path: Path) -> None:
         stored.append(values.alias(name))
         if label := (source and source.label) or (column.name if name != column.name else ""):
             labels[name] = _clipped(printable(label), _LONGEST_LABEL)
+        if source and source.spss_format:
+            formats[name] = source.spss_format
+        if column.values.dtype == pl.Duration:
+            formats.setdefault(name, _duration_format(values))
+            measures[name] = "scale"
+            continue
         if not values.dtype.is_numeric():
             measures[name] = "nominal" if values.dtype == pl.String else "scale"
             continue
         words = dict(source.value_labels) if source else {}
         if column.values.dtype == pl.Boolean or (source and source.kind == "boolean"):
-            words = words or {0.0: "No", 1.0: "Yes"}
+            words = words or {0.0: "No", 1.0: (source and source.tick) or "Yes"}
         if words:
             value_labels[name] = {code: _clipped(printable(word), _LONGEST_VALUE_LABEL) for code, word in words.items()}
         if source and source.missing_ranges:
@@ -93,6 +100,8 @@ def _storable(values: pl.Series) -> pl.Series:
         if overlong.is_empty():
             return text
         return text.scatter(overlong, [_clipped(cell, _LONGEST_TEXT) for cell in text.gather(overlong)])
+    if values.dtype == pl.Duration:
+        return as_seconds(values)
     if values.dtype.is_temporal():
         return values
     numbers = values.cast(pl.Float64)
@@ -105,6 +114,12 @@ def _missing_codes(ranges: tuple[tuple[float, float], ...]) -> list[Any]:
     SPSS takes three codes, or one range and one code, which is all that its own files can have declared.
     """
     return [low if low == high else {"lo": low, "hi": high} for low, high in ranges]
+
+
+def _duration_format(seconds: pl.Series) -> str:
+    longest: Any = seconds.abs().max() or 0
+    width = max(2, len(f"{longest // 3600:.0f}")) + len("-:mm:ss")
+    return f"TIME{width}" if (seconds % 1 == 0).all() else f"TIME{width + 4}.3"
 
 
 def _print_format(numbers: pl.Series) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from loadstone.tables.durations import SECONDS, as_durations
 from loadstone.tables.parsers.columns import as_text
 from loadstone.tables.table import Column, Table
 from loadstone.tables.writers.frames import with_results
@@ -37,6 +38,9 @@ def typed_columns(table: Table, results: pl.DataFrame) -> list[TypedColumn]:
 
 def _typed_input(table: Table, old_name: str, name: str) -> TypedColumn:
     source, cells, values = table.columns[old_name], table.cells[old_name].alias(""), table.values(old_name)
+    if source.unit == SECONDS:
+        words = as_text(cells).set(values.is_not_null(), None)
+        return TypedColumn(name, as_durations(values), source, words if words.count() else None)
     if source.kind in ("text", "empty") or (source.kind != "date" and cells.dtype.is_numeric()):
         return TypedColumn(name, _with_basic_type(cells), source)
     if cells.dtype == pl.Boolean or cells.dtype.is_temporal():
