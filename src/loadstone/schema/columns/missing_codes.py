@@ -6,16 +6,24 @@ import numpy as np
 import polars as pl
 
 from loadstone.schema.columns.facts import ColumnFacts
-from loadstone.tables.table import Table
-
-RatingScale = tuple[int, int]
+from loadstone.schema.columns.scale_ends import (
+    HIGHEST,
+    LOWEST,
+    WIDEST,
+    RatingScale,
+    declined_codes,
+    labelled_ends,
+    responses,
+    without_end_codes,
+)
+from loadstone.tables.table import Column, Table
 
 _LONG_CODES = (-99999, -9999, -999, -99, -98, -97, -88, -77, -66, 66, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9998,
                9999, 99999, 999999, 9999999, 99999999)  # fmt: skip
 _SHORT_CODES = (-9, -8, -7, -1, 8, 9)
-_LOWEST, _HIGHEST, _WIDEST = -5, 11, 10
 _MOST_LEVELS = 18
 _TYPO_SHARE = 0.01  # values as rare as this may be typing errors
+_MOST_SKIPPED = 0.15  # the share of an item's answers that an end may have, and still be a code
 FEWEST_ITEMS = 3
 
 
@@ -33,10 +41,10 @@ def _answer_range(value_counts: pl.DataFrame) -> RatingScale | None:
         return None
     runs = [run.tolist() for run in np.split(whole, np.flatnonzero(np.diff(whole) > 1) + 1)]
     real = [level for run in runs if not set(run) <= {*_SHORT_CODES, *_LONG_CODES} for level in run]
-    answers = [level for level in real if _LOWEST <= level <= _HIGHEST]
+    answers = [level for level in real if LOWEST <= level <= HIGHEST]
     strays = sum(counts[level] for level in real if level not in answers)
     most_strays = max(_TYPO_SHARE * total, 1 if total > 30 else 0)
-    fits = len(answers) > 1 and answers[-1] - answers[0] <= _WIDEST and strays <= most_strays
+    fits = len(answers) > 1 and answers[-1] - answers[0] <= WIDEST and strays <= most_strays
     return (answers[0], answers[-1]) if fits else None
 
 
@@ -87,10 +95,33 @@ def _isolated_codes(value_counts: pl.DataFrame, known: int) -> tuple[float, ...]
     )
 
 
+def _end_codes(table: Table, ranges: dict[str, RatingScale]) -> dict[str, set[float]]:
+    """The codes that adjoin a scale, for each item: a rare 0 below 1, or a rare 8 or 9 above 7."""
+
+    def is_rare(name: str, ends: set[int]) -> bool:
+        counts = dict(table.value_counts(name).rows())
+        return sum(counts.get(end, 0) for end in ends) <= _MOST_SKIPPED * sum(counts.values())
+
+    batteries: dict[int, list[str]] = {}
+    for name, (low, high) in ranges.items():
+        if low in (0, 1) and high > 2:
+            batteries.setdefault(high, []).append(name)
+    codes: dict[str, set[float]] = {}
+    for high, names in batteries.items():
+        low = min(ranges[name][0] for name in names)
+        ends = {0, 8, 9}.intersection(range(low, high + 1) if high in (8, 9) else [low])
+        items = [name for name in names if ends and is_rare(name, ends - {8, 9} or ends)]
+        if len(items) >= FEWEST_ITEMS:
+            real = without_end_codes(responses(table, dict.fromkeys(items, (low, high)))[0], (low, high))
+            codes |= {name: {float(end) for end in ends if not real[0] <= end <= real[1]} for name in items}
+    return codes
+
+
 def missing_codes(table: Table, facts: dict[str, ColumnFacts]) -> dict[str, tuple[float, ...]]:
     """The values to treat as gaps in each of these number columns."""
     # Counts also start at 0 and share small ranges, but a 9 among them is a real 9.
-    scales = shared_scales(rating_ranges(table, facts))
+    ranges = rating_ranges(table, facts)
+    scales = shared_scales(ranges)
     codes = {
         name: tuple(c for c in codes_outside(scale) if scale[0] or c not in (8, 9)) for name, scale in scales.items()
     }
@@ -98,4 +129,13 @@ def missing_codes(table: Table, facts: dict[str, ColumnFacts]) -> dict[str, tupl
     suspects = (
         n for n, column in facts.items() if n not in codes and column.distinct > 3 and {column.low, column.high} & ends
     )
-    return codes | {name: _isolated_codes(table.value_counts(name), facts[name].known) for name in suspects}
+    codes |= {name: _isolated_codes(table.value_counts(name), facts[name].known) for name in suspects}
+    adjoining = _end_codes(table, ranges)
+    return {name: _as_labelled((*codes.get(name, ()), *adjoining.get(name, ())), table.columns[name]) for name in facts}
+
+
+def _as_labelled(guessed: tuple[float, ...], column: Column) -> tuple[float, ...]:
+    """The codes, less any that the file labels as an answer, and with those that it labels as none."""
+    low, high = labelled_ends(column) or (np.inf, -np.inf)
+    declined = sorted(code for code in declined_codes(column) if not column.is_declared_missing(code))
+    return tuple(dict.fromkeys([*(code for code in guessed if not low <= code <= high), *declined]))

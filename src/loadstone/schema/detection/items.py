@@ -4,18 +4,25 @@ import numpy as np
 
 from loadstone.base.errors import DataError
 from loadstone.base.mentions import mention
-from loadstone.base.words import count, listing, quoted
-from loadstone.blocks.rows import Array
-from loadstone.numerics.summaries import unit_columns
+from loadstone.base.words import count, fold, listing, quoted
 from loadstone.schema import vocabulary
 from loadstone.schema.columns.facts import ColumnFacts
-from loadstone.schema.columns.missing_codes import FEWEST_ITEMS, RatingScale, item_scales, rating_ranges, shared_scales
+from loadstone.schema.columns.missing_codes import FEWEST_ITEMS, item_scales, rating_ranges, shared_scales
 from loadstone.schema.columns.roles import NOT_CHOSEN, Roles
+from loadstone.schema.columns.scale_ends import (
+    RatingScale,
+    labelled_ends,
+    responses,
+    with_labelled_ends,
+    without_end_codes,
+)
 from loadstone.tables.table import Table
 
 NOT_AN_ITEM = "it is not one of the rating items"
 
 _FEWEST_BINARY_ITEMS = 5
+_FEWEST_SLIDERS = 5
+_FULL_BATTERY = 8  # beside so many graded items, yes and no are background
 _LEAST_CORRELATION = 0.25  # with some item, to let in a column with another range
 
 
@@ -29,12 +36,17 @@ def _stem(name: str) -> str:
     return vocabulary.END_OF_STEM.split(name.casefold(), maxsplit=1)[0]
 
 
-def _responses(table: Table, scales: dict[str, RatingScale]) -> tuple[Array, Array]:
-    """The answers that are on their scales; and the same centred and of length 1, with gaps as 0."""
-    values = np.column_stack([table.values(name).to_numpy().astype(float) for name in scales])
-    low, high = np.transpose(list(scales.values()))
-    values[(values < low) | (values > high)] = np.nan
-    return values, unit_columns(values)
+def rankings(table: Table, ranges: dict[str, RatingScale]) -> set[str]:
+    """The columns that hold places in a ranking. Each row's add up to the same, so they cannot be factored."""
+    ranked: set[str] = set()
+    for scale in set(ranges.values()):
+        names, places = [name for name, other in ranges.items() if other == scale], scale[1]
+        if scale[0] == 1 and places > 2 and len(names) % places == 0:
+            totals = responses(table, dict.fromkeys(names, scale))[0].sum(axis=1)
+            complete = totals[~np.isnan(totals)]
+            if len(complete) and np.mean(complete == len(names) * (places + 1) / 2) > 0.9:
+                ranked.update(names)
+    return ranked
 
 
 def rating_items(table: Table, roles: Roles) -> list[str]:
@@ -44,46 +56,23 @@ def rating_items(table: Table, roles: Roles) -> list[str]:
     }
     ranges = rating_ranges(table, candidates)
     graded = {name: (low, high) for name, (low, high) in ranges.items() if high - low > 1}
+    ranked = rankings(table, graded)
+    graded = {name: scale for name, scale in graded.items() if name not in ranked}
     items = [name for name, scale in shared_scales(graded).items() if graded[name] == scale]
     if items and len(items) < len(graded):
-        unit, is_item = _responses(table, graded)[1], np.isin(list(graded), items)
+        unit, is_item = responses(table, graded)[1], np.isin(list(graded), items)
         closest, stems = np.abs(unit.T @ unit[:, is_item]).max(axis=1), set(map(_stem, items))
         items = [
             name for name, r in zip(graded, closest, strict=True) if r > _LEAST_CORRELATION or _stem(name) in stems
         ]
     binary = [
-        name for name in roles.used if (name in ranges and name not in graded) or table.columns[name].kind == "boolean"
+        name
+        for name in roles.used
+        if (name in ranges and name not in graded and name not in ranked) or table.columns[name].kind == "boolean"
     ]
-    if len(binary) >= max(_FEWEST_BINARY_ITEMS, len(items) + 1):
+    if len(binary) >= max(_FEWEST_BINARY_ITEMS, len(items) + 1) and len(items) < _FULL_BATTERY:
         items += binary
     return items if len(items) >= max(FEWEST_ITEMS, len(candidates) / 4) else []
-
-
-def _without_end_codes(table: Table, scales: dict[str, RatingScale], scale: RatingScale) -> RatingScale:
-    """The scale less any end that is really "don't know", such as 0 below 1 to 5, or 8 and 9 above 1 to 7.
-
-    Those who give a real end of the scale are the most extreme on related items too. Those who give a code are not.
-    """
-    values, unit = _responses(table, {name: other for name, other in scales.items() if other == scale})
-    related = unit @ (unit.T @ unit - np.eye(unit.shape[1]))
-    related /= np.maximum(related.std(axis=0), 1e-300)
-    low, high = scale
-
-    def is_code(end: int, inner: int) -> bool:
-        outer, inside = related[values == end], related[values == inner]
-        if min(len(outer), len(inside)) < 20:
-            return False
-        extremity, inner_extremity = np.sign(end - inner) * np.array([outer.mean(), inside.mean()])
-        return bool(
-            extremity < inner_extremity / 2
-            and inner_extremity - extremity > 5 * np.sqrt(1 / len(outer) + 1 / len(inside))
-        )
-
-    while high - low > 2 and (is_code(high, high - 1) or is_code(high, high - 2)):
-        high -= 1
-    if low == 0 and high > 2 and is_code(0, 1):
-        low = 1
-    return low, high
 
 
 def scales_of_items(table: Table, roles: Roles, keep_codes: bool) -> dict[str, RatingScale]:
@@ -95,12 +84,45 @@ def scales_of_items(table: Table, roles: Roles, keep_codes: bool) -> dict[str, R
     if keep_codes:
         return {
             name: (min(low, int(facts[name].low)), max(high, int(facts[name].high)))
-            for name, (low, high) in scales.items()
+            for name, (low, high) in _as_labelled(table, scales).items()
         }
-    trimmed = {
-        scale: _without_end_codes(table, scales, scale) for scale in set(scales.values()) if scale[1] - scale[0] > 2
-    }
-    return {name: trimmed.get(scale, scale) for name, scale in scales.items()}
+    trimmed = {}
+    for scale in set(scales.values()):
+        if scale[1] - scale[0] > 2:
+            values = responses(table, {name: other for name, other in scales.items() if other == scale})[0]
+            trimmed[scale] = without_end_codes(values, scale)
+    return _as_labelled(table, {name: trimmed.get(scale, scale) for name, scale in scales.items()})
+
+
+def _as_labelled(table: Table, scales: dict[str, RatingScale]) -> dict[str, RatingScale]:
+    """The scales with the ends that the file labels. An item without labels follows its battery, if that agrees."""
+    own = {name: with_labelled_ends(scale, table.columns[name]) for name, scale in scales.items()}
+    labelled = {name for name in scales if labelled_ends(table.columns[name])}
+    batteries: dict[tuple[str, RatingScale], set[RatingScale]] = {}
+    for name in labelled:
+        batteries.setdefault((_stem(name), scales[name]), set()).add(own[name])
+    agreed = {battery: ends.pop() for battery, ends in batteries.items() if len(ends) == 1}
+    return {n: own[n] if n in labelled else agreed.get((_stem(n), scale), own[n]) for n, scale in scales.items()}
+
+
+def _sliders(roles: Roles) -> list[str]:
+    """The items that were answered in whole numbers from 0 to 100, if there is a battery of them."""
+    numbers = {name: roles.facts[name] for name, role in roles.used.items() if role == "number"}
+    fitting = {n: facts for n, facts in numbers.items() if facts.is_whole and facts.low >= 0 and facts.high <= 100}
+    full = [name for name, facts in fitting.items() if facts.high == 100]
+    stems = set(map(_stem, full))
+    items = [name for name in fitting if name in full or _stem(name) in stems]
+    return items if len(full) >= max(_FEWEST_SLIDERS, len(numbers) / 2) else []
+
+
+def _reversed_copies(table: Table, ranges: dict[str, RatingScale]) -> dict[str, str]:
+    """The items that are another one reversed, each with that as its reason. The shorter name stays."""
+    names = sorted((n for n, (low, high) in ranges.items() if high - low > 1), key=lambda name: (len(name), fold(name)))
+    if len(names) < 2:
+        return {}
+    unit = responses(table, {name: ranges[name] for name in names})[1]
+    pairs = np.argwhere(np.triu(unit.T @ unit < -1 + 1e-9))
+    return {names[copy]: f"it is {names[original]!r} reversed" for original, copy in pairs}
 
 
 def item_roles(table: Table, roles: Roles, is_chosen: bool) -> Roles:
@@ -112,11 +134,12 @@ def item_roles(table: Table, roles: Roles, is_chosen: bool) -> Roles:
             "Code ordered answers as numbers, or use “loadstone components”, which takes categories."
         )
     if not is_chosen:
-        items = rating_items(table, roles)
+        items = rating_items(table, roles) or _sliders(roles)
         kept = items or [name for name, role in roles.used.items() if role == "number"]
         roles = roles.without(
             {name: NOT_AN_ITEM if items else "it is not a number" for name in roles.used if name not in kept}
         )
+        roles = roles.without(_reversed_copies(table, rating_ranges(table, {n: roles.facts[n] for n in items})))
     if len(roles.used) < FEWEST_ITEMS:
         dropped = listing((f"{name!r} ({why})" for name, why in roles.left_out.items() if why != NOT_CHOSEN), most=4)
         left_out = f"Left out: {dropped}. " if dropped else ""

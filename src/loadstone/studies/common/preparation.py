@@ -17,9 +17,9 @@ from loadstone.prepare.records import Records, select_records
 from loadstone.prepare.selection import variables_of
 from loadstone.prepare.variables import Variable
 from loadstone.schema.columns.dates import parse_as_of, reference_day
-from loadstone.schema.columns.missing_codes import RatingScale
 from loadstone.schema.columns.required import require_columns
 from loadstone.schema.columns.roles import Roles, role_of
+from loadstone.schema.columns.scale_ends import RatingScale
 from loadstone.studies.spec import ApplyOptions, StudyOptions
 from loadstone.tables.table import Note, Table
 

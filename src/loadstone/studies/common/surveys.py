@@ -13,8 +13,8 @@ from loadstone.blocks.rows import Array
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.shuffle import row_hashes, shuffled
 from loadstone.prepare.variables import Variable, variable_of
-from loadstone.schema.columns.missing_codes import RatingScale
 from loadstone.schema.columns.roles import Roles
+from loadstone.schema.columns.scale_ends import RatingScale
 from loadstone.studies.common.data_checks import OTHER_HALF
 from loadstone.studies.common.preparation import prepare_training
 from loadstone.studies.spec import SurveyOptions

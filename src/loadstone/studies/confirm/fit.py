@@ -13,8 +13,8 @@ from loadstone.numerics.confirmatory.solution import ConfirmatorySolution, fit_c
 from loadstone.numerics.confirmatory.syntax import ModelSpecification, parse_model
 from loadstone.numerics.factors.scores import score_weights
 from loadstone.prepare.prepared import Prepared
-from loadstone.schema.columns.missing_codes import RatingScale
 from loadstone.schema.columns.roles import NOT_CHOSEN, roles_of
+from loadstone.schema.columns.scale_ends import RatingScale
 from loadstone.schema.detection.items import item_roles, scales_of_items
 from loadstone.studies.common.drift import baselines_of
 from loadstone.studies.common.surveys import RespondentSelection, respondent_groups

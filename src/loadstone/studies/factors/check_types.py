@@ -78,6 +78,11 @@ ONE_ANSWER = CheckType(
     "Some respondents gave the same answer to every rating item.",
     "They are kept, and marked in the one_answer column.",
 )
+ASSUMED_ENDS = CheckType(
+    "assumed_ends",
+    "Items were reversed on a scale whose ends the file does not label.",
+    "If the scale has other ends, each scale mean is off by a constant. Factor scores are not affected.",
+)
 BETTER_TOOL = CheckType("better_tool", "The columns suit `components` better than `factors`, or the reverse.")
 GROUPS_DIFFER = CheckType(
     "groups_differ",

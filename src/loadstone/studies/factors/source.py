@@ -19,8 +19,8 @@ from loadstone.numerics.correlations.estimate import (
 from loadstone.numerics.correlations.validity import require_factorable, smoothed, to_correlations
 from loadstone.numerics.factors.groups import centre_respondents, within_groups
 from loadstone.prepare.prepared import Prepared
-from loadstone.schema.columns.missing_codes import RatingScale
 from loadstone.schema.columns.roles import roles_of
+from loadstone.schema.columns.scale_ends import RatingScale
 from loadstone.schema.detection.correlation_matrix import looks_like_matrix, read_matrix
 from loadstone.schema.detection.items import item_roles, scales_of_items
 from loadstone.studies.common.surveys import RespondentGroups, RespondentSelection, respondent_groups

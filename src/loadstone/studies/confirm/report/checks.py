@@ -17,6 +17,7 @@ from loadstone.studies.confirm.report.across_groups import invariance_verdict
 from loadstone.studies.confirm.report.sections import fit_word
 from loadstone.studies.confirm.validity import ScaleValidity
 from loadstone.studies.factors import check_types as factor_check_types
+from loadstone.studies.factors.report.scale_ends import scale_end_checks
 
 
 def _model_checks(solution: ConfirmatorySolution) -> Iterator[Check]:
@@ -103,6 +104,7 @@ def confirm_checks(fit: ConfirmFit) -> list[Check]:
         *_scale_checks(fit.solution, fit.validity),
         *(_group_checks(fit.comparison) if fit.comparison else ()),
         *_direction_checks(fit.solution),
+        *scale_end_checks(fit.model, fit.prepared),
         _overlap_check(fit.overlap),
         *data_checks(fit.prepared),
     ]

@@ -10,13 +10,14 @@ from loadstone.numerics.correlations.polychoric import BOUND
 from loadstone.prepare.batch import FlaggedRows
 from loadstone.schema.columns.missing_codes import rating_ranges
 from loadstone.schema.columns.roles import CONSTANT, EMPTY
-from loadstone.schema.detection.items import NOT_AN_ITEM, is_demographic
+from loadstone.schema.detection.items import NOT_AN_ITEM, is_demographic, rankings
 from loadstone.studies.common.check_types import NOT_CONVERGED
 from loadstone.studies.common.data_checks import data_checks, shape_checks
 from loadstone.studies.factors import check_types
 from loadstone.studies.factors.analysis import ExploratoryAnalysis
 from loadstone.studies.factors.bootstrap import resamples_wanted
 from loadstone.studies.factors.fit import FactorFit
+from loadstone.studies.factors.report.scale_ends import scale_end_checks
 from loadstone.studies.factors.report.suitability import kmo_word
 from loadstone.studies.factors.source import FactorInput, ItemResponses
 
@@ -85,7 +86,9 @@ def _response_checks(responses: ItemResponses, straight_liners: FlaggedRows, is_
     passed_over = {
         n: facts[n] for n, why in prepared.roles.left_out.items() if why == NOT_AN_ITEM and not is_demographic(facts[n])
     }
-    if doubtful := [name for name, (low, high) in rating_ranges(prepared.table, passed_over).items() if high - low > 1]:
+    ranges = rating_ranges(prepared.table, passed_over)
+    ranked = rankings(prepared.table, ranges)
+    if doubtful := [name for name, (low, high) in ranges.items() if high - low > 1 and name not in ranked]:
         text = f"{quoted(doubtful)} could be ratings, but matched the items in neither range, name nor correlations."
         checks.append(check_types.ITEMS_LEFT_OUT.warning(text))
     if background := [v.name for v in prepared.variables if is_demographic(facts[v.name]) and not is_chosen]:
@@ -146,4 +149,5 @@ def factor_checks(fit: FactorFit) -> list[Check]:
         )
     if source.responses:
         checks += _response_checks(source.responses, fit.straight_liners, is_chosen=bool(options.columns))
+        checks += scale_end_checks(fit.model, source.responses.prepared)
     return checks

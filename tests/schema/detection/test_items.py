@@ -1,0 +1,24 @@
+import numpy as np
+from support import answers
+
+import loadstone as ls
+
+
+def test_a_ranking_is_not_taken_for_rating_items():
+    frame = answers(300, levels=5)
+    frame[[f"q{i}" for i in range(9, 15)]] = np.random.default_rng(0).random((300, 6)).argsort(axis=1) + 1
+    result = ls.factors(frame, bootstrap=0)
+    assert (len(result.summary["columns_used"]), result.summary["warnings"]) == (8, [])
+
+
+def test_a_reversed_copy_of_an_item_is_left_out():
+    frame = answers(300, levels=5, gaps=0.02)
+    result = ls.factors(frame.assign(Rq2=6 - frame["q2"]), bootstrap=0)
+    assert result.summary["columns_used"] == list(frame)
+    assert result.tables["left_out"].rows() == [("Rq2", "It is 'q2' reversed")]
+
+
+def test_sliders_are_items_but_the_time_taken_is_not():
+    frame = answers(300, levels=101) - 1
+    seconds = np.random.default_rng(0).integers(60, 900, 300)
+    assert ls.factors(frame.assign(seconds=seconds), bootstrap=0).summary["columns_used"] == list(frame)
