@@ -31,6 +31,8 @@ OUTCOME = re.compile(
 )
 CLASS = re.compile(r"(^| )(class|type|category|segment|cluster|group|label|target|outcome|status|species|code|y)$")
 
+PRICE = re.compile(r"(^| )(price|cost|fee|tariff|preis|prijs|prix|precio|preço|prezzo)s?( |$)")  # where 99 is no code
+
 # Tables of orders.
 
 CUSTOMER_ID = re.compile("cust|client|user|member|account|buyer|shopper|kunde")  # any part of an identifier's name

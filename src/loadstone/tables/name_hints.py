@@ -10,6 +10,12 @@ DATE_WORDS = frozenset({"date", "datum", "fecha", "dob", "birthdate", "birthday"
 DATE_SUFFIXES = ("datum",)
 NOT_DATE_WORDS = frozenset({"to", "days", "since", "count", "amount", "price", "spend", "sales", "value", "balance"})
 
+# These three are tried on a name's lower-case words. Two-digit years of births are in the past, and those of
+# deadlines need not be. Under the name of a version, 1.10 is not 1.1.
+BIRTH = re.compile(r"\b(dob|d o b|born|geboren|geb)\b|birth|geburt|geboorte|naissance|nacimiento|nasci")
+FUTURE = re.compile(r"\b(due|end|until|ende)\b|expir|matur|retire|ablauf|fällig|échéance|vencim")
+VERSION = re.compile(r"\b(version|versión|versão|versione|versie|ver|release|firmware)( (no|nr|number))?$")
+
 # In SPSS and Stata files, the labelled codes of a column with such a name or short label have no order.
 NOMINAL_TOPICS = re.compile(
     r"\b(gender|sex|region|country|nationality|state|province|city|race|ethnicity|religion|marital|occupation"

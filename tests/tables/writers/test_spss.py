@@ -51,7 +51,7 @@ def test_awkward_values_are_stored(round_trip):
          "when": pl.Series([datetime(2024, 1, 1, 9), None]).dt.replace_time_zone("Asia/Tokyo")}
     )  # fmt: skip
     rows, _ = round_trip(read_table(frame))
-    assert rows.row(0)[:5] == ("a b", str(2**60 + 1), "", "[1]", datetime(2024, 1, 1, 9))
+    assert rows.row(0)[:5] == ("a b", str(2**60 + 1), "", "[1]", "2024-01-01 09:00:00.000000+09:00")
     assert rows["text"][1] == "é" * 16_383
 
 

@@ -396,6 +396,8 @@ def factors(
     centre_respondents: bool | None = False,
     bootstrap: Literal["auto"] | Integer | None = "auto",
     scores: Literal["regression", "bartlett", "ten_berge"] | None = "regression",
+    signs: Literal["auto", "items", "sum"] | None = "auto",
+    reverse: NameList | None = (),
     names: NameList | None = (),
     notes: TextList | None = (),
     columns: NameList | None = (),
@@ -457,6 +459,10 @@ def factors(
         Resamples for the loadings' intervals. 'auto' is 200, or 0 past 100 items.
     scores : {"regression", "bartlett", "ten_berge"}, default "regression"
         How rows are scored.
+    signs : {"auto", "items", "sum"}, default "auto"
+        Each factor runs with most of its 'items', which is 'auto', or so that its loadings have a positive 'sum'.
+    reverse : str or list of str, optional
+        Factors to turn round, such as F2, so that high means the opposite.
     names : str or list of str, optional
         Names for the factors, in order.
     notes : str or list of str, optional
@@ -540,6 +546,8 @@ def factors(
         "centre_respondents": centre_respondents,
         "bootstrap": bootstrap,
         "scores": scores,
+        "signs": signs,
+        "reverse": reverse,
         "names": names,
         "notes": notes,
         "columns": columns,

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
+from loadstone.schema import vocabulary
 from loadstone.schema.columns.facts import ColumnFacts
 from loadstone.schema.columns.scale_ends import (
     HIGHEST,
@@ -16,6 +17,7 @@ from loadstone.schema.columns.scale_ends import (
     responses,
     without_end_codes,
 )
+from loadstone.tables.durations import SECONDS
 from loadstone.tables.table import Column, Table
 
 _LONG_CODES = (-99999, -9999, -999, -99, -98, -97, -88, -77, -66, 66, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9998,
@@ -24,6 +26,8 @@ _SHORT_CODES = (-9, -8, -7, -1, 8, 9)
 _MOST_LEVELS = 18
 _TYPO_SHARE = 0.01  # values as rare as this may be typing errors
 _MOST_SKIPPED = 0.15  # the share of an item's answers that an end may have, and still be a code
+_COMMON_SHARE = 0.1
+_DEAREST = 12  # times the next highest price, as a year's plan is to a month's
 FEWEST_ITEMS = 3
 
 
@@ -79,8 +83,9 @@ def item_scales(table: Table, facts: dict[str, ColumnFacts]) -> dict[str, Rating
     return scales
 
 
-def _isolated_codes(value_counts: pl.DataFrame, known: int) -> tuple[float, ...]:
-    """The usual codes that occur more than once, and lie far from a column's other values."""
+def _isolated_codes(table: Table, name: str, facts: ColumnFacts) -> tuple[float, ...]:
+    """The usual codes that occur more than once, and lie far from a column's other values, unless they are prices."""
+    value_counts, known = table.value_counts(name), facts.known
     values = value_counts["value"].cast(pl.Float64)
     is_code = values.is_in([float(code) for code in (*_LONG_CODES, -9, -1)])
     rest, counts = values.filter(~is_code).to_numpy(), value_counts.with_columns(values).filter(is_code).rows()
@@ -90,9 +95,18 @@ def _isolated_codes(value_counts: pl.DataFrame, known: int) -> tuple[float, ...]
     reach = 2 * (high - low)
     # Among amounts that are never negative, a negative code needs no distance to give it away.
     is_amount = low > 0 or (low == 0 and high > 20)
-    return tuple(
-        code for code, n in counts if n > 1 and (not low - reach <= code <= high + reach or (code < 0 and is_amount))
-    )
+    is_priced = bool(vocabulary.PRICE.search(facts.words)) or table.columns[name].unit not in ("", "%", SECONDS)
+    # A short list of values far apart, unlike a scale or a count.
+    is_list = len(rest) <= _MOST_LEVELS and len(rest) < (high - low) / 2
+
+    def is_price(code: float, n: int) -> bool:
+        is_like_the_rest = (
+            is_priced or np.mean(np.floor(rest) % 10 == 9) > 0.5 or (is_list and n > _COMMON_SHARE * known)
+        )
+        return bool(0 < code <= _DEAREST * high and is_like_the_rest)
+
+    far = ((code, n) for code, n in counts if not low - reach <= code <= high + reach or (code < 0 and is_amount))
+    return tuple(code for code, n in far if n > 1 and not is_price(code, n))
 
 
 def _end_codes(table: Table, ranges: dict[str, RatingScale]) -> dict[str, set[float]]:
@@ -129,7 +143,7 @@ def missing_codes(table: Table, facts: dict[str, ColumnFacts]) -> dict[str, tupl
     suspects = (
         n for n, column in facts.items() if n not in codes and column.distinct > 3 and {column.low, column.high} & ends
     )
-    codes |= {name: _isolated_codes(table.value_counts(name), facts[name].known) for name in suspects}
+    codes |= {name: _isolated_codes(table, name, facts[name]) for name in suspects}
     adjoining = _end_codes(table, ranges)
     return {name: _as_labelled((*codes.get(name, ()), *adjoining.get(name, ())), table.columns[name]) for name in facts}
 

@@ -17,6 +17,7 @@ from loadstone.numerics.factors.scores import determinacy, score_weights
 from loadstone.numerics.factors.solution import FactorSolution, solve
 from loadstone.studies.common.labels import override_labels
 from loadstone.studies.factors.bootstrap import LoadingIntervals, loading_intervals, resamples_wanted
+from loadstone.studies.factors.direction import reversed_factors, rule_signs, with_signs
 from loadstone.studies.factors.retention import FactorCount, choose_number
 from loadstone.studies.factors.scales import FactorScale, scales_of
 from loadstone.studies.factors.settings import resolve_method, resolve_rotation
@@ -41,6 +42,7 @@ class ExploratoryAnalysis:
     score_weights: Array
     determinacy: Array
     intervals: LoadingIntervals | None
+    reversed: frozenset[int]  # the factors that the user turned round
 
     @property
     def k(self) -> int:
@@ -92,12 +94,16 @@ def analyse(source: FactorInput, options: FactorOptions) -> ExploratoryAnalysis:
     matrix, method, rotation = source.matrix, resolve_method(options), resolve_rotation(options)
 
     def solved(k: int) -> FactorSolution:
-        return solve(matrix, k, method, rotation, options.seed)
+        found = solve(matrix, k, method, rotation, options.seed)
+        return with_signs(found, rule_signs(found.factors.pattern, source, options))
 
     step("Counting the factors")
     number = memoized("number", partial(choose_number, source), options.narrowed(FactorCountOptions))
     step("Extracting and rotating")
-    solution = solved(number.k)
+    unsigned, turned = solve(matrix, number.k, method, rotation, options.seed), reversed_factors(options, number.k)
+    signs = rule_signs(unsigned.factors.pattern, source, options)
+    signs[list(turned)] *= -1
+    solution = with_signs(unsigned, signs)
     fit = fit_indices(matrix, solution.extraction, source.n, as_psych=options.preset == "psych")
     pearson_fit = fit
     if source.correlation == "polychoric" or np.isnan(fit["chi_square"]):
@@ -112,7 +118,7 @@ def analyse(source: FactorInput, options: FactorOptions) -> ExploratoryAnalysis:
     if number.k and (resamples := resamples_wanted(source, options)):
         step("Resampling for intervals")
         intervals = memoized(
-            "intervals", partial(loading_intervals, source, solution, resamples), options.narrowed(LoadingOptions)
+            "intervals", partial(loading_intervals, source, unsigned, resamples), options.narrowed(LoadingOptions)
         )
     return ExploratoryAnalysis(
         source=source,
@@ -127,5 +133,6 @@ def analyse(source: FactorInput, options: FactorOptions) -> ExploratoryAnalysis:
         notes=override_labels(options.notes, [""] * number.k, "notes", "factor", "factors"),
         score_weights=weights,
         determinacy=determinacy(matrix, solution.factors, weights),
-        intervals=intervals,
+        intervals=intervals.with_signs(signs) if intervals else None,
+        reversed=frozenset(turned),
     )

@@ -31,6 +31,11 @@ class LoadingIntervals:
     high: Array
     resamples: int  # that could be analysed
 
+    def with_signs(self, signs: Array) -> "LoadingIntervals":
+        """The intervals once each factor is multiplied by its sign."""
+        ends = self.low * signs, self.high * signs
+        return LoadingIntervals(low=np.minimum(*ends), high=np.maximum(*ends), resamples=self.resamples)
+
 
 def resample_share(source: FactorInput) -> float:
     """The share of the rows in each resample. Deviations are scaled by its root."""

@@ -83,6 +83,11 @@ ASSUMED_ENDS = CheckType(
     "Items were reversed on a scale whose ends the file does not label.",
     "If the scale has other ends, each scale mean is off by a constant. Factor scores are not affected.",
 )
+UNCLEAR_DIRECTION = CheckType(
+    "unclear_direction",
+    "About as many of a factor's items run against it as with it, so either end could be called high.",
+    f"Check that this is the end that you mean. If not, name the factor in {mention('reverse')}.",
+)
 BETTER_TOOL = CheckType("better_tool", "The columns suit `components` better than `factors`, or the reverse.")
 GROUPS_DIFFER = CheckType(
     "groups_differ",

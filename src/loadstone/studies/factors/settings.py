@@ -3,7 +3,7 @@
 from loadstone.base.errors import OptionError
 from loadstone.base.mentions import mention
 from loadstone.numerics.factors.rotation import Rotation
-from loadstone.studies.factors.spec import CorrelationOptions, FactorCountOptions, LoadingOptions
+from loadstone.studies.factors.spec import CorrelationOptions, FactorCountOptions, FactorOptions, LoadingOptions
 
 MOST_POLYCHORIC_LEVELS = 5
 
@@ -43,6 +43,12 @@ def resolve_retention(options: FactorCountOptions) -> int | str:
 
 def resolve_method(options: LoadingOptions) -> str:
     return _resolved(options.method, options, usual="minres", spss="paf")
+
+
+def resolve_signs(options: FactorOptions) -> str:
+    if options.signs != "auto":
+        return options.signs
+    return "sum" if options.preset else "items"
 
 
 def resolve_rotation(options: LoadingOptions) -> Rotation:

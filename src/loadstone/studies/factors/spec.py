@@ -78,6 +78,12 @@ class LoadingOptions(FactorCountOptions, ExtractionOptions):
 @dataclass(frozen=True, kw_only=True)
 class FactorOptions(LoadingOptions):
     scores: Literal["regression", "bartlett", "ten_berge"] = option("regression", "How rows are scored.", group=GROUP)
+    signs: Literal["auto", "items", "sum"] = option(
+        "auto",
+        "Each factor runs with most of its 'items', which is 'auto', or so that its loadings have a positive 'sum'.",
+        group=GROUP,
+    )
+    reverse: Names = option((), "Factors to turn round, such as F2, so that high means the opposite.", group=GROUP)
     names: Names = option((), "Names for the factors, in order.", group=GROUP)
     notes: Texts = option(
         Texts(()), "What to do about each factor, in order. Give the flag once for each.", group=GROUP
@@ -99,6 +105,7 @@ STUDY = Study(
     purpose="Exploratory factor analysis: the traits behind the answers, their reliability, and scores.",
     asked=("columns", "factors"),
     tuned=("factors", "rotation", "method"),
+    first_defaults={"signs": "sum"},
     extra_files={"structure.txt": "Structure"},
     suits=_suits,
     on_dask={

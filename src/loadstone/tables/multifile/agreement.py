@@ -105,6 +105,7 @@ def _merged_column(columns: Sequence[Column], name: str) -> Column:
         name=name,
         decimal=unanimous(column.decimal for column in columns),
         date_order=unanimous(column.date_order for column in columns),
+        last_year=max(column.last_year for column in columns),
         unit=unanimous(column.unit for column in columns),
     )
 

@@ -33,7 +33,7 @@ def _is_conflicting(key: str, schemas: Sequence[PieceSchema]) -> bool:
     if len({(c.kind, c.value_labels, c.na_is_gap, c.unit, fold(c.tick)) for c in columns}) > 1:
         return True
     marks, orders = {c.decimal for c in columns} - {""}, {c.date_order for c in columns} - {""}
-    if len(marks) > 1 or len(orders) > 1:
+    if len(marks) > 1 or len(orders) > 1 or len({c.last_year for c in columns} - {0}) > 1:
         return True
     has_unproven_points = any(
         not s.columns[key].decimal and s.value_types[key].is_float() for s in filled if s.origin.format == "text"

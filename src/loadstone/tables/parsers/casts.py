@@ -6,7 +6,7 @@ import polars as pl
 
 from loadstone.tables.parsers.dates import DATE
 from loadstone.tables.parsers.levels import GAPS, GAPS_AMONG_VALUES
-from loadstone.tables.parsers.numbers import NUMBER
+from loadstone.tables.parsers.numbers import CODE_WITH_E, NUMBER, is_named_as_version
 from loadstone.tables.raw import LARGEST_EXACT
 
 PROBE_ROWS = 100
@@ -20,6 +20,7 @@ def cast_numbers(columns: Sequence[pl.Series], mark: str, *, is_certain: bool) -
 
     Unless the mark `is_certain`, a column whose fractions could all be thousands is left out.
     """
+    columns = [column for column in columns if not is_named_as_version(column.name)]
     if columns and len(columns[0]) > 10 * PROBE_ROWS:
         promising = _cast([column.head(PROBE_ROWS) for column in columns], mark, is_certain=True, allow_empty=True)
         columns = [column for column in columns if column.name in promising]
@@ -54,6 +55,8 @@ def _cast(
         marked = columns_with(cells, text.str.contains(mark, literal=True) & value.is_not_null())
         proven = columns_with(cells, proof) if marked else set()
         refused |= set() if is_certain else marked - proven
+    if not is_long or not proven:
+        refused |= columns_with(cells, text.str.contains(rf"{CODE_WITH_E}|^\+[0-9]{{10}}"))
     filled = columns_with(cells, value.is_finite()) if not is_long or not proven else proven
     return {
         column.name: (cells["value"].slice(position * height, height), mark if position in proven else "")

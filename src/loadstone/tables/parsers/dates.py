@@ -3,6 +3,7 @@
 import polars as pl
 
 ORDERS = ("dmy", "mdy", "ymd")
+USUAL_LAST_YEAR = 2049  # that two digits stand for
 _MONTH_NAMES = (
     "jan january januar janvier janv enero ene januari",
     "feb february februar février févr febrero februari",
@@ -71,7 +72,7 @@ def _integer(part: str) -> pl.Expr:
 
 def _datetime(day: str, month: str, year: str) -> pl.Expr:
     digits = pl.col(year).str.len_bytes()
-    century = pl.when(digits == 4).then(0).when(digits == 2).then(2000 - 100 * (_integer(year) >= 50))
+    century = pl.when(digits == 4).then(0).when(digits == 2).then(2000 - 100 * (_integer(year) > USUAL_LAST_YEAR % 100))
     month_number = pl.coalesce(_integer(month), pl.col(month).replace_strict(_MONTHS, default=None))
     iso_date = pl.concat_str(_integer(year) + century, month_number, _integer(day), separator="-")
     return iso_date.str.to_date("%Y-%m-%d", strict=False).cast(pl.Datetime("us")) + pl.col("time")

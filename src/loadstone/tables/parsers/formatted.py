@@ -11,10 +11,12 @@ from loadstone.base.words import count, quoted
 from loadstone.tables.check_types import MIXED_UNITS, STRAY_VALUES
 from loadstone.tables.durations import SECONDS, with_durations
 from loadstone.tables.options import ReadOptions
-from loadstone.tables.parsers.dates import ORDERS
+from loadstone.tables.parsers.centuries import has_short_year, in_century, last_year
+from loadstone.tables.parsers.dates import ORDERS, USUAL_LAST_YEAR
 from loadstone.tables.parsers.flags import with_flagged_numbers
 from loadstone.tables.parsers.inference import ReadingCounts, count_readings, is_either_mark, is_either_order, unanimous
 from loadstone.tables.parsers.levels import describe_levels
+from loadstone.tables.parsers.numbers import is_named_as_version
 from loadstone.tables.parsers.ratings import code_ratings
 from loadstone.tables.parsers.serial_dates import with_date_numbers
 from loadstone.tables.parsers.spellings import respelled_levels
@@ -85,6 +87,7 @@ class FormattedTextParser:
                 column = replace(column, value_labels=ratings.get(cells.name, ()))
             elif kind == "date":
                 column = self._date_column(cells, counts, column_levels, file_order)
+                column = self._with_century(column, column_levels) if column.kind == "date" else column
             if column.kind == "text":
                 known = self.wanted.get(cells.name) if cells.name not in self.forced else None
                 column = replace(column, na_is_gap=known.na_is_gap if known else not counts.are_places())
@@ -104,7 +107,9 @@ class FormattedTextParser:
         return with_date_numbers(levels, dated, counts_from_1904=self.raw.origin.counts_from_1904)
 
     def _kind(self, name: str, counts: ReadingCounts) -> Kind:
-        return self.wanted[name].kind if name in self.wanted else counts.kind()
+        if name in self.wanted:
+            return self.wanted[name].kind
+        return "text" if counts.versions and is_named_as_version(name) else counts.kind()
 
     def _number_column(
         self, cells: pl.Series, counts: ReadingCounts, column_levels: pl.LazyFrame, file_mark: str
@@ -185,6 +190,18 @@ class FormattedTextParser:
             self.parsed.notes.append(Note("date_order", text, column=name))
         return Column(name, "date", date_order=order)
 
+    def _with_century(self, column: Column, column_levels: pl.LazyFrame) -> Column:
+        """A date column with the last year that two digits stand for, if any of its years have only two."""
+        name, year = column.name, _date_in(pl.lit(column.date_order)).dt.year()
+        years = column_levels.filter(has_short_year()).select(year.drop_nulls().unique()).collect().to_series()
+        if years.is_empty():
+            return column
+        last = last_year(name, years, self.wanted.get(name, column).last_year)
+        if last != USUAL_LAST_YEAR:
+            text = f"Two-digit years in {name!r} were read as {last - 99} to {last}."
+            self.parsed.notes.append(Note("century", text, advice="If that is wrong, give four digits.", column=name))
+        return replace(column, last_year=last)
+
     def _leave_as_text(self, cells: pl.Series, doubtful: pl.LazyFrame, complaint: str) -> Column:
         """Records why a column cannot be typed, quoting the first of its cells among the `doubtful` levels."""
         first = cells.is_in(doubtful.select("raw").collect().to_series().implode()).arg_true()[0]
@@ -222,19 +239,26 @@ class FormattedTextParser:
         self.parsed.notes.append(Note.caution(STRAY_VALUES, text, column=name))
 
 
+def _date_in(order: pl.Expr) -> pl.Expr:
+    """A level's date in this order of day, month and year, or in any if it is blank."""
+    return pl.coalesce("plain", *(pl.when((order == name) | (order == "")).then(name) for name in ORDERS))
+
+
 def _level_values(levels: pl.DataFrame, decided: Sequence[Column]) -> pl.DataFrame:
     """The value of each spelling, in the column named after the kind that was decided."""
     choices = pl.DataFrame(
-        [(c.kind, c.decimal, c.date_order, c.na_is_gap) for c in decided],
-        schema=["kind", "decimal", "order", "na_is_gap"],
+        [(c.kind, c.decimal, c.date_order, c.na_is_gap, c.last_year) for c in decided],
+        schema=["kind", "decimal", "order", "na_is_gap", "last_year"],
         orient="row",
     )
     kind, decimal, order = pl.col("kind"), pl.col("decimal"), pl.col("order")
     number = pl.when(decimal == ".").then("point").when(decimal == ",").then("comma")
-    in_order = [pl.when((order == name) | (order == "")).then(name) for name in ORDERS]
+    date = _date_in(order)
+    if any(column.last_year not in (0, USUAL_LAST_YEAR) for column in decided):
+        date = in_century(date, pl.col("last_year"))
     values = {
         "number": number.otherwise(pl.coalesce("point", "comma")),
-        "date": pl.coalesce("plain", *in_order),
+        "date": date,
         "boolean": pl.col("answer"),
     }
     has_value = ~pl.col("no_value")

@@ -7,7 +7,7 @@ import polars as pl
 
 from loadstone.tables.parsers.dates import ORDERS
 from loadstone.tables.parsers.levels import is_clear_boolean
-from loadstone.tables.parsers.numbers import CODE, LETTERED_CODE, WITH_UNIT
+from loadstone.tables.parsers.numbers import CODE, CODE_WITH_E, LETTERED_CODE, VERSION_NUMBER, WITH_UNIT
 from loadstone.tables.table import Kind
 
 MOST_STRAYS = 0.1  # the share of a column's values that may be words, with the rest still numbers or dates
@@ -28,6 +28,7 @@ class ReadingCounts:
     bare_digits: int = 0
     digit_widths: Sequence[int] = ()  # the lengths that those have
     lettered_codes: int = 0  # different ones, such as C570867
+    versions: int = 0  # such as 1.10
     point_only: int = 0
     comma_only: int = 0
     either_mark: int = 0  # such as 1,234: a different number under each mark
@@ -105,12 +106,14 @@ def is_either_order() -> pl.Expr:
 def count_readings(levels: pl.DataFrame, width: int) -> list[ReadingCounts]:
     """The counts of each of the `width` columns that `levels` describes."""
     point, comma, text = pl.col("point").is_not_null(), pl.col("comma").is_not_null(), pl.col("text")
+    is_lettered = ~point & ~comma & text.str.contains(LETTERED_CODE) & ~text.str.contains(WITH_UNIT)
     conditions = {
         "values": pl.lit(True),
         "numbers": point | comma,
         "codes": text.str.contains(CODE),
-        "bare_digits": text.str.contains("^[0-9]+$"),
-        "lettered_codes": ~point & ~comma & text.str.contains(LETTERED_CODE) & ~text.str.contains(WITH_UNIT),
+        "bare_digits": text.str.contains(f"^[0-9]+$|{CODE_WITH_E}"),
+        "lettered_codes": is_lettered | text.str.contains(CODE_WITH_E),
+        "versions": text.str.contains(VERSION_NUMBER),
         "point_only": point & ~comma,
         "comma_only": comma & ~point,
         "either_mark": is_either_mark(),

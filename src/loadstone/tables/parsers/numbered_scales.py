@@ -41,14 +41,17 @@ def numbered_scales(items: Sequence[RatingItem]) -> dict[int, Labels]:
     """
     shown = {item.position: points for item in items if (points := _points(item))}
     pools: list[tuple[dict[float, NumberedPoint], list[int]]] = []
+    pools_with: dict[tuple[float, str], set[int]] = {}  # by point, so that a wide table is not compared pair by pair
     for position, points in sorted(shown.items(), key=lambda pair: (-len(_keys(pair[1])), sorted(pair[1].values()))):
-        for pooled, members in pools:
-            if _agree(points, pooled):
-                pooled |= points | pooled
-                members.append(position)
-                break
-        else:
-            pools.append((dict(points), [position]))
+        related = [pools_with.setdefault((code, point_key(word)), set()) for code, word in points.values()]
+        index = next((i for i in sorted(set().union(*related)) if _agree(points, pools[i][0])), len(pools))
+        if index == len(pools):
+            pools.append(({}, []))
+        pooled, members = pools[index]
+        pooled |= points | pooled
+        members.append(position)
+        for indices in related:
+            indices.add(index)
     labels_at: dict[int, Labels] = {}
     for pooled, members in pools:
         if _is_scale(pooled):

@@ -2,17 +2,27 @@
 
 import polars as pl
 
+from loadstone.base.words import name_words
+from loadstone.tables.name_hints import VERSION
+
 _CURRENCY = (
     r"(?:[A-Z]{0,3}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
     r"|kr\.?|zł|Kč|Ft|Rs\.?)"
 )
 _DIGITS = r"[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?\.?(?:[eE][-+]?[0-9]+)?"
 NUMBER = rf"^\(?[-+]? ?(?:{_CURRENCY} ?)?[-+(]?{_DIGITS}\)?(?: ?(?:{_CURRENCY}|%))?[-)]?$"
-# Zero-padded or too long for a float: a code, whose digits must survive.
-CODE = r"^(?:0[0-9]+|[-+]?[0-9]{16,})$"
+# Zero-padded, too long for a float, or a telephone number: a code, whose spelling must survive.
+CODE = r"^(?:0[0-9]+|[-+]?[0-9]{16,}|\+[0-9]{10,})$"
+# Programs write 1.01E3 or 1E+05, so this is more likely a product code than a power of ten.
+CODE_WITH_E = r"^[0-9]{2,}[eE][0-9]+$"
+VERSION_NUMBER = r"^[0-9]+\.[0-9]+$"
 # Capitals before digits, as in C570867, or a letter or two after many digits, as in 85099B.
 LETTERED_CODE = r"^(?:[A-Z]{1,5}[-_/]?[0-9][-_/0-9A-Z]*|[0-9]{4,}-?[A-Za-z]{1,2}[0-9]*)$"
 WITH_UNIT = r"(?i)^[0-9]+(?:[kmgsh]|[kcm]m|[km]g|ml|ms|ft|lb|th|st|nd|rd)$"
+
+
+def is_named_as_version(name: str) -> bool:
+    return VERSION.search(" ".join(name_words(name)).casefold()) is not None
 
 
 def with_number_readings(levels: pl.DataFrame) -> pl.DataFrame:

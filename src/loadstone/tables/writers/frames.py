@@ -1,6 +1,6 @@
 """Hands the rows back in the form they came in, with results beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,6 +12,7 @@ from loadstone.tables.durations import SECONDS, as_durations
 from loadstone.tables.parsers.columns import as_text
 from loadstone.tables.raw import free_name, unique_names
 from loadstone.tables.table import Origin, Table
+from loadstone.tables.writers.as_given import columns_of_text, with_gap_codes
 
 _FORMULA = r"^(?:\s*[-+=@]|[\t\r])"
 # A signed amount or duration, or a dash for a gap: nothing in it can call a function or name a cell.
@@ -28,10 +29,16 @@ def values_with_results(table: Table, results: pl.DataFrame) -> pl.DataFrame:
     return _beside(table.data.get_columns(), results)
 
 
-def input_with_results(table: Table, results: pl.DataFrame) -> Any:
-    """The input and then the results: the pandas frame that was given, or else a Polars frame of typed columns."""
+def input_with_results(table: Table, results: pl.DataFrame, as_cells: Set[str] | None = None) -> Any:
+    """The input and then the results: the frame that was given, or else a Polars frame.
+
+    A file's columns are typed, unless that would lose something. For a partition, `as_cells` names those columns.
+    """
+    if table.origin.format in ("polars", "parquet"):
+        return with_results(table, results)
     if table.origin.format != "pandas":
-        return _beside([_for_python(table, name) for name in table.columns], results)
+        as_cells = columns_of_text(table) if as_cells is None else as_cells
+        return _beside([_for_python(table, name, as_cells) for name in table.columns], results)
     import pandas as pd
 
     frame = table.origin.frame.copy()
@@ -105,13 +112,12 @@ def _beside(inputs: Sequence[pl.Series], results: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([*(c.alias(name) for c, name in zip(inputs, names, strict=True)), *results])
 
 
-def _for_python(table: Table, name: str) -> pl.Series:
-    cells, values = table.cells[name], table.data[name]
-    if table.columns[name].unit == SECONDS:
-        return as_durations(values)
-    if table.columns[name].kind in ("text", "boolean"):
+def _for_python(table: Table, name: str, as_cells: Set[str]) -> pl.Series:
+    cells = table.cells[name]
+    if name in as_cells or cells.dtype != pl.String:
         return cells
-    return values.cast(pl.Float64) if cells.dtype.is_float() and values.dtype == pl.Int64 else values
+    values = with_gap_codes(table, name).alias(name)
+    return as_durations(values) if table.columns[name].unit == SECONDS else values
 
 
 def _to_pandas(column: pl.Series) -> Any:

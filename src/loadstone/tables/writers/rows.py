@@ -1,5 +1,6 @@
 """Hands back a result for every row, in the form that suits where the table lies."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import polars as pl
 from loadstone.base.errors import OptionError
 from loadstone.blocks.partitions import identity
 from loadstone.tables.table import RowResults, Table
+from loadstone.tables.writers.as_given import columns_of_text
 from loadstone.tables.writers.frames import file_name, in_input_frame_type, input_with_results, write_frame
 from loadstone.tables.writers.partitioned import as_lazy_frame, write_parts
 
@@ -36,11 +38,10 @@ def rows_for_python(table: Table, rows: RowResults) -> Any:
 
 def table_with_results(table: Table, results: RowResults) -> Any:
     """The table's own columns and then the results, as `rows_for_python` would give them."""
-    return (
-        as_lazy_frame(table.combine(results, input_with_results))
-        if table.distributed
-        else input_with_results(table, _only(results))
-    )
+    if not table.distributed:
+        return input_with_results(table, _only(results))
+    as_cells = set[str]().union(*table.partitions.collect(columns_of_text))  # so that the parts have one schema
+    return as_lazy_frame(table.combine(results, partial(input_with_results, as_cells=as_cells)))
 
 
 def in_one_frame(table: Table, rows: RowResults) -> pl.DataFrame:

@@ -20,7 +20,7 @@ _LARGEST_EXACT_INTEGER = 2**53
 
 
 def write_spss(columns: list[TypedColumn], path: Path) -> None:
-    stored = []
+    columns, stored = _with_remarks_apart(columns), []
     labels, value_labels, missing, formats, measures = {}, {}, {}, {}, {}  # by SPSS name
     for name, column in zip(spss_names([column.name for column in columns]), columns, strict=True):
         values, source = _storable(column.values), column.source
@@ -62,6 +62,16 @@ def write_spss(columns: list[TypedColumn], path: Path) -> None:
         )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:  # which is how it reports a full disk
         raise OSError(errno.EIO, str(error), path) from error
+
+
+def _with_remarks_apart(columns: list[TypedColumn]) -> list[TypedColumn]:
+    """The columns, each followed by a text column for any words among its numbers: a variable has one type."""
+    apart = []
+    for column in columns:
+        apart.append(column)
+        if column.remarks is not None:
+            apart.append(TypedColumn(f"{column.name}_text", column.remarks))
+    return apart
 
 
 def spss_names(names: list[str]) -> list[str]:

@@ -8,6 +8,7 @@ import polars as pl
 from loadstone.tables.durations import SECONDS, as_durations
 from loadstone.tables.parsers.columns import as_text
 from loadstone.tables.table import Column, Table
+from loadstone.tables.writers.as_given import only_text_can_hold, remarks, with_gap_codes
 from loadstone.tables.writers.frames import with_results
 
 
@@ -19,6 +20,7 @@ class TypedColumn:
     values: pl.Series
     source: Column | None = None  # None for a result
     written: pl.Series | None = None  # text that says more than the value: a stray word, or a rating in words
+    remarks: pl.Series | None = None  # those of them that neither a value nor its label can give back
 
     def cells(self, start: int, length: int) -> list[Any]:
         """Some of the values, with the words in `written` in their place: a spreadsheet's column can hold both."""
@@ -37,26 +39,25 @@ def typed_columns(table: Table, results: pl.DataFrame) -> list[TypedColumn]:
 
 
 def _typed_input(table: Table, old_name: str, name: str) -> TypedColumn:
-    source, cells, values = table.columns[old_name], table.cells[old_name].alias(""), table.values(old_name)
+    source, cells = table.columns[old_name], table.cells[old_name].alias("")
+    if only_text_can_hold(table, old_name):
+        return TypedColumn(name, as_text(cells), Column(source.name, "text", label=source.label))
     if source.unit == SECONDS:
-        words = as_text(cells).set(values.is_not_null(), None)
-        return TypedColumn(name, as_durations(values), source, words if words.count() else None)
+        remarked = remarks(table, old_name)
+        return TypedColumn(name, as_durations(table.values(old_name)), source, written=remarked, remarks=remarked)
     if source.kind in ("text", "empty") or (source.kind != "date" and cells.dtype.is_numeric()):
         return TypedColumn(name, _with_basic_type(cells), source)
     if cells.dtype == pl.Boolean or cells.dtype.is_temporal():
         return TypedColumn(name, _with_basic_type(cells), source)
-    text = as_text(cells)
-    as_number = text.str.strip_chars().cast(pl.Float64, strict=False)
-    is_word = ~as_number.is_finite().fill_null(False)
-    if source.kind == "number":
-        # A code for "missing" is a gap in the analysis, but it goes back as the number that it was.
-        codes = as_number.set(is_word | values.is_not_null(), None)
-        values = values.fill_null(codes) if codes.count() else values
+    text, values, remarked = as_text(cells), with_gap_codes(table, old_name), remarks(table, old_name)
+    is_word = ~text.str.strip_chars().cast(pl.Float64, strict=False).is_finite().fill_null(False)
     keeps_words = source.kind == "boolean" or bool(source.value_labels)
     written = text.set(~(values.is_null() | (is_word & keeps_words)), None)
+    if remarked is not None:
+        written = written.fill_null(remarked)
     if source.kind == "boolean" and (~is_word).any():
         values = values.cast(pl.Int64)
-    return TypedColumn(name, values, source, written if written.count() else None)
+    return TypedColumn(name, values, source, written=written if written.count() else None, remarks=remarked)
 
 
 def _with_basic_type(column: pl.Series) -> pl.Series:

@@ -20,6 +20,7 @@ from loadstone.studies.factors.fit import FactorFit
 from loadstone.studies.factors.report.scale_ends import scale_end_checks
 from loadstone.studies.factors.report.suitability import kmo_word
 from loadstone.studies.factors.source import FactorInput, ItemResponses
+from loadstone.studies.factors.spec import FactorOptions
 
 _NEAR_COPY = 0.95
 
@@ -77,6 +78,21 @@ def _solution_checks(analysis: ExploratoryAnalysis) -> list[Check]:
     return checks
 
 
+def _direction_checks(analysis: ExploratoryAnalysis, options: FactorOptions) -> list[Check]:
+    """What a high score means, on each factor that one item fewer could leave evenly split."""
+    names, meanings = analysis.source.names, []
+    for f, scale in enumerate(analysis.scales):
+        sides = [[names[i] for i in scale.items[scale.signs == sign]] for sign in (1, -1)]
+        if all(sides) and abs(scale.signs.sum()) <= 1 and f not in analysis.reversed:
+            high, low = (quoted(side, most=3) for side in sides)
+            meanings.append(f"A high {scale.code} means high answers to {high}, and low ones to {low}.")
+    if not meanings:
+        return []
+    text = " ".join(["Items run both ways in nearly equal numbers.", *meanings])
+    check = check_types.UNCLEAR_DIRECTION
+    return [check.note(text) if options.signs == "sum" else check.warning(text)]
+
+
 def _response_checks(responses: ItemResponses, straight_liners: FlaggedRows, is_chosen: bool) -> list[Check]:
     prepared, checks = responses.prepared, []
     if unusable := [name for name, why in prepared.roles.left_out.items() if why in (CONSTANT, EMPTY)]:
@@ -123,6 +139,7 @@ def factor_checks(fit: FactorFit) -> list[Check]:
     checks = [
         *_matrix_checks(source),
         *(_solution_checks(analysis) if analysis.k else []),
+        *_direction_checks(analysis, options),
         check_types.KMO.judge(
             adequacy.kmo >= 0.6, f"The items' KMO is {ratio(adequacy.kmo)}, which is {kmo_word(adequacy.kmo)}."
         ),

@@ -80,6 +80,8 @@ def methods_paragraph(analysis: ExploratoryAnalysis, options: FactorOptions) -> 
         return " ".join(sentences)
     rotation = f" and {rotation_text(analysis.solution.rotation)}" if analysis.k > 1 else ""
     sentences.append(f"We used {_METHOD_NAMES[analysis.solution.method]} extraction{rotation}.")
+    if analysis.reversed:
+        sentences.append(f"We reflected {listing(analysis.scales[f].code for f in sorted(analysis.reversed))}.")
     indices = f"RMSR = {ratio(fit['rmsr'], 3)}"
     if np.isfinite(fit["rmsea"]):
         indices = (
