@@ -1,5 +1,8 @@
 """Picks out a questionnaire's rating items from the other columns of its file, and the scale of each."""
 
+import re
+from collections import Counter
+
 import numpy as np
 
 from loadstone.base.errors import DataError
@@ -16,11 +19,14 @@ from loadstone.schema.columns.scale_ends import (
     with_labelled_ends,
     without_end_codes,
 )
+from loadstone.tables.parsers.graded_words import grade
+from loadstone.tables.parsers.rating_words import is_rating_word, point_key
 from loadstone.tables.table import Table
 
 NOT_AN_ITEM = "it is not one of the rating items"
 
 _FEWEST_BINARY_ITEMS = 5
+_BAND = re.compile(r"\d ?[-–] ?\d|\d\+|[<>]=? ?\d")
 _FEWEST_SLIDERS = 5
 _FULL_BATTERY = 8  # beside so many graded items, yes and no are background
 _LEAST_CORRELATION = 0.25  # with some item, to let in a column with another range
@@ -49,6 +55,20 @@ def rankings(table: Table, ranges: dict[str, RatingScale]) -> set[str]:
     return ranked
 
 
+def _background_codes(table: Table, names: list[str]) -> set[str]:
+    """The few columns among many items whose labels are their own and name no degree, as those of age bands do."""
+    labels = {name: tuple(point_key(word) for _, word in table.columns[name].value_labels) for name in names}
+    times, stems = Counter(labels.values()), Counter(map(_stem, names))
+    unlike = {
+        name
+        for name, keys in labels.items()
+        if sum(not key.strip("()[]").isdecimal() for key in keys) > 3 or sum(map(bool, map(_BAND.search, keys))) > 1
+        if times[keys] == 1 and stems[_stem(name)] < FEWEST_ITEMS
+        if not any(is_rating_word(key) or grade(key).has_degree for key in keys)
+    }
+    return unlike if len(unlike) <= len(names) / 4 else set()
+
+
 def rating_items(table: Table, roles: Roles) -> list[str]:
     """The columns that share a rating scale, or none if that is not what the table is made of."""
     candidates = {
@@ -56,8 +76,8 @@ def rating_items(table: Table, roles: Roles) -> list[str]:
     }
     ranges = rating_ranges(table, candidates)
     graded = {name: (low, high) for name, (low, high) in ranges.items() if high - low > 1}
-    ranked = rankings(table, graded)
-    graded = {name: scale for name, scale in graded.items() if name not in ranked}
+    others = rankings(table, graded) | _background_codes(table, list(graded))
+    graded = {name: scale for name, scale in graded.items() if name not in others}
     items = [name for name, scale in shared_scales(graded).items() if graded[name] == scale]
     if items and len(items) < len(graded):
         unit, is_item = responses(table, graded)[1], np.isin(list(graded), items)
@@ -68,7 +88,7 @@ def rating_items(table: Table, roles: Roles) -> list[str]:
     binary = [
         name
         for name in roles.used
-        if (name in ranges and name not in graded and name not in ranked) or table.columns[name].kind == "boolean"
+        if (name in ranges and name not in graded and name not in others) or table.columns[name].kind == "boolean"
     ]
     if len(binary) >= max(_FEWEST_BINARY_ITEMS, len(items) + 1) and len(items) < _FULL_BATTERY:
         items += binary
