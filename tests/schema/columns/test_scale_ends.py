@@ -63,3 +63,9 @@ def test_a_floor_on_some_items_and_a_ceiling_on_others_are_answers():
     frame = (answers(5000, factors=1, each=3, loading=0.4, levels=8) - 4).clip(lower=0)
     frame[["q1", "q3"]] = 4 - frame[["q1", "q3"]]
     assert without_end_codes(frame.to_numpy(), (0, 4)) == (0, 4)
+
+
+def test_a_zero_for_no_answer_is_not_a_value_to_predict():
+    frame = answers(1500, levels=5, gaps=0.01).fillna(0)
+    learnt = f"all {(frame['q1'] > 0).sum():,} training rows"
+    assert any(learnt in check.text for check in ls.predict(frame, target="q1", k=20).checks)

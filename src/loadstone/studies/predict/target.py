@@ -14,6 +14,7 @@ from loadstone.prepare.variables import Variable, variable_of
 from loadstone.schema.columns.facts import MOST_LEVELS, ColumnFacts
 from loadstone.schema.columns.missing_codes import missing_codes
 from loadstone.schema.columns.outcomes import is_named_as_class
+from loadstone.schema.columns.roles import Roles
 from loadstone.studies.predict.predictions import Predictions
 from loadstone.studies.predict.spec import PredictOptions
 from loadstone.tables.table import Table
@@ -132,15 +133,18 @@ def _written_as(table: Table, variable: Variable, facts: ColumnFacts) -> Literal
     return "boolean" if table.cells[variable.name].dtype == pl.Boolean else "text"
 
 
-def target_of(table: Table, name: str, facts: ColumnFacts, options: PredictOptions) -> Target:
+def target_of(table: Table, name: str, roles: Roles, options: PredictOptions) -> Target:
     """The named column as a target. It raises if the column cannot be predicted."""
+    facts = roles.facts[name]
     if name in table.problems:
         raise DataError(table.problems[name])
     are_classes = _are_classes(facts, options.task)
     if fault := _why_unpredictable(facts, are_classes):
         raise DataError(f"The target {name!r} {fault}. Check {mention('target')}.")
     if not are_classes:
-        codes = {} if options.keep_codes else missing_codes(table, {name: facts})
+        # A rating's codes show only beside the other items of its scale.
+        numbers = {other: roles.facts[other] for other, role in roles.used.items() if role == "number"}
+        codes = {} if options.keep_codes else missing_codes(table, numbers | {name: facts})
         return Target(variable=variable_of(table, name, "number", facts, gap_codes=codes.get(name, ())))
     variable = variable_of(table, name, "category", facts)
     ignored = _ignored_levels(table, variable, options.keep_codes)

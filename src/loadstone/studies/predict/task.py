@@ -148,7 +148,7 @@ def prediction_task(table: Table, options: PredictOptions, method_name: str) -> 
     }
     reserved = dict.fromkeys(split_columns.values(), "it splits the rows") | {name: "it is the target"}
     roles = roles_of(table, options, _RESULT_COLUMNS, reserved)
-    target = target_of(table, name, roles.facts[name], options)
+    target = target_of(table, name, roles, options)
     _require_consistent(options, target, method_name)
     variables = variables_of(table, roles, options)
     records = select_records(
