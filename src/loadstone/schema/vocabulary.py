@@ -43,6 +43,9 @@ OUTCOME = re.compile(
 )
 CLASS = re.compile(r"(^| )(class|type|category|segment|cluster|group|label|target|outcome|status|species|code|y)$")
 
+# Where 99 is no code for a gap.
+CHARGE = re.compile(r"(^| )(price|cost|fee|tariff|preis|prijs|prix|precio|preço|prezzo)s?( |$)")
+
 # Tables of orders.
 
 # Any part of a name.
@@ -111,10 +114,10 @@ SOURCE_COUNT = re.compile(r"(^| )(number of|no of|n|num|anzahl) ?(sources|src|su
 # Questionnaires and correlation matrices.
 
 BOOKKEEPING = re.compile(  # the whole name of a column that a survey platform adds
-    r"(start|end|recorded|submit) ?date|date (submitted|started|last action)|datestamp|timestamp|status|progress|finished|"
-    r"duration in seconds|(start|completion|last modified|interview|total) ?time|location (latitude|longitude|accuracy)|"
-    r"distribution channel|(user|start) ?language|last ?page|seed|collector id|ip ?addr(ess)?|external reference|"
-    r"response (id|type)|q recaptcha score"
+    r"(start|end|recorded|submit) ?date|date (submitted|started|last action)|datestamp|timestamp|status|progress|"
+    r"finished|duration in seconds|(start|completion|last modified|interview|total) ?time|distribution channel|seed|"
+    r"location (latitude|longitude|accuracy)|(user|start) ?language|last ?page|collector id|ip ?addr(ess)?|"
+    r"external reference|response (id|type)|q recaptcha score"
 )
 FORM_TIME = re.compile("timestamp|zeitstempel|horodateur|marca temporal|carimbo de data hora")  # Google Forms' first
 DEMOGRAPHIC = re.compile(  # the whole name

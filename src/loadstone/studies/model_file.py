@@ -50,7 +50,8 @@ def write_model(path: Path, study: str, model: FittedModel) -> None:
 
         layout, fitted = (model.layout, model.model) if isinstance(model, ArrangingModel) else (Layout(), model)
         orders, rest = layout.orders, replace(layout, orders=None)
-        needs_format_2 = rest != Layout() or (orders is not None and orders.day is not None)
+        has_new_readings = any(column.tick or column.last_year for column in model.columns)
+        needs_format_2 = has_new_readings or rest != Layout() or (orders is not None and orders.day is not None)
         document = _ModelDocument(
             # The oldest format that holds the model, so that an earlier release can open it if it would score alike.
             format_version=2 if needs_format_2 else getattr(fitted, "format_version", 1),

@@ -15,9 +15,9 @@ from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.records import Records, select_records
 from loadstone.prepare.selection import variables_of
 from loadstone.prepare.variables import Variable
-from loadstone.schema.columns.missing_codes import RatingScale
 from loadstone.schema.columns.required import require_columns
 from loadstone.schema.columns.roles import Roles, role_of
+from loadstone.schema.columns.scale_ends import RatingScale
 from loadstone.studies.common.drift import Baseline
 from loadstone.studies.common.scoring_day import with_scoring_day
 from loadstone.studies.spec import ApplyOptions, StudyOptions

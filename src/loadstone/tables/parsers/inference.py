@@ -7,10 +7,14 @@ import polars as pl
 
 from loadstone.tables.parsers.dates import ORDERS
 from loadstone.tables.parsers.levels import is_clear_boolean
-from loadstone.tables.parsers.numbers import CODE
+from loadstone.tables.parsers.numbers import CODE, CODE_WITH_E, LETTERED_CODE, VERSION_NUMBER, WITH_UNIT
 from loadstone.tables.table import Kind
 
 MOST_STRAYS = 0.1  # the share of a column's values that may be words, with the rest still numbers or dates
+_REGIONS = (
+    *("emea", "emeia", "apac", "apj", "japac", "asiapac", "latam", "lac", "mea", "mena", "anz", "row", "cee", "dach"),
+    *("eu", "euw", "eune", "eur", "afr", "oce", "europe", "asia", "asia pacific", "africa", "oceania", "latin america"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +25,10 @@ class ReadingCounts:
     values: int = 0
     numbers: int = 0
     codes: int = 0
+    bare_digits: int = 0
+    digit_widths: Sequence[int] = ()  # the lengths that those have
+    lettered_codes: int = 0  # different ones, such as C570867
+    versions: int = 0  # such as 1.10
     point_only: int = 0
     comma_only: int = 0
     either_mark: int = 0  # such as 1,234: a different number under each mark
@@ -34,7 +42,9 @@ class ReadingCounts:
     yes: int = 0
     no: int = 0
     clear_booleans: int = 0
-    place_codes: int = 0  # such as US or EMEA, among which NA is a place too
+    place_codes: int = 0  # such as US
+    regions: int = 0  # such as EMEA or Europe
+    capitals: int = 0  # short codes in capitals, and regions
     percentages: int = 0
     units: Sequence[str] = ()
     different_numbers: int = 0
@@ -56,6 +66,10 @@ class ReadingCounts:
         """Whether too many dates fit only another order for them to be slips."""
         return self.dates - self.plain - max(self.dmy, self.mdy, self.ymd) > MOST_STRAYS * self.dates
 
+    def are_places(self) -> bool:
+        """Whether the values are places, among which NA is Namibia or North America."""
+        return (self.capitals if self.regions else self.place_codes) >= self.values / 2
+
     def kind(self) -> Kind:
         if not self.values + self.nones:
             return "empty"
@@ -64,9 +78,15 @@ class ReadingCounts:
             return "boolean"
         # Many amounts beside a few words, such as "refused", are amounts however often the words come.
         is_amounts = self.different_numbers >= max(20, 10 * self.different_words) and self.numbers > self.values / 5
-        if (self._nearly_all(self.numbers) or is_amounts) and not self.codes:
+        if (self._nearly_all(self.numbers) or is_amounts) and not self._are_codes():
             return "number"
         return "date" if self._nearly_all(self.dates) else "text"
+
+    def _are_codes(self) -> bool:
+        """Whether the numbers are labels. One cell with a letter, among numbers of any length, is only a slip."""
+        has_one_width = len(self.digit_widths) == 1 and self.digit_widths[0] > 2
+        has_letters = self.lettered_codes >= (1 if has_one_width else 2)
+        return bool(self.codes) or (has_letters and self.bare_digits == self.numbers)
 
     def _nearly_all(self, fitting: int) -> bool:
         strays = self.values - fitting
@@ -86,10 +106,14 @@ def is_either_order() -> pl.Expr:
 def count_readings(levels: pl.DataFrame, width: int) -> list[ReadingCounts]:
     """The counts of each of the `width` columns that `levels` describes."""
     point, comma, text = pl.col("point").is_not_null(), pl.col("comma").is_not_null(), pl.col("text")
+    is_lettered = ~point & ~comma & text.str.contains(LETTERED_CODE) & ~text.str.contains(WITH_UNIT)
     conditions = {
         "values": pl.lit(True),
         "numbers": point | comma,
         "codes": text.str.contains(CODE),
+        "bare_digits": text.str.contains(f"^[0-9]+$|{CODE_WITH_E}"),
+        "lettered_codes": is_lettered | text.str.contains(CODE_WITH_E),
+        "versions": text.str.contains(VERSION_NUMBER),
         "point_only": point & ~comma,
         "comma_only": comma & ~point,
         "either_mark": is_either_mark(),
@@ -100,17 +124,21 @@ def count_readings(levels: pl.DataFrame, width: int) -> list[ReadingCounts]:
         "yes": pl.col("answer"),
         "no": ~pl.col("answer"),
         "clear_booleans": is_clear_boolean(),
-        "place_codes": text.str.contains("^(?:[A-Z]{2}|EMEA|APAC|APJ|LATAM|MEA|MENA|ANZ|ROW|Europe|Asia)$"),
+        "place_codes": text.str.contains("^[A-Z]{2}$"),
+        "regions": pl.col("key").is_in(_REGIONS),
+        "capitals": text.str.contains("^[A-Z]{2,5}$") | pl.col("key").is_in(_REGIONS),
         "percentages": pl.col("unit") == "%",
     }
     counts = {name: pl.col("rows") * (met & ~pl.col("no_value")) for name, met in conditions.items()}
     is_none = pl.col("key").is_in(["none", "nil", "missing"]) & ~pl.col("gap")
     totals = (
         levels.lazy()
-        .select("column", "unit", nones=pl.col("rows") * is_none, **counts)
+        .select("column", "unit", width=text.str.len_bytes(), nones=pl.col("rows") * is_none, **counts)
         .group_by("column")
         .agg(
-            pl.col("nones", *counts).sum(),
+            pl.col("nones", *counts.keys() - {"lettered_codes"}).sum(),
+            lettered_codes=(pl.col("lettered_codes") > 0).sum(),
+            digit_widths=pl.col("width").filter(pl.col("bare_digits") > 0).unique(),
             units=pl.col("unit").drop_nulls().unique().sort(),
             different_numbers=(pl.col("numbers") > 0).sum(),
             different_words=(pl.col("values") > pl.col("numbers")).sum(),
