@@ -19,7 +19,10 @@ from loadstone.cli.job import reporting_errors, run_job
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 _LONGEST_METAVAR = 16  # a longer list of choices would squeeze the help text, so it goes after it
-FILE_HELP = "A CSV, Excel, Parquet, SPSS or Stata file; a folder or 'quoted*.pattern' of them; or - for standard input."
+FILE_HELP = (
+    "A CSV, Excel, Parquet, SPSS, Stata, SAS, JSON or ARFF file, zipped or not; "
+    "a folder or 'quoted*.pattern' of files; or - for standard input."
+)
 File = Annotated[Path | None, typer.Argument(metavar="FILE", help=FILE_HELP)]
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The folder for the results.", show_default="FILE-COMMAND")

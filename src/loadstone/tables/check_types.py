@@ -3,6 +3,10 @@
 from loadstone.base.checks import CheckType
 from loadstone.base.mentions import mention
 
+# Advice for the notes on rows that were skipped.
+KEEP_TOTALS = f"If that is data, add {mention('keep_totals', True)}."
+KEEP_ROWS = f"To read the rows as they stand, add {mention('plain_layout', True)}."
+
 UNREADABLE_CHARACTERS = CheckType(
     "unreadable_characters",
     "Some characters are not valid in the encoding that the text was read in.",
@@ -16,7 +20,7 @@ NO_HEADER = CheckType(
 UNITS_ROW = CheckType(
     "units_row",
     "The row under the column names seems to hold units, and was not read as data.",
-    "If it is data, correct its values.",
+    f"If it is data, add {mention('plain_layout', True)}.",
 )
 LONG_ROWS = CheckType(
     "long_rows",
@@ -27,6 +31,11 @@ POSSIBLE_TOTAL = CheckType(
     "possible_total",
     "The last row is labelled like a total, but was kept because it is not the sum or mean of the rest.",
     "Delete the row if it is not data.",
+)
+STACKED_TABLES = CheckType(
+    "stacked_tables",
+    "The sheet holds several tables with different columns, and only one was read.",
+    f"To read another, give the row of its column names with {mention('header_row')}.",
 )
 STRAY_CELL = CheckType(
     "stray_cell",

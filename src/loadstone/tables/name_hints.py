@@ -21,3 +21,12 @@ SURVEYMONKEY_ID = "respondentid"
 
 # What pandas and Dask call an index that has no name, when they save it in Parquet.
 UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
+
+# Words in the label of a row of totals. They only add weight to the arithmetic.
+TOTAL_WORDS = (
+    "totals?|totale|totaal|totalt|totaux|sum|summe|suma|summa|soma|gesamt(?:summe|ergebnis)?|insgesamt|zusammen"
+    "|zwischensumme|ergebnis|razem|ogółem|celkem|toplam|итого|всего|合計|合计|总计|小計|小计"
+)
+
+# Files in a zip that describe the table beside them.
+DOCUMENTATION = re.compile(r"read[ _-]?me|licen[cs]e|meta[ _-]?data|codebook|dictionary|citation", re.IGNORECASE)

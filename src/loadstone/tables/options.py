@@ -10,8 +10,8 @@ GROUP = "Reading the file"
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(Options):
-    sheet: str | None = option(None, "The sheet of a workbook, by name or number.", group=GROUP)
-    separator: str | None = option(None, "The character between cells, or 'tab'.", group=GROUP)
+    sheet: str | None = option(None, "The sheet of a workbook, by name or number, or a file in a zip.", group=GROUP)
+    separator: str | None = option(None, "The character between cells, 'tab', 'spaces' or '::'.", group=GROUP)
     encoding: str | None = option(None, "The text encoding, such as utf-8 or windows-1252.", group=GROUP)
     decimal: Literal[".", ","] | None = option(None, "The decimal mark.", group=GROUP)
     date_order: Literal["dmy", "mdy", "ymd"] | None = option(
@@ -19,6 +19,10 @@ class ReadOptions(Options):
     )
     header_row: int | None = option(
         None, "The row that holds the column names, from 1; 0 if there is none.", group=GROUP, low=0
+    )
+    keep_totals: bool = option(False, "Keep rows of totals and subtotals as data.", group=GROUP)
+    plain_layout: bool = option(
+        False, "Take every row under the column names as it stands, even a heading, a note or a total.", group=GROUP
     )
     missing_values: Names = option((), "Further values that mean a gap, such as 99,-1.", group=GROUP)
     numeric: Names = option((), "Columns to read as numbers, whatever they look like.", group=GROUP, metavar="COLUMNS")

@@ -41,6 +41,8 @@ class RawTable:
     # For a long file, some of whose `cells` are numbers already: their decimal marks, and all cells as text.
     decimal_marks: Mapping[str, str] = field(default_factory=dict)
     cells_as_text: Callable[[], pl.DataFrame] | None = None
+    # On a sheet, each cell that is merged downwards: its column, and its first and last row numbers.
+    merged: tuple[tuple[str, int, int], ...] = ()
 
     @property
     def is_comma_separated(self) -> bool:

@@ -15,7 +15,7 @@ from loadstone.blocks.partitions import LocalPartitions, Partitions
 
 RowResults = Partitions[pl.DataFrame]  # for each partition of a table, a frame with a row for each of its rows
 Kind = Literal["number", "date", "boolean", "text", "empty"]
-Format = Literal["text", "workbook", "parquet", "spss", "stata", "pandas", "polars"]
+Format = Literal["text", "workbook", "parquet", "spss", "stata", "sas", "arff", "json", "pandas", "polars"]
 
 
 @dataclass(frozen=True)

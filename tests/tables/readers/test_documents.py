@@ -4,6 +4,7 @@ import gzip
 import io
 import random
 import sys
+import zipfile
 from datetime import date
 from pathlib import Path
 
@@ -22,6 +23,13 @@ SMALL = pl.DataFrame(
         "city": ["Zürich", "Köln", "Köln", None],
     }
 )
+
+
+def write_zip(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(zipfile.ZipInfo("small.csv"), SMALL.write_csv(), zipfile.ZIP_DEFLATED)
+
+
 WRITERS = {
     "csv": SMALL.write_csv,
     "gz": lambda path: path.write_bytes(gzip.compress(SMALL.write_csv().encode(), mtime=0)),
@@ -30,6 +38,10 @@ WRITERS = {
     "sav": lambda path: pyreadstat.write_sav(SMALL, path, row_compress=True, variable_value_labels={"spend": {1: "a"}}),
     "zsav": lambda path: pyreadstat.write_sav(SMALL, path, compress=True),
     "dta": lambda path: pyreadstat.write_dta(SMALL, path),
+    "xpt": lambda path: pyreadstat.write_xport(SMALL, path),
+    "json": SMALL.write_json,
+    "jsonl": SMALL.write_ndjson,
+    "zip": write_zip,
 }
 
 
@@ -51,7 +63,9 @@ def test_a_file_and_its_piped_bytes_read_alike(saved, monkeypatch):
 
 def test_damage_gives_a_table_or_a_message(saved, read):
     sound = saved.read_bytes()
-    for seed in range(40 if saved.suffix in (".csv", ".gz", ".parquet") else 4):  # the rest start a process
+    for seed in range(
+        40 if saved.suffix in (".csv", ".gz", ".parquet", ".json", ".zip") else 4
+    ):  # the rest start a process
         draw, content = random.Random(seed), bytearray(sound)
         for _ in range(draw.choice([1, 4, 20])):
             content[draw.randrange(len(content))] = draw.choice([0, 127, 255, draw.randrange(256)])

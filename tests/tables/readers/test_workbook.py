@@ -38,3 +38,14 @@ def test_sheets(workbook):
 def test_true_numbers_are_safe_among_decimal_commas(workbook):
     path = workbook(data=[["id", "x", "y"], ["a", 1.234, "1.234"], ["b", "2,5", "2.000"]])
     assert read_table(path).data.rows() == [("a", 1.234, 1234), ("b", 2.5, 2000)]
+
+
+def test_a_small_summary_is_not_the_table(workbook):
+    summary = [["region", "stores", "sales"], ["North", 30, 9.5], ["South", 41, 7.5], ["East", 12, 3.5]]
+    data = [["id", "age", "spend"], *([f"C{i}", 20 + i % 50, i % 13] for i in range(80))]
+    glossary = [
+        ["code", "name", "meaning"],
+        *([f"V{i}", "A name", "What it is that this one means"] for i in range(80)),
+    ]
+    assert len(read_table(workbook(Summary=summary, Data=data))) == 80
+    assert len(read_table(workbook(Data=summary, Glossary=glossary))) == 3

@@ -52,6 +52,8 @@ def segment(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -129,9 +131,9 @@ def segment(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -140,6 +142,10 @@ def segment(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -201,6 +207,8 @@ def segment(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -244,6 +252,8 @@ def components(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -307,9 +317,9 @@ def components(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -318,6 +328,10 @@ def components(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -372,6 +386,8 @@ def components(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -420,6 +436,8 @@ def factors(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -494,9 +512,9 @@ def factors(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -505,6 +523,10 @@ def factors(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -564,6 +586,8 @@ def factors(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -601,6 +625,8 @@ def confirm(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -652,9 +678,9 @@ def confirm(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -663,6 +689,10 @@ def confirm(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -711,6 +741,8 @@ def confirm(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -752,6 +784,8 @@ def index(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -811,9 +845,9 @@ def index(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -822,6 +856,10 @@ def index(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -874,6 +912,8 @@ def index(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -925,6 +965,8 @@ def predict(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -1005,9 +1047,9 @@ def predict(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -1016,6 +1058,10 @@ def predict(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -1078,6 +1124,8 @@ def predict(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -1116,6 +1164,8 @@ def recommend(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -1169,9 +1219,9 @@ def recommend(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -1180,6 +1230,10 @@ def recommend(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -1229,6 +1283,8 @@ def recommend(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -1247,6 +1303,8 @@ def inspect(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -1264,9 +1322,9 @@ def inspect(
     data : path-like or DataFrame
         A file, a folder or pattern of files, or a pandas or Polars frame.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -1275,6 +1333,10 @@ def inspect(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -1314,6 +1376,8 @@ def inspect(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -1336,6 +1400,8 @@ def read_table(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -1348,9 +1414,9 @@ def read_table(
     data : path-like or DataFrame
         A file, a folder or pattern of files, or a pandas or Polars frame.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -1359,6 +1425,10 @@ def read_table(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -1388,6 +1458,8 @@ def read_table(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,

@@ -35,6 +35,8 @@ class ModelBase(ABC):
         decimal: Literal[".", ","] | None = None,
         date_order: Literal["dmy", "mdy", "ymd"] | None = None,
         header_row: Integer | None = None,
+        keep_totals: bool | None = False,
+        plain_layout: bool | None = False,
         missing_values: NameList | None = (),
         numeric: NameList | None = (),
         categorical: NameList | None = (),
@@ -64,9 +66,9 @@ class ModelBase(ABC):
         scheduler : str or distributed.Client, optional
             Run on the Dask cluster at this address.
         sheet : str, optional
-            The sheet of a workbook, by name or number.
+            The sheet of a workbook, by name or number, or a file in a zip.
         separator : str, optional
-            The character between cells, or 'tab'.
+            The character between cells, 'tab', 'spaces' or '::'.
         encoding : str, optional
             The text encoding, such as utf-8 or windows-1252.
         decimal : {".", ","}, optional
@@ -75,6 +77,10 @@ class ModelBase(ABC):
             The order of day, month and year in dates such as 03/04/2026.
         header_row : int, optional
             The row that holds the column names, from 1; 0 if there is none.
+        keep_totals : bool, default False
+            Keep rows of totals and subtotals as data.
+        plain_layout : bool, default False
+            Take every row under the column names as it stands, even a heading, a note or a total.
         missing_values : str or list of str, optional
             Further values that mean a gap, such as 99,-1.
         numeric : str or list of str, optional
@@ -114,6 +120,8 @@ class ModelBase(ABC):
             "decimal": decimal,
             "date_order": date_order,
             "header_row": header_row,
+            "keep_totals": keep_totals,
+            "plain_layout": plain_layout,
             "missing_values": missing_values,
             "numeric": numeric,
             "categorical": categorical,

@@ -1,27 +1,39 @@
 """A file, or a stretch of one, that is read on its own as a part of a larger table."""
 
+import io
 import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 from urllib.parse import unquote
 
 import polars as pl
 
 from loadstone.base.errors import DataError, LoadstoneError, NoRowsError
+from loadstone.base.mentions import mention
 from loadstone.tables.multifile.file_sets import files_in, is_file_set, root_of
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.parsers.columns import type_columns
 from loadstone.tables.raw import Document, RawTable
 from loadstone.tables.readers import frames
 from loadstone.tables.readers.documents import document_at, read_document
+from loadstone.tables.readers.totals import could_total_more
 from loadstone.tables.table import Column, Origin, Table, find_name
 
 # A piece takes some five times its size in memory while it is read.
 PIECE_CELLS, PIECE_BYTES = 3_000_000, 24 * 2**20
 _PROBE_BYTES = 2**18
+# What a stretch of a file cannot settle alone.
+_WHOLE_FILE_NOTES = {
+    "subtotal_rows",
+    "section_headings",
+    "stacked_tables",
+    "merged_cells",
+    "footnote_marks",
+    "row_names",
+}
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _QUOTED_CELL = re.compile(rb'(?:^|[,;\t|])"', re.MULTILINE)
 
@@ -73,6 +85,18 @@ def whole_files(source: Path) -> list[Piece]:
     return pieces
 
 
+def _may_end_in_total(file: BinaryIO, options: ReadOptions) -> bool:
+    """Whether the first or last rows hold one that only the sums of the whole file can judge."""
+    file.seek(0)
+    start = file.read(_PROBE_BYTES).rpartition(b"\n")[0]
+    file.seek(max(len(start), file.seek(0, io.SEEK_END) - _PROBE_BYTES))
+    try:
+        ends = read_document(Document("", start + b"\n" + file.read().partition(b"\n")[2]), options, {})
+    except LoadstoneError:
+        return False
+    return not (options.keep_totals or options.plain_layout) and could_total_more(ends.cells, ends.origin.separator)
+
+
 def _line_ends(piece: Piece, options: ReadOptions) -> list[int]:
     """Places to cut a text file. There are none unless its header is its first line, and its quotes are regular."""
     with piece.path.open("rb") as file:
@@ -82,6 +106,8 @@ def _line_ends(piece: Piece, options: ReadOptions) -> list[int]:
         except LoadstoneError:
             return []
         if raw.origin.format != "text" or raw.row_numbers[0] != 2 or b"\0" in start or start[:4].lower() == b"sep=":
+            return []
+        if any(note.leads or note.code in _WHOLE_FILE_NOTES for note in raw.notes) or _may_end_in_total(file, options):
             return []
         file.seek(0)
         ends, has_quoted_cells = [], False
@@ -127,7 +153,14 @@ def _cells(piece: Piece, options: ReadOptions, expected: Mapping[str, Column]) -
         header = file.readline() if start else b""
         file.seek(start)
         name = f"{piece.name} from byte {start:,}" if start else piece.name
-        return read_document(Document(name, header + file.read(stop - start)), options, expected)
+        raw = read_document(Document(name, header + file.read(stop - start)), options, expected)
+    is_inner = stop < piece.stamp.size
+    if any(note.code in _WHOLE_FILE_NOTES or (is_inner and note.code == "total_row") for note in raw.notes):
+        raise DataError(
+            f"{name} seems to hold subtotals, headings or a second table, which Dask cannot follow through a file "
+            f"this long. Work in memory, delete those rows, or add {mention('plain_layout', True)} to keep them."
+        )
+    return raw
 
 
 def _with_hive_keys(raw: RawTable, piece: Piece) -> RawTable:

@@ -1,6 +1,5 @@
 """Delimited text becomes a sheet of strings."""
 
-import codecs
 import csv
 import io
 import re
@@ -13,16 +12,17 @@ import polars as pl
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.mentions import mention
-from loadstone.tables.check_types import UNREADABLE_CHARACTERS
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.raw import Document, RawTable, empty_file, numbered_from
-from loadstone.tables.readers import limits
+from loadstone.tables.readers import aligned, limits
+from loadstone.tables.readers.grid import YEAR, is_figure
+from loadstone.tables.readers.packed import PACKED_HEADING
 from loadstone.tables.table import Note, Origin
 
 SAMPLE_BYTES = 64 * 1024
 SNIFFED_LINES = 60
-DECODED_BYTES = 256 * 1024  # at a time, so that no copy of a long file is held as text
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
+SPACES, COLONS = "spaces", "::"
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*\r?\n', re.IGNORECASE)
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _LONE_NUMBERS = re.compile(r"\d*[^,\n\d][^,\n]*\n(?:(?:-?\d+(?:,\d+)?)?\r?\n)+[-\d,\r]*")
@@ -57,9 +57,9 @@ class DelimitedText:
         return RawTable(cells=cells, origin=self.origin, row_numbers=numbered_from(1, cells.height), notes=self.notes)
 
 
-def read_text(document: Document, options: ReadOptions) -> DelimitedText:
-    """A text file, unpacked and in UTF-8, with its separator and quoting."""
-    data, notes = _as_utf8(_unpacked(document), options.encoding, document.name)
+def read_text(document: Document, options: ReadOptions, notes: Sequence[Note]) -> DelimitedText:
+    """A document in UTF-8, with its separator and quoting. `notes` are those on its decoding."""
+    data, notes = document.content, list(notes)
     if not data or data.isspace():
         raise empty_file(document.name)
     head = data[:SAMPLE_BYTES]
@@ -78,83 +78,20 @@ def read_text(document: Document, options: ReadOptions) -> DelimitedText:
     separator = separator or _sniff(sample)
     if separator != ",":
         notes.append(Note("separator", f"Cells are separated by {_describe(separator)}."))
+    is_spaced = separator == SPACES
+    if separator in (SPACES, COLONS):
+        data, separator = _with_one_character(data, separator, _first_lines(sample), document.name)
     lone_numbers = not options.separator and not declared and _LONE_NUMBERS.fullmatch(sample) is not None
     if lone_numbers and "," in sample:  # one name above 1,5 and 2,25: a single column with decimal commas
         separator = ";"
     mark = separator.encode()
-    if f'{separator} "' in sample and f'{separator}"' not in sample:
-        data = data.replace(mark + b' "', mark + b'"')
+    data = _without_padding(data, mark)
+    if _has_row_names(data, separator, is_spaced):
+        data = b"row_name" + mark + data
+        notes.append(Note("row_names", "The header is one name short, as R writes it: the first column is 'row_name'."))
     # Unless some cell opens with a quote, a quote is an inch mark.
     quoting = b'"' in data and (data.startswith(b'"') or mark + b'"' in data or b'\n"' in data)
     return DelimitedText(data=data, origin=document.origin("text", separator), quoting=quoting, notes=tuple(notes))
-
-
-def _unpacked(document: Document) -> bytes:
-    data = document.content
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    import gzip
-    import zlib
-
-    pieces, size = [], 0
-    try:
-        with gzip.open(io.BytesIO(data)) as packed:
-            while piece := packed.read(1 << 24):
-                size += len(piece)
-                limits.check_unpacked_size(size, document.name)
-                pieces.append(piece)
-    except (OSError, EOFError, zlib.error) as error:
-        raise DataError(f"{document.name} is a damaged gzip file ({error}). Get a fresh copy.") from error
-    return b"".join(pieces)
-
-
-def _as_utf8(data: bytes, label: str | None, name: str) -> tuple[bytes, list[Note]]:
-    if label is None and data.isascii():
-        return data, []
-    import chardetng_py
-    import webencodings
-
-    if label is None:
-        accented = islice((line for line in io.BytesIO(data) if not line.isascii()), 1000)
-        # The extra line end shows the detector that a last accent is not half of a longer character.
-        label = chardetng_py.detect(b"".join(accented) + b"\n", allow_utf8=True)
-
-    def decoded() -> Any:
-        pieces = (data[start : start + DECODED_BYTES] for start in range(0, len(data), DECODED_BYTES))
-        return webencodings.iter_decode(pieces, _look_up_encoding(label))
-
-    texts, encoding = decoded()
-    lost = 0
-    if encoding.name == "utf-8" and not any("\ufffd" in text for text in texts):
-        data = data.removeprefix(codecs.BOM_UTF8)
-    else:
-        recoded = io.BytesIO()
-        for text in decoded()[0]:
-            lost += text.count("\ufffd")
-            recoded.write(text.encode())
-        data = recoded.getvalue()
-    notes = []
-    if encoding.name != "utf-8":
-        notes.append(Note("encoding", f"The text was read as {encoding.name}.", advice=UNREADABLE_CHARACTERS.advice))
-    if lost:
-        line = data.count(b"\n", 0, data.index("\ufffd".encode())) + 1
-        problem = f"{name} has characters that are not valid {encoding.name} ({lost:,}, from line {line:,})."
-        notes.append(Note.caution(UNREADABLE_CHARACTERS, problem))
-    return data, notes
-
-
-def _look_up_encoding(label: str) -> object:
-    """The encoding that a web label such as windows-1252 names, or one of Python's such as cp850."""
-    import webencodings
-
-    if known := webencodings.lookup(label):
-        return known
-    try:
-        b"a ".decode(label, "replace")  # refuses codecs that are not for text
-        return webencodings.Encoding(label, codecs.lookup(label))
-    except (LookupError, ValueError) as error:
-        message = f"{mention('encoding')} cannot be {label!r}. Give a name such as utf-8, utf-16 or windows-1252."
-        raise OptionError(message, "encoding") from error
 
 
 def _chosen_separator(typed: str | None) -> str | None:
@@ -162,17 +99,75 @@ def _chosen_separator(typed: str | None) -> str | None:
         return None
     by_name = {name: mark for mark, name in SEPARATORS.items()} | {"\\t": "\t", "space": " ", "pipe": "|"}
     mark = by_name.get(typed.lower(), typed)
+    if mark.lower() in (SPACES, COLONS):
+        return mark.lower()
     if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
-        message = f"{mention('separator')} cannot be {typed!r}. Give one character, such as ';', or 'tab'."
+        message = f"{mention('separator')} cannot be {typed!r}. Give one character, such as ';', or 'tab' or 'spaces'."
         raise OptionError(message, "separator")
     return mark
 
 
 def _describe(separator: str) -> str:
+    if separator == SPACES:
+        return SPACES
     return f"{SEPARATORS[separator]}s" if separator in SEPARATORS else repr(separator)
 
 
+def _first_lines(sample: str) -> list[str]:
+    lines = sample.replace("\r", "").split("\n")
+    return (lines if len(sample) < SAMPLE_BYTES / 4 else lines[:-1])[:SNIFFED_LINES]
+
+
+def _with_one_character(data: bytes, separator: str, lines: list[str], name: str) -> tuple[bytes, str]:
+    """The text with a character that it does not use in place of its runs of spaces or its colons."""
+    unused = [
+        mark for mark in (*SEPARATORS, "\x1f") if mark.encode() not in data or (mark, separator) == ("\t", SPACES)
+    ]
+    if not unused:
+        raise DataError(f"{name} uses every separator inside its cells. Save it as CSV.")
+    if separator == SPACES:
+        return aligned.separated(data, lines, unused[0], name), unused[0]
+    return data.replace(COLONS.encode(), unused[0].encode()), unused[0]
+
+
+def _without_padding(data: bytes, mark: bytes) -> bytes:
+    """The text without spaces between a separator and an opening quote. Each quoted cell is passed over whole."""
+    head, escaped = data[:SAMPLE_BYTES], re.escape(mark)
+    if mark == b" " or mark + b' "' not in head:
+        return data
+    quoted_cell = re.compile(rb'(?:^|(%b) *)("(?:[^"]++|"")*+")(?=%b|\r?$)' % (escaped, escaped), re.MULTILINE)
+    whole_lines = head if len(head) == len(data) else head.rpartition(b"\n")[0]
+    return data if quoted_cell.sub(rb"\1\2", whole_lines) == whole_lines else quoted_cell.sub(rb"\1\2", data)
+
+
+def _has_row_names(data: bytes, separator: str, is_spaced: bool) -> bool:
+    """Whether every row starts with a name of its own, for which the header has no cell."""
+    lines = _first_lines(data[:SAMPLE_BYTES].decode(errors="ignore"))
+    try:
+        header, *rows = [row for row in csv.reader(lines, delimiter=separator) if row]
+    except (csv.Error, ValueError):
+        return False
+    if not rows or not lines[0] or any(len(row) != len(header) + 1 for row in rows) or not any(row[-1] for row in rows):
+        return False
+    if len({row[0] for row in rows}) < len(rows) or not all(header):
+        return False
+    is_quoted = lines[0].startswith('"') and lines[1].startswith('"')
+    # Otherwise the first line may be a title above the names, or the rows may hold a decimal comma.
+    has_figures = any(map(is_figure, rows[0][1:])) and not all(map(YEAR.fullmatch, rows[0][1:]))
+    if len(header) == 1:
+        return is_quoted and has_figures
+    return is_quoted or (has_figures and (is_spaced or separator == "\t"))
+
+
 def _sniff(sample: str) -> str:
+    first_lines = _first_lines(sample)
+    if PACKED_HEADING.fullmatch(sample.partition("\t")[0]):
+        return "\t"
+    colons = {line.count(COLONS) for line in first_lines if line}
+    if len(colons) == 1 and colons != {0} and not any(mark in first_lines[0].split(COLONS)[0] for mark in SEPARATORS):
+        return COLONS
+    if aligned.is_spaced(first_lines):
+        return SPACES
     present = [mark for mark in SEPARATORS if mark in sample]
     if len(present) < 2:  # nothing to choose, and the sniffer takes a tenth of a second to import
         return present[0] if present else ","

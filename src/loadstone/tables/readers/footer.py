@@ -1,43 +1,35 @@
 """Tells totals and footnotes below a table from its last rows of data."""
 
 import re
+from itertools import takewhile
 
 import polars as pl
 
-from loadstone.tables.check_types import POSSIBLE_TOTAL
+from loadstone.tables.check_types import KEEP_ROWS, KEEP_TOTALS, POSSIBLE_TOTAL
+from loadstone.tables.name_hints import TOTAL_WORDS
 from loadstone.tables.parsers.numbers import with_number_readings
 from loadstone.tables.raw import name_rows
+from loadstone.tables.readers.grid import SAMPLE_ROWS, Grid, Row, figure_columns, filled, is_figure, stripped
 from loadstone.tables.table import Note
 
-Row = tuple[str | None, ...]
-
 MOST_FOOTER_ROWS = 30
-_FIGURE = re.compile(r"[^\w<>]{0,4}\d[\d\s.,'’/:-]*([eE][-+]?\d+)?[^\w+]{0,3}")
+MOST_NOTE_ROWS = 300
 _TOTAL = re.compile(
-    r"((grand|overall|sub)[ -]?)?(totals?|totale|totaal|sum|summe|suma|gesamt(summe|ergebnis)?|average|mean)"
+    rf"((grand|overall|sub)[ -]?)?({TOTAL_WORDS}|average|mean|mittelwert|durchschnitt|moyenne|promedio)"
     r"( général| general)?( \(.*\))?\s?:?",
     re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(
-    r"(sources?|notes?|quelle|fuente|confidential)\s?:|[*†©]|```|# |\(?\d+ (rows?|records?)\b"
+    r"(sources?|(foot)?notes?|quelle|fuente|confidential)\s?:|[*†©]|```|# |\(?\d+ (rows?|records?)\b"
     r"|(generated|exported|printed|created|downloaded|last updated|data as of)( on| by| at| from|:| \d)"
-    r"|end of (report|file)|page \d|(total )?(rows|records|count)\s?:",
+    r"|end of (report|file)|page \d|(total )?(rows|records|count)\s?:|_{3}|\(?([a-z]|\d\d?)\) \w+ \w",
     re.IGNORECASE,
 )
 
 
-def filled(row: Row) -> list[str]:
-    """The cells of a row that are not blank, stripped."""
-    return [text for cell in row if cell and (text := cell.strip())]
-
-
-def is_figure(cell: str) -> bool:
-    """Whether a cell looks like a number or a date, in any spelling."""
-    return _FIGURE.fullmatch(cell) is not None
-
-
-def trim_footer(cells: pl.DataFrame, rows: pl.Series) -> tuple[int, list[Note]]:
-    """How many rows are data, and notes on the rest."""
+def trim_footer(body: Grid, keep_totals: bool) -> tuple[Grid, list[Note]]:
+    """The rows above any last ones that are footnotes or are labelled as totals."""
+    cells, rows = body.cells, body.numbers
     height, notes = cells.height, list[Note]()
     while height > max(1, cells.height - MOST_FOOTER_ROWS) and cells.width > 1:
         last, above, number = cells.row(height - 1), cells[: height - 1], rows[height - 1]
@@ -45,17 +37,45 @@ def trim_footer(cells: pl.DataFrame, rows: pl.Series) -> tuple[int, list[Note]]:
             break
         label = texts[0][:60]
         if _is_labelled_total(last, above):
+            if keep_totals:
+                break
             if not _is_summary(last, above) and number == rows[height - 2] + 1:
                 text = f"Row {number:,} is labelled {label!r}, but is not the sum of the rest. It was kept."
                 notes.append(Note.caution(POSSIBLE_TOTAL, text))
                 break
-            notes.append(Note("total_row", f"Skipped {name_rows([number])} ({label!r}), a row of totals."))
+            text = f"Skipped {name_rows([number])} ({label!r}), a row of totals."
+            notes.append(Note("total_row", text, advice=KEEP_TOTALS, leads=True))
         elif _is_footnote(last, above, _follows_blank_row(rows[:height])):
-            notes.append(Note("footnote", f"Skipped {name_rows([number])} ({label!r}), a footnote."))
+            notes.append(Note("footnote", f"Skipped {name_rows([number])} ({label!r}), a footnote.", advice=KEEP_ROWS))
         else:
             break
         height -= 1
-    return height, notes[::-1]
+    return body[:height], notes[::-1]
+
+
+def trim_notes(body: Grid) -> tuple[Grid, list[Note]]:
+    """The rows above a block of notes, sources and definitions, however its lines are worded."""
+    sample = body[: max(SAMPLE_ROWS, len(body) // 2)].sample()
+    measures = [position for position in figure_columns(sample) if position]  # a note may have a number before it
+    usual_size = max(len(filled(row)) for row in sample)
+    tail = body.cells.tail(MOST_NOTE_ROWS).rows()
+
+    def could_be_note(row: Row) -> bool:
+        cells = stripped(row)
+        return len(filled(row)) < usual_size and not any(is_figure(cells[position]) for position in measures)
+
+    lines = list(takewhile(could_be_note, reversed(tail)))[::-1]
+    if not measures or len(lines) < 2 or len(lines) == len(body):
+        return body, []
+    first, set_apart = len(body) - len(lines), set(body.after_blank_rows())
+    above = body.cells[:first]
+    for start, line in enumerate(lines, first):
+        rest = [" ".join(filled(row)) for row in lines[start - first :] if len(filled(row)) <= 2]
+        is_prose = start in set_apart and any(len(text.split()) > 5 or _FOOTNOTE.match(text) for text in rest)
+        if filled(line) and (is_prose or _is_footnote(line, above, after_blank_row=start in set_apart)):
+            text = f"Skipped the notes under the table, from row {body.numbers[start]:,} ({filled(line)[0][:60]!r})."
+            return body[:start], [Note("footnote", text, advice=KEEP_ROWS)]
+    return body, []
 
 
 def _follows_blank_row(rows: pl.Series) -> bool:
@@ -69,7 +89,7 @@ def _is_labelled_total(row: Row, above: pl.DataFrame) -> bool:
     if not _TOTAL.fullmatch(label) or not all(is_figure(cell) or cell == "-" for cell in rest):
         return False
     # A label that the column has used before is one of its levels.
-    column = above.to_series([(cell or "").strip() for cell in row].index(label))
+    column = above.to_series(stripped(row).index(label))
     return not (column == label).any()
 
 
@@ -95,7 +115,7 @@ def _is_summary(row: Row, above: pl.DataFrame) -> bool:
 def _is_footnote(row: Row, above: pl.DataFrame, after_blank_row: bool) -> bool:
     texts, recent = filled(row), above.tail(20).rows()
     usual_size = max(len(filled(other)) for other in recent)
-    position = [(cell or "").strip() for cell in row].index(texts[0])
+    position = stripped(row).index(texts[0])
     if usual_size < 2 or position > next(i for i, column in enumerate(above) if column.count()):
         return False
     labels = [other[position] or "" for other in recent if len(filled(other)) == usual_size]

@@ -1,4 +1,4 @@
-"""SPSS and Stata files, whose columns come with labels and declared missing codes."""
+"""SPSS, Stata and SAS files, whose columns come with labels and declared missing codes."""
 
 import io
 import re
@@ -19,14 +19,16 @@ from loadstone.tables.readers.frames import named_cells
 from loadstone.tables.readers.isolated import read_in_subprocess
 from loadstone.tables.table import Column, Note
 
-Program = Literal["spss", "stata"]
+Program = Literal["spss", "stata", "sas"]
 
+XPORT_START = b"HEADER RECORD***"  # of a SAS transport file
+_PROGRAM_NAMES = {"spss": "an SPSS", "stata": "a Stata", "sas": "a SAS"}
 _NOMINAL_LEVELS = re.compile(r"(fe)?male|(wo)?man|married|divorced|widowed|north|south|east|west|other( \(.*\))?")
 _DEGREES = re.compile(r"\d|\b(very|not|low|high|less|more|small|large|little|some|never|strong|weak|sehr|très|muy)")
 
 
 def read_labelled(document: Document, program: Program, encoding: str | None) -> RawTable:
-    trouble = f"is damaged, or is not {'an SPSS' if program == 'spss' else 'a Stata'} file"
+    trouble = f"is damaged, or is not {_PROGRAM_NAMES[program]} file"
     advice = f"Save it again, or if its text is the trouble, give {mention('encoding')}."
     return read_in_subprocess(partial(_read, program, encoding), document, trouble, advice)
 
@@ -34,8 +36,13 @@ def read_labelled(document: Document, program: Program, encoding: str | None) ->
 def _read(program: Program, encoding: str | None, document: Document) -> RawTable:
     import pyreadstat
 
-    read = pyreadstat.read_sav if program == "spss" else pyreadstat.read_dta
-    frame, metadata = read(io.BytesIO(document.content), output_format="polars", user_missing=True, encoding=encoding)
+    read_sas = pyreadstat.read_xport if document.content.startswith(XPORT_START) else pyreadstat.read_sas7bdat
+    readers: dict[Program, Any] = {
+        "spss": partial(pyreadstat.read_sav, user_missing=True),
+        "stata": partial(pyreadstat.read_dta, user_missing=True),
+        "sas": read_sas,
+    }
+    frame, metadata = readers[program](io.BytesIO(document.content), output_format="polars", encoding=encoding)
     cells, values, described, declared = [], [], [], 0
     for stored in frame:
         shown, value = _split_letters(stored)

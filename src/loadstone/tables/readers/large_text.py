@@ -17,8 +17,9 @@ from loadstone.tables.parsers.columns import wanted_kinds
 from loadstone.tables.raw import RawTable, numbered_from
 from loadstone.tables.readers import limits
 from loadstone.tables.readers.delimited import DelimitedText
-from loadstone.tables.readers.footer import is_figure
+from loadstone.tables.readers.grid import is_figure
 from loadstone.tables.readers.layout import find_table
+from loadstone.tables.readers.totals import may_hold_totals
 from loadstone.tables.table import Column
 
 END_BYTES = 128 * 1024
@@ -33,10 +34,10 @@ def read_large_text(text: DelimitedText, options: ReadOptions, expected: Mapping
     head, tail = text.data[:END_BYTES].rpartition(b"\n")[0], text.data[-END_BYTES:].partition(b"\n")[2]
     ends = replace(text, data=head + b"\n" + tail)
     try:
-        sample = find_table(ends.sheet(), options.header_row)
+        sample = find_table(ends.sheet(), options)
         names, skipped = sample.cells.columns, sample.row_numbers[0] - 1
         is_regular = sample.cells.height >= FEWEST_END_ROWS and _text_cells(ends, names, skipped).equals(sample.cells)
-        if not is_regular or any(note.code in _NOTES_ON_THE_BODY for note in sample.notes):
+        if not is_regular or any(note.leads or note.code in _NOTES_ON_THE_BODY for note in sample.notes):
             return None
         wanted = wanted_kinds(names, options, expected)
         as_text = {name for name, column in wanted.items() if column.kind not in ("number", "date")}
@@ -48,6 +49,8 @@ def read_large_text(text: DelimitedText, options: ReadOptions, expected: Mapping
     if parsed is None:
         return None
     cells, marks = parsed
+    if not (options.keep_totals or options.plain_layout) and may_hold_totals(cells, text.origin.separator):
+        return None
     rows = numbered_from(skipped + 1, cells.height)
     limits.check_cell_length(cells, rows, text.origin.name)
     return replace(

@@ -2,163 +2,177 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from loadstone.base.errors import NoRowsError, OptionError
+from loadstone.base.errors import NoRowsError
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, quoted, shortened
-from loadstone.tables.check_types import LONG_ROWS, NO_HEADER, UNITS_ROW
+from loadstone.tables.check_types import KEEP_ROWS, LONG_ROWS, NO_HEADER, UNITS_ROW
+from loadstone.tables.options import ReadOptions
 from loadstone.tables.raw import RawTable, empty_file, name_rows, unique_names
 from loadstone.tables.readers import limits
-from loadstone.tables.readers.footer import Row, filled, is_figure, trim_footer
-from loadstone.tables.readers.subheader import find_subheader, is_surveymonkey
+from loadstone.tables.readers.footer import trim_footer, trim_notes
+from loadstone.tables.readers.grid import Grid, filled, has_text, is_figure, stripped
+from loadstone.tables.readers.header import locate_header
+from loadstone.tables.readers.header_rows import tall_header
+from loadstone.tables.readers.packed import unpack_dimensions
+from loadstone.tables.readers.sections import fill_group_labels, fill_merged, lift_headings
+from loadstone.tables.readers.stacked import one_table
+from loadstone.tables.readers.subheader import find_subheader
+from loadstone.tables.readers.totals import skip_totals
 from loadstone.tables.table import Column, Note
 
-HEAD_ROWS = 60
-_YEAR = re.compile(r"(19|20)\d\d")
+_LETTER_MARKS = r"^\s*(?:(?:[a-z]{1,2}|[*†‡]+|[(\[]?\w{1,2}[)\]])(?:[,;] ?| |$))+\s*$"
+_NUMBER_MARKS = r"^\s*[1-9][0-9]?(?:, ?[1-9][0-9]?)*\s*$"
 
 
-def find_table(sheet: RawTable, header_row: int | None) -> RawTable:
-    """The data rows of `sheet`, under their column names."""
-    name, notes = sheet.origin.name, list(sheet.notes)
-    limits.check_cell_length(sheet.cells, sheet.row_numbers, name)
-    cells, rows = _without(sheet.cells, sheet.row_numbers, _rows_like(sheet.cells, [""] * sheet.cells.width))
-    if cells.is_empty():
+@dataclass(frozen=True, kw_only=True)
+class _Top:
+    """Where a sheet's header lies, and what it says. Without a header, every name is blank."""
+
+    start: int
+    stop: int
+    names: list[str]
+    labels: list[str]
+    nominal: frozenset[int] = frozenset()
+    notes: list[Note] = field(default_factory=list)
+
+
+def find_table(raw: RawTable, options: ReadOptions) -> RawTable:
+    """The data rows of a sheet, under their column names."""
+    name, notes = raw.origin.name, list(raw.notes)
+    limits.check_cell_length(raw.cells, raw.row_numbers, name)
+    sheet = Grid(raw.cells, raw.row_numbers)
+    sheet = sheet.without(sheet.rows_like([""] * raw.cells.width))
+    if not len(sheet):
         raise empty_file(name)
-    start, has_header = _locate_header(cells, rows, header_row, name)
-    if start:
-        text = f"Skipped {name_rows(rows[:start])} above the table."
-        notes.append(Note("title_rows", text, advice=NO_HEADER.advice))
-    header = [(cell or "").strip() if has_header else "" for cell in cells.row(start)]
-    if not has_header and header_row is None:
-        text = f"Row {rows[start]} looks like data, so the columns were named column_1, column_2 and so on."
-        notes.append(Note.caution(NO_HEADER, text))
-    cells, rows = cells[start + has_header :], rows[start + has_header :]
-    # A row that equals a header such as 1, 2, 3 may well be data.
-    in_words = sum(bool(title) and not is_figure(title) for title in header) > 1
-    if in_words and len(repeats := _rows_like(cells, header)):
-        notes.append(Note("repeated_header", f"Skipped the repeated header in {name_rows(rows[repeats])}."))
-        cells, rows = _without(cells, rows, repeats)
-    labels = [""] * len(header)
-    if has_header and (below := find_subheader(header, cells)):
-        examples = quoted((shortened(cell, 40) for cell in filled(cells.row(0))), most=3)
-        text = f"The text in {name_rows(rows[: below.height])} describes the columns, and is not data: {examples}."
-        if below.is_certain:
-            notes.append(Note("label_rows", text, advice=UNITS_ROW.advice))
-        else:
-            notes.append(Note.caution(UNITS_ROW, text))
-        header, labels, cells, rows = below.names, below.labels, cells[below.height :], rows[below.height :]
-    if cells.is_empty():
+    if not options.plain_layout:
+        sheet, stacked = one_table(sheet, options.header_row)
+        notes += stacked
+    top = _read_top(sheet, options, name)
+    body, repeats = _without_repeats(sheet[top.stop :], sheet[top.start : top.stop])
+    notes += [*top.notes, *repeats]
+    if not len(body):
         raise NoRowsError(f"{name} has column names but no rows of data. Check the export, or {mention('header_row')}.")
-    height, footer_notes = trim_footer(cells, rows)
-    cells, rows = cells[:height], rows[:height]
+    titles = dict(zip(raw.cells.columns, top.names, strict=True))
+    if not options.plain_layout:
+        body, skipped = _data_rows(body, sheet, top, raw, keep_totals=options.keep_totals)
+        body, marks = _without_marks(body, titles)
+        notes += [*skipped, *marks]
 
-    kept = [i for i, column in enumerate(cells) if header[i] or _has_text(column).any()]
-    cells, header = cells[:, kept], [header[i] for i in kept]
+    kept = [column for column in body.cells if titles.get(column.name, column.name) or has_text(column).any()]
+    header = [titles.get(column.name, column.name) for column in kept]
     names, name_notes = unique_names(header)
-    exact = {new: sheet.exact_spellings.get(old, set()) for old, new in zip(cells.columns, names, strict=True)}
-    cells.columns = names
-    if has_header:
-        notes += [*name_notes, *_overflow_notes(cells, header, rows)]
-    metadata = {new: Column(new, "text", label=labels[i]) for new, i in zip(names, kept, strict=True) if labels[i]}
-    return replace(
-        sheet, cells=cells, row_numbers=rows, notes=(*notes, *footer_notes), exact_spellings=exact, metadata=metadata
+    renamed = {column.name: new for column, new in zip(kept, names, strict=True)}
+    cells = pl.DataFrame([column.alias(renamed[column.name]) for column in kept])
+    if any(top.names):
+        notes += [*name_notes, *_overflow_notes(cells, header, body.numbers)]
+    metadata = {
+        renamed[old]: Column(
+            renamed[old], "number" if i in top.nominal else "text", label=label, is_nominal=i in top.nominal
+        )
+        for i, (old, label) in enumerate(zip(titles, top.labels, strict=True))
+        if old in renamed and (label or i in top.nominal)
+    }
+    exact = {new: raw.exact_spellings.get(old, set()) for old, new in renamed.items()}
+    table = replace(
+        raw, cells=cells, row_numbers=body.numbers, notes=tuple(notes), exact_spellings=exact, metadata=metadata
     )
+    return unpack_dimensions(table)
 
 
-def _has_text(column: pl.Series) -> pl.Series:
-    return column.str.contains(r"\S").fill_null(False)
+def _read_top(sheet: Grid, options: ReadOptions, name: str) -> _Top:
+    at, has_names = locate_header(sheet, options.header_row, name)
+    blanks = [""] * sheet.cells.width
+    names = stripped(sheet.cells.row(at)) if has_names else blanks
+    top = _Top(start=at, stop=at + has_names, names=names, labels=blanks)
+    if not options.plain_layout and options.header_row != 0:
+        top = _with_further_rows(top, sheet, may_look_up=options.header_row is None)
+    notes = []
+    if top.start:
+        text = f"Skipped {name_rows(sheet.numbers[: top.start])} above the table."
+        notes.append(Note("title_rows", text, advice=NO_HEADER.advice))
+    if top.start == top.stop and options.header_row is None:
+        text = f"Row {sheet.numbers[at]} looks like data, so the columns were named column_1, column_2 and so on."
+        notes.append(Note.caution(NO_HEADER, text))
+    return replace(top, notes=[*notes, *top.notes])
 
 
-def _rows_like(cells: pl.DataFrame, wanted: Sequence[str]) -> pl.Series:
-    """Positions of the rows that spell `wanted`. Narrows column by column, so most cells are never seen."""
-    positions = pl.int_range(cells.height, dtype=pl.UInt32, eager=True)
-    for column, text in zip(cells, wanted, strict=True):
-        if positions.is_empty():
-            break
-        candidates = column if len(positions) == len(column) else column.gather(positions)
-        if text or candidates.null_count() < len(candidates):
-            positions = positions.filter(candidates.str.strip_chars(" \t\r\xa0\ufeff").fill_null("") == text)
-    return positions
+def _with_further_rows(top: _Top, sheet: Grid, *, may_look_up: bool) -> _Top:
+    """The header with any rows of questions, types, units, years or bands that belong to it."""
+    has_names = top.stop > top.start
+    below = find_subheader(top.names, sheet[top.stop :]) if has_names else None
+    tall = None
+    if not (below and below.is_certain):
+        tall = tall_header(sheet, top.start, has_names=has_names, may_look_up=may_look_up)
+    if tall and not (below and (tall.names, tall.stop) == (below.names, top.stop + below.height)):
+        text = f"The header takes up {name_rows(sheet.numbers[tall.start : tall.stop])}."
+        note = Note("header_rows", text, advice=KEEP_ROWS, leads=tall.stop > top.stop)
+        return _Top(start=tall.start, stop=tall.stop, names=tall.names, labels=tall.labels, notes=[note])
+    if not below:
+        return top
+    stop = top.stop + below.height
+    where = name_rows(sheet.numbers[top.stop : stop])
+    examples = quoted((shortened(cell, 40) for cell in filled(sheet.cells.row(top.stop))), most=3)
+    text = f"The text in {where} describes the columns, and is not data: {examples}."
+    note = Note("label_rows", text, advice=UNITS_ROW.advice) if below.is_certain else Note.caution(UNITS_ROW, text)
+    return replace(top, stop=stop, names=below.names, labels=below.labels, nominal=below.nominal, notes=[note])
 
 
-def _without(cells: pl.DataFrame, rows: pl.Series, positions: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
-    if positions.is_empty():
-        return cells, rows
-    keep = pl.repeat(True, cells.height, eager=True).scatter(positions, False)
-    return cells.filter(keep), rows.filter(keep)
+def _without_repeats(body: Grid, header: Grid) -> tuple[Grid, list[Note]]:
+    """The rows that do not repeat the header."""
+    rows = header.cells.rows()
+    # A row that equals a header such as 1, 2, 3 may well be data.
+    words = [cell for row in rows for cell in filled(row) if not is_figure(cell)]
+    has_years = any(re.fullmatch(r"\d{4}", cell) for row in rows for cell in filled(row))
+    if len(words) + has_years < 2:
+        return body, []
+    repeats = pl.concat([body.rows_like(stripped(row)) for row in rows]).unique().sort()
+    if repeats.is_empty():
+        return body, []
+    text = f"Skipped the repeated header in {name_rows(body.numbers[repeats])}."
+    return body.without(repeats), [Note("repeated_header", text)]
 
 
-def _locate_header(cells: pl.DataFrame, rows: pl.Series, chosen: int | None, name: str) -> tuple[int, bool]:
-    """The position at which the table starts, and whether that row holds names."""
-    if chosen == 0:
-        return 0, False
-    if chosen is not None:
-        position = rows.index_of(chosen) if chosen <= rows[-1] else None
-        if position is None:
-            raise OptionError(
-                f"{mention('header_row')} is {chosen}, but that row of {name} is blank. "
-                f"Give a row with column names, from {rows[0]} to {rows[-1]:,}.",
-                "header_row",
-            )
-        return position, True
-    head, numbers = cells.head(HEAD_ROWS).rows(), rows.head(HEAD_ROWS).to_list()
-    # The second fullest row, so that one overlong row does not set the width.
-    sizes = sorted(len(filled(row)) for row in head)
-    width = sizes[-2] if len(sizes) > 1 and sizes[-2] > 1 else sizes[-1]
-    if len(head) > 1 and _is_one_column(head):
-        width = 1
-    start = next((i for i in range(len(head) - 1) if not _is_title(head[i:], numbers[i:], width)), 0)
-    return start, not _is_data(head[start], head[start + 1 :])
+def _data_rows(body: Grid, sheet: Grid, top: _Top, raw: RawTable, *, keep_totals: bool) -> tuple[Grid, list[Note]]:
+    """The rows that are not notes, headings or totals, each with the label of its group."""
+    body, notes = trim_notes(body)
+    above = filled(sheet.cells.row(top.start - 1)) if top.start else []
+    set_apart = set(sheet.numbers.gather(sheet.after_blank_rows()))
+    body, headings = lift_headings(body, above[0] if len(above) == 1 else "", set_apart)
+    body, merged = fill_merged(body, raw.merged)
+    body, totals = (body, []) if keep_totals else skip_totals(body, raw.origin.separator)
+    body, footer = trim_footer(body, keep_totals)
+    body, grouped = fill_group_labels(body)
+    notes = [*headings, *totals, *footer, *notes]
+    if merged or grouped:
+        columns = quoted(top.names[raw.cells.columns.index(c)] or f"column_{int(c) + 1}" for c in (*merged, *grouped))
+        text = f"In {columns}, a cell stands for a group of rows, and was repeated down the group."
+        notes.append(Note("merged_cells", text, advice=KEEP_ROWS, leads=True))
+    return body, notes
 
 
-def _is_one_column(head: Sequence[Row]) -> bool:
-    """Whether the few longer rows are values that a separator has split, as none comes near the top."""
-    longer = [position for position, row in enumerate(head) if len(filled(row)) > 1]
-    return len(longer) < len(head) / 4 and all(position > 5 for position in longer)
-
-
-def _is_title(head: Sequence[Row], numbers: Sequence[int], width: int) -> bool:
-    """Whether the first of these rows stands above the table."""
-    cells, following = filled(head[0]), filled(head[1])
-    blank_row_follows = numbers[1] > numbers[0] + 1
-    if is_surveymonkey(head[0], head[1]):
-        return False
-    if cells[0].startswith("# ") and len(cells) != width:
-        return True
-    if len(cells) >= width:
-        names_follow = len(head) > 2 and not any(map(is_figure, following))
-        return blank_row_follows and names_follow and numbers[2] == numbers[1] + 1 and _has_figures(head[2:])
-    if not (head[0][0] or "").strip() and len(cells) == width - 1 and any(map(is_figure, following)):
-        return False  # names, with none above the row labels
-    if len(cells) == 1 or len(cells) <= width / 3 or blank_row_follows:
-        return True
-    # A label and its value, or a band of group names, with the column names still to come.
-    later = next((i for i, row in enumerate(head) if len(filled(row)) >= width), 0)
-    if not later or _has_figures(head[later : later + 1]):
-        return bool(later) and numbers[later] > numbers[0] + later
-    return _has_figures(head[later + 1 :]) or numbers[later] > numbers[0] + later
-
-
-def _has_figures(rows: Sequence[Row]) -> bool:
-    return any(is_figure(cell) for row in rows[:3] for cell in filled(row))
-
-
-def _is_data(first: Row, below: Sequence[Row]) -> bool:
-    """Whether a would-be header has figures wherever the next row has, and they are not labels."""
-    figures = [cell for cell in filled(first) if is_figure(cell)]
-    if not figures or not below:
-        return False
-    pairs = [(a.strip(), b.strip()) for a, b in zip(first, below[0], strict=True) if a and b]
-    if any(is_figure(b) and not is_figure(a) for a, b in pairs):
-        return False
-    if all(map(_YEAR.search, figures)) and not all(_YEAR.search(b) for a, b in pairs if is_figure(a)):
-        return False  # years or dates as column names
-    counts_up = all(a.isdecimal() and b.isdecimal() and int(b) == int(a) + 1 for a, b in pairwise(figures))
-    return not (counts_up and len(figures) > 1)
+def _without_marks(body: Grid, titles: dict[str, str]) -> tuple[Grid, list[Note]]:
+    """The columns, less unnamed ones that only hold footnote marks for the named column on their left."""
+    names, marks = list(titles), []
+    for position, name in enumerate(names[1:], 1):
+        if titles[name] or not titles[names[position - 1]]:
+            continue
+        texts = body.cells[name].filter(has_text(body.cells[name]))
+        is_inside = any(titles[other] for other in names[position:])  # or else a long row may have spilled into it
+        are_letters = len(texts) < 0.9 * len(body) and texts.str.contains(_LETTER_MARKS).all()
+        are_numbers = is_inside and len(texts) < 0.3 * len(body) and texts.str.contains(_NUMBER_MARKS).all()
+        if len(texts) and (are_numbers or (are_letters and (is_inside or marks or texts.str.len_chars().max() == 1))):
+            marks.append(name)
+    if not marks:
+        return body, []
+    beside = quoted((shortened(titles[names[names.index(name) - 1]], 40) for name in marks), most=3)
+    note = Note(
+        "footnote_marks", f"Skipped {count(len(marks), 'column')} of footnote marks, beside {beside}.", advice=KEEP_ROWS
+    )
+    return Grid(body.cells.drop(marks), body.numbers), [note]
 
 
 def _overflow_notes(cells: pl.DataFrame, header: Sequence[str], rows: pl.Series) -> list[Note]:
@@ -166,7 +180,7 @@ def _overflow_notes(cells: pl.DataFrame, header: Sequence[str], rows: pl.Series)
     named = max(position for position, name in enumerate(header, 1) if name)
     if named == cells.width:
         return []
-    long_rows = rows.filter(pl.DataFrame(map(_has_text, cells[:, named:])).max_horizontal())
+    long_rows = rows.filter(pl.DataFrame(map(has_text, cells[:, named:])).max_horizontal())
     text = (
         f"There are more cells than column names in {name_rows(long_rows)}. "
         f"They were kept in {count(cells.width - named, 'extra column')}."

@@ -36,6 +36,15 @@ def check_sheet_area(height: int, width: int, name: str) -> None:
         )
 
 
+def check_cell_count(height: int, width: int, name: str) -> None:
+    """For formats that leave out empty cells, so that a small file can stand for a vast table."""
+    if height * width > MOST_SHEET_CELLS:
+        raise DataError(
+            f"{name} makes a table of {width:,} columns and more than the limit of {MOST_SHEET_CELLS:,} cells. "
+            "Keep only the columns that you need, or save it as Parquet."
+        )
+
+
 def seconds_to_read(size: int) -> float:
     """The time limit for reading a workbook or SPSS file of this many bytes: far longer than a sound one takes."""
     return 60 + size / 50_000

@@ -1,20 +1,20 @@
-"""Rows under the column names that describe the columns: question text, or units."""
+"""Rows under the column names that describe the columns: question text, units, or types."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import polars as pl
-
 from loadstone.tables.name_hints import SURVEYMONKEY_ID
 from loadstone.tables.parsers.levels import GAPS, GAPS_AMONG_VALUES
 from loadstone.tables.parsers.rating_words import is_no_answer, is_rating_word, point_key
-from loadstone.tables.readers.footer import Row, filled, is_figure
+from loadstone.tables.readers.grid import Grid, Row, filled, is_figure
 
 SAMPLE_ROWS = 50
-_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|eur|usd|gbp|kg|[ck]?m|years|days|count|number|date")
+UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|eur|usd|gbp|kg|[ck]?m|years|days|count|number|date")
 _QUALTRICS_ID = re.compile(r"""\{\s*["']ImportId["']""")
 _SURVEYMONKEY_ANSWERS = ("Response", "Open-Ended Response")
+_ORANGE_TYPES = ("d", "c", "s", "t", "discrete", "continuous", "string", "text", "time", "basket")
+_ORANGE_FLAGS = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S+) ?)+")
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,12 @@ class Subheader:
     names: list[str]
     labels: list[str]
     is_certain: bool = True  # a row of units is only a guess
+    nominal: frozenset[int] = frozenset()  # the columns that are declared to be categories
 
 
-def find_subheader(header: list[str], cells: pl.DataFrame) -> Subheader | None:
-    """The describing rows at the top of `cells`, if there are any."""
+def find_subheader(header: list[str], body: Grid) -> Subheader | None:
+    """The describing rows at the top of `body`, if there are any."""
+    cells = body.cells
     head = cells.head(SAMPLE_ROWS).rows()
     if not head:
         return None
@@ -36,6 +38,9 @@ def find_subheader(header: list[str], cells: pl.DataFrame) -> Subheader | None:
     for height, row in enumerate(head[:2], 1):
         if any(map(_QUALTRICS_ID.match, filled(row))):
             return Subheader(height, header, first if height == 2 else [""] * len(header))
+    if height := _orange_rows(first, body):
+        nominal = frozenset(i for i, kind in enumerate(first) if kind in ("d", "discrete") or " " in kind)
+        return Subheader(height, header, [""] * len(header), nominal=nominal)
     if is_surveymonkey(tuple(header), head[0]):
         items = ["" if item in _SURVEYMONKEY_ANSWERS else item for item in first]
         # A question stands above the first of its items only, so the items name those columns.
@@ -51,6 +56,18 @@ def find_subheader(header: list[str], cells: pl.DataFrame) -> Subheader | None:
         labels = [f"{name} ({unit})" if name and unit else "" for name, unit in zip(header, units, strict=True)]
         return Subheader(1, header, labels, is_certain=False)
     return None
+
+
+def _orange_rows(types: Sequence[str], body: Grid) -> int:
+    """How many rows hold Orange's types and flags: 2, or 1 if its row of flags is blank, or else 0."""
+    declared = [kind for kind in types if kind and " " not in kind]  # the rest list a category's values
+    if len(body) < 2 or not declared or not all(kind in _ORANGE_TYPES for kind in declared):
+        return 0
+    if body.numbers[1] > body.numbers[0] + 1:
+        return int(len(declared) > 1 and 1 in body.after_blank_rows())
+    flags = filled(body.cells.row(1))
+    is_spelled_out = any(len(word) > 1 for word in (*declared, *flags))
+    return 2 if all(map(_ORANGE_FLAGS.fullmatch, flags)) and (is_spelled_out or len(flags) < len(declared)) else 0
 
 
 def is_surveymonkey(header: Row, below: Row) -> bool:
@@ -91,4 +108,4 @@ def _holds_units(first: Sequence[str], below: Sequence[Row], others_have_labels:
             words.add(top.lower())
     words -= {*GAPS, *GAPS_AMONG_VALUES}
     # One word could be a respondent's "refused", unless the row has no label either.
-    return bool(words) and ((others_have_labels and not first[0]) or all(map(_UNIT.fullmatch, words)))
+    return bool(words) and ((others_have_labels and not first[0]) or all(map(UNIT.fullmatch, words)))
