@@ -322,6 +322,32 @@ def test_changed_units_are_refused_on_a_cluster_too(client, tmp_path):
         ls.factors(frame, bootstrap=0).model.apply(changed, client=client)
 
 
+@pytest.mark.parametrize("moment", ["Reading the table", "Writing the results"])
+def test_a_lost_scheduler_gives_a_message_and_no_files(tmp_path, moment):
+    folder = in_files(customers()[0], tmp_path / "in", [0.5])
+    with local_cluster(tmp_path, 1) as cluster, Client(cluster, set_as_default=False) as own:
+
+        class Outage(Watcher):
+            def step(self, text):
+                if text == moment:
+                    cluster.sync(cluster.scheduler.close)
+
+        with watched_by(Outage()), pytest.raises(ls.OptionError, match="scheduler was lost"):
+            ls.components(folder, client=own).save(tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_total_at_the_end_of_a_long_file_is_judged_on_all_its_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 20_000)
+    monkeypatch.setattr(pieces, "_PROBE_BYTES", 4_000)
+    frame = customers(3000)[0].select("channel", "income", "spend")
+    for name, rows in {"plain": frame, "total": pl.concat([frame, frame.sum()])}.items():
+        rows.write_csv(tmp_path / name)
+    (plain,), (total,) = pieces.whole_files(tmp_path / "plain"), pieces.whole_files(tmp_path / "total")
+    assert len(pieces.split(plain, ReadOptions())) > 1
+    assert [len(pieces.read_piece(piece, ReadOptions(), {})) for piece in pieces.split(total, ReadOptions())] == [3000]
+
+
 def test_a_cluster_without_workers_does_not_hang(tmp_path, monkeypatch):
     monkeypatch.setattr(on_dask, "MOST_SECONDS_WITHOUT_WORKERS", 0)
     with (

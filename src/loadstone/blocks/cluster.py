@@ -5,10 +5,11 @@ import functools
 import importlib.util
 import logging
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from loadstone.base.errors import OptionError
+from loadstone.base.errors import LoadstoneError, OptionError
 from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.scratch import scratch_folder
@@ -84,6 +85,26 @@ def _client_at(address: str) -> Any:
         ) from error
 
 
+@contextlib.contextmanager
+def scheduler_errors(client: Any) -> Iterator[None]:
+    """Turns the loss of the scheduler into a message. Dask reports it as one of several errors, by its timing."""
+    from distributed.comm import CommClosedError
+
+    try:
+        yield
+    except LoadstoneError:
+        raise
+    except Exception as error:
+        is_lost = isinstance(error, CommClosedError) or getattr(error, "reason", "") == "scheduler-connection-lost"
+        if not is_lost and client.status == "running":
+            raise
+        raise OptionError(
+            "The connection to the Dask scheduler was lost, and nothing was written. "
+            "Check that the scheduler is running, and run again.",
+            "scheduler",
+        ) from error
+
+
 def _require_workers(client: Any) -> None:
     try:
         client.wait_for_workers(1, timeout=_PATIENCE)
@@ -120,5 +141,6 @@ def engine_for(scheduler: Any) -> Partitions[Any]:
         client = scheduler
     else:
         raise OptionError(f"{scheduler!r} is not a running distributed.Client. Give one, or its address.", "scheduler")
-    _require_workers(client)
+    with scheduler_errors(client):
+        _require_workers(client)
     return DaskPartitions(client)

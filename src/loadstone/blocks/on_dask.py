@@ -1,5 +1,6 @@
 """Partitions as Dask tasks. Dask schedules them, spills them to disk, and computes them again if a worker dies."""
 
+import contextlib
 import functools
 import secrets
 import sys
@@ -13,6 +14,7 @@ from dask.task_spec import Task, TaskRef
 
 from loadstone.base.errors import DataError, OptionError
 from loadstone.base.progress import stop_if_cancelled
+from loadstone.blocks.cluster import scheduler_errors
 from loadstone.blocks.partitions import Partitions, add_nested, identity
 
 T = TypeVar("T")
@@ -142,7 +144,7 @@ class DaskPartitions(Partitions[T]):
         keys = [call.key for call in tasks._calls]
         if self._client is None:
             return list((get_scheduler() or get)(tasks._graph, keys))
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), scheduler_errors(self._client):
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.get(tasks._graph, keys, sync=False)
 
@@ -170,15 +172,18 @@ class DaskPartitions(Partitions[T]):
         from distributed import KilledWorker
 
         try:
-            self._wait_for(futures)
-            return self._client.gather(futures)
+            with scheduler_errors(self._client):
+                self._wait_for(futures)
+                return self._client.gather(futures)
         except KilledWorker as error:
             raise DataError(
                 "One part of the table killed several workers in turn, most likely by filling their memory. "
                 "Give each worker more, or split the largest files."
             ) from error
         except BaseException:
-            self._client.cancel(futures)
+            if self._client.status == "running":
+                with contextlib.suppress(OSError):  # the scheduler may go at any moment
+                    self._client.cancel(futures)
             raise
 
     def reduce(self, function: Callable[[T], U], merge: Callable[[U, U], U] = add_nested) -> U:

@@ -101,3 +101,22 @@ def test_ids_that_differ_only_in_case_are_kept_apart_if_they_are_codes():
     for ids in (coded, typed):
         found = ls.recommend(frame.with_columns(ids), rank=0, penalty=5)
         assert found.recommendations["user"].n_unique() == numbers.n_unique()
+
+
+@pytest.mark.parametrize("separator", ["\t", "::"])
+def test_ratings_without_a_header_are_known_by_their_values(tmp_path, separator):
+    codes = RATINGS.select(pl.col("user", "film").rank("dense"), "rating", stamp=900_000_000 + pl.int_range(pl.len()))
+    lines = [separator.join(map(str, row)) + "\n" for row in codes.rows()]
+    (tmp_path / "all.dat").write_text("".join(lines))
+    (tmp_path / "one.dat").write_text(lines[0])
+    result, named = ls.recommend(tmp_path / "all.dat"), ls.recommend(codes)
+    assert result.summary["rmse"] == named.summary["rmse"]
+    assert (
+        result.model.apply(tmp_path / "one.dat").rows["prediction"][0] == named.model.apply(codes).rows["prediction"][0]
+    )
+
+
+def test_three_items_rated_by_everyone_are_not_who_what_and_rating():
+    scores = pl.DataFrame(np.random.default_rng(0).integers(1, 6, (200, 3)), schema=["a", "b", "c"])
+    with pytest.raises(ls.OptionError, match="who rated"):
+        ls.recommend(scores)

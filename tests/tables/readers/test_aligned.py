@@ -26,7 +26,8 @@ def test_each_name_stays_over_its_column(read, text):
 
 def test_fixed_width_cells_may_hold_spaces_or_nothing(read):
     table = read(
-        "City name    Mean pay   Age\nNew York         51.5    31\nRome                     45\nLa Paz            9.5    28\n"
+        "City name    Mean pay   Age\nNew York         51.5    31\nRome                     45\n"
+        "La Paz            9.5    28\n"
     )
     assert table.data.columns == ["City name", "Mean pay", "Age"]
     assert table.data.rows() == [("New York", 51.5, 31), ("Rome", None, 45), ("La Paz", 9.5, 28)]

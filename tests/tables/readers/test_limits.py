@@ -10,7 +10,7 @@ from loadstone.tables.readers import limits
 
 def test_a_workbook_may_not_unpack_without_end(tmp_path):
     with zipfile.ZipFile(tmp_path / "t.xlsx", "w") as archive:
-        archive.writestr("sheet.xml", "")
+        archive.writestr("xl/workbook.xml", "")
         archive.infolist()[0].file_size = 3 * 1024**3
     with pytest.raises(DataError, match="unpacks to more"):
         read_table(tmp_path / "t.xlsx")

@@ -7,6 +7,7 @@ import polars as pl
 
 from loadstone.base.words import fold
 from loadstone.blocks.partitions import Partitions
+from loadstone.tables.multifile.hashing import stable_hash
 from loadstone.tables.parsers.spellings import respellings
 from loadstone.tables.raw import numbered_from
 from loadstone.tables.table import ColumnSummary, DistributedRows, Table, value_counts
@@ -44,7 +45,7 @@ class ColumnDigest:
             count=values.count(),
             is_whole=is_numeric and bool((distinct == distinct.floor()).all()),
             tails=_tails(counts),
-            hashes=counts.with_columns(distinct.hash(0)).bottom_k(_HASHES, by="value"),
+            hashes=counts.with_columns(stable_hash(distinct)).bottom_k(_HASHES, by="value"),
         )
 
     def __add__(self, other: "ColumnDigest") -> "ColumnDigest":

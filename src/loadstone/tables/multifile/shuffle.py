@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from loadstone.blocks.partitions import Partitions
+from loadstone.tables.multifile.hashing import stable_hash
 
 KEY = "key"  # a column of unsigned 64-bit numbers
 
@@ -28,6 +29,6 @@ def by_value(parts: Partitions[pl.DataFrame], column: str) -> Partitions[pl.Data
     def keyed(frame: pl.DataFrame) -> pl.DataFrame:
         values = frame[column]
         folded = values.str.to_lowercase() if values.dtype == pl.String else values
-        return frame.with_columns(folded.hash(0).alias(KEY))
+        return frame.with_columns(stable_hash(folded).alias(KEY))
 
     return by_key(parts.map(keyed)) if len(parts) > 1 else parts

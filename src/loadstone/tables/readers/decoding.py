@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from itertools import islice
 from typing import Any
 
@@ -11,18 +12,26 @@ from loadstone.tables.check_types import UNREADABLE_CHARACTERS
 from loadstone.tables.table import Note
 
 DECODED_BYTES = 256 * 1024  # at a time, so that no copy of a long file is held as text
+# What spreadsheets and databases export. Each further candidate makes a short file likelier to be misjudged.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("cp874", "cp932", "euc-jp", "gb18030", "big5", "cp949", "koi8-r", "iso-8859-2"),
+)
+_LONE_SIGN = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xbf](?![A-Za-z\x80-\xff])")
+_CELL = re.compile(rb'[^,;\t"\r\n]+')
 
 
 def as_utf8(data: bytes, label: str | None, name: str) -> tuple[bytes, list[Note]]:
     if label is None and data.isascii():
         return data, []
-    import chardetng_py
+    import chardet
     import webencodings
 
     if label is None:
-        accented = islice((line for line in io.BytesIO(data) if not line.isascii()), 1000)
-        # The extra line end shows the detector that a last accent is not half of a longer character.
-        label = chardetng_py.detect(b"".join(accented) + b"\n", allow_utf8=True)
+        found = chardet.detect(
+            _accented_cells(data), prefer_superset=True, include_encodings=ENCODINGS, empty_input_encoding="cp1252"
+        )
+        label = found["encoding"] or "cp1252"
 
     def decoded() -> Any:
         pieces = (data[start : start + DECODED_BYTES] for start in range(0, len(data), DECODED_BYTES))
@@ -46,6 +55,13 @@ def as_utf8(data: bytes, label: str | None, name: str) -> tuple[bytes, list[Note
         problem = f"{name} has characters that are not valid {encoding.name} ({lost:,}, from line {line:,})."
         notes.append(Note.caution(UNREADABLE_CHARACTERS, problem))
     return data, notes
+
+
+def _accented_cells(data: bytes) -> bytes:
+    """The text that shows a file's language. Figures show none, and the £ of £172 would pass for a letter."""
+    lines = islice((line for line in io.BytesIO(data) if not line.isascii()), 5000)
+    cells = dict.fromkeys(_CELL.findall(_LONE_SIGN.sub(b"", b"".join(lines))))
+    return b"".join(cell + b" " for cell in cells if not cell.isascii())
 
 
 def _look_up_encoding(label: str) -> object:

@@ -13,7 +13,7 @@ from loadstone.tables.raw import Document, RawTable, empty_file
 from loadstone.tables.readers import archives, frames
 from loadstone.tables.readers.arff import ARFF_START, read_arff
 from loadstone.tables.readers.decoding import as_utf8
-from loadstone.tables.readers.delimited import read_text
+from loadstone.tables.readers.delimited import DelimitedText, read_text
 from loadstone.tables.readers.json_records import JSON_START, read_json
 from loadstone.tables.readers.labelled import XPORT_START, read_labelled
 from loadstone.tables.readers.large_text import read_large_text
@@ -103,7 +103,15 @@ def _read_unpacked(document: Document, suffix: str, options: ReadOptions, expect
         raw = (read_json if JSON_START.match(data) else read_arff)(data, document)
         return replace(raw, notes=(*notes, *raw.notes))
     text = read_text(replace(document, content=data), options, notes)
+    if options.header_row is None and _is_lone_row_of_data(text, expected):
+        options = replace(options, header_row=0)
     return read_large_text(text, options, expected) or find_table(text.sheet(), options)
+
+
+def _is_lone_row_of_data(text: DelimitedText, expected: Mapping[str, Column]) -> bool:
+    """Whether a file is one line, for a model whose own file had no header. Alone, a line passes for names."""
+    had_no_header = bool(expected) and all(re.fullmatch(r"column_\d+", name) for name in expected)
+    return had_no_header and b"\n" not in text.data.strip() and b"column_" not in text.data
 
 
 def _other_format(document: Document) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import pairwise
 
 from loadstone.tables.readers.grid import SAMPLE_ROWS, YEAR, Grid, figure_columns, is_figure, is_gap, is_word, stripped
 from loadstone.tables.readers.subheader import UNIT
@@ -115,5 +115,7 @@ def _named(layers: Sequence[Layer], main: int | None, measures: Sequence[int]) -
 
 def _spread(band: Layer, measures: Sequence[int]) -> Layer:
     """A row of bands, with each repeated over the columns of figures to its right."""
-    spread = dict(zip(measures, accumulate((band[i] for i in measures), lambda left, cell: cell or left), strict=True))
-    return [spread.get(position, cell) for position, cell in enumerate(band)]
+    spread = band.copy()
+    for left, position in pairwise(measures):
+        spread[position] = spread[position] or spread[left]
+    return spread

@@ -156,7 +156,7 @@ def _data_rows(body: Grid, sheet: Grid, top: _Top, raw: RawTable, *, keep_totals
 
 def _without_marks(body: Grid, titles: dict[str, str]) -> tuple[Grid, list[Note]]:
     """The columns, less unnamed ones that only hold footnote marks for the named column on their left."""
-    names, marks = list(titles), []
+    names, marks = list(titles), list[str]()
     for position, name in enumerate(names[1:], 1):
         if titles[name] or not titles[names[position - 1]]:
             continue

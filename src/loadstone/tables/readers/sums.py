@@ -96,7 +96,8 @@ def _chain(figures: Figures) -> list[Sum]:
                 starts, bases = np.append(starts, first), np.vstack([bases, running])
                 peaks = np.maximum(np.vstack([peaks, np.zeros_like(running)]), np.abs(parts).max(axis=0))
                 running = running + parts.sum(axis=0)
-        starts, bases, peaks = (np.delete(a, slice(1, -_MOST_OPEN_GROUPS), axis=0) for a in (starts, bases, peaks))
+        old = slice(1, -_MOST_OPEN_GROUPS)
+        starts, bases, peaks = np.delete(starts, old), np.delete(bases, old, axis=0), np.delete(peaks, old, axis=0)
         while found:
             sums.append(found)
             start, found = found.row + 1, None

@@ -17,6 +17,7 @@ MOST_COLUMNS = 40  # of figures, that are added up
 LABEL_COLUMNS = 8  # at the left, where a total has its label
 SHORT_ROWS = 2_000
 _WORDED = rf"(?i)(?:\b|sub)(?:{TOTAL_WORDS})\b"
+_SIGNS = "$€£¥₹₩₽₺%) \xa0\u202f"
 _DECIMAL_COMMA = re.compile(r",(\d\d?|\d{4,})\D*$|\.\d{3}[.,]\d")
 _DECIMAL_POINT = re.compile(r"\.(\d\d?|\d{4,})\D*$|,\d{3}[.,]\d")
 _DATE = re.compile(r"\d[-/:]\d|\.\d\d?\.")
@@ -107,10 +108,12 @@ def _measures(cells: pl.DataFrame, separator: str) -> list[pl.Series]:
 def _as_numbers(column: pl.Series, seen: list[str], separator: str) -> pl.Series:
     """A rough and quick reading. A wrong one can only hide a total."""
     is_comma = any(map(_DECIMAL_COMMA.search, seen)) or (separator == ";" and not any(map(_DECIMAL_POINT.search, seen)))
-    if not is_comma and (plain := column.cast(pl.Float64, strict=False)).null_count() == column.null_count():
+    column = column.str.strip_chars(_SIGNS)
+    plain = column.cast(pl.Float64, strict=False)
+    if not is_comma and plain.null_count() == column.null_count():
         return plain
-    bare = column.str.replace_all(rf"[{'.' if is_comma else ','}\s'’%)\p{{Sc}}]", "")
-    return bare.str.replace_many([",", "(", "−"], [".", "-", "-"]).cast(pl.Float64, strict=False)
+    changes = dict.fromkeys(_SIGNS + "'’", "") | {"(": "-", "−": "-"} | ({".": "", ",": "."} if is_comma else {",": ""})
+    return column.str.replace_many(changes).cast(pl.Float64, strict=False)
 
 
 def _total_rows(cells: pl.DataFrame, measures: list[pl.Series]) -> list[int]:

@@ -18,6 +18,7 @@ from loadstone.tables.check_types import STRAY_CELL
 from loadstone.tables.raw import Document, RawTable, cell_text, name_rows
 from loadstone.tables.readers import limits
 from loadstone.tables.readers.isolated import read_in_subprocess
+from loadstone.tables.readers.padded_codes import padded_codes
 from loadstone.tables.table import Note, find_name
 
 SMALL_ROWS = 100  # a sheet with no more may be a summary of a later one
@@ -51,6 +52,8 @@ def _read(wanted: str | None, document: Document) -> RawTable:
         raise DataError(f"{document.name} is protected by a password. Save a copy without one.") from error
     if not rows:
         raise DataError(f"{document.name} is empty. Choose a file or sheet that holds a table.")
+    for (number, position), code in padded_codes(document.content, sheet.name).items():
+        rows[number][position - left] = code
     text = f"Sheet {sheet.name!r} was read. The workbook also has {quoted(others)}."
     notes = (
         [Note("sheet", text, advice=f"Choose another with {mention('sheet')}.", leads=wanted is None)] if others else []
