@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import dask
 import numpy as np
 import polars as pl
 import psutil
@@ -325,7 +326,8 @@ def test_changed_units_are_refused_on_a_cluster_too(client, tmp_path):
 @pytest.mark.parametrize("moment", ["Reading the table", "Writing the results"])
 def test_a_lost_scheduler_gives_a_message_and_no_files(tmp_path, moment):
     folder = in_files(customers()[0], tmp_path / "in", [0.5])
-    with local_cluster(tmp_path, 1) as cluster, Client(cluster, set_as_default=False) as own:
+    quick = dask.config.set({"distributed.comm.timeouts.connect": "2s"})  # or Dask tries to reconnect for a minute
+    with quick, local_cluster(tmp_path, 1) as cluster, Client(cluster, set_as_default=False) as own:
 
         class Outage(Watcher):
             def step(self, text):

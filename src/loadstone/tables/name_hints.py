@@ -30,3 +30,8 @@ TOTAL_WORDS = (
 
 # Files in a zip that describe the table beside them.
 DOCUMENTATION = re.compile(r"read[ _-]?me|licen[cs]e|meta[ _-]?data|codebook|dictionary|citation", re.IGNORECASE)
+
+# The label of a row under the names that describes the columns.
+ABOUT_COLUMNS = re.compile(
+    r"(units?( of measure)?|einheit|unité|unidad|unità|year|jahr|année|año|source):?", re.IGNORECASE
+)

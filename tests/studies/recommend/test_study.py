@@ -117,6 +117,8 @@ def test_ratings_without_a_header_are_known_by_their_values(tmp_path, separator)
 
 
 def test_three_items_rated_by_everyone_are_not_who_what_and_rating():
-    scores = pl.DataFrame(np.random.default_rng(0).integers(1, 6, (200, 3)), schema=["a", "b", "c"])
+    scores = pl.DataFrame(
+        np.random.default_rng(0).integers(1, 6, (200, 3)), schema=["column_1", "column_2", "column_3"]
+    )
     with pytest.raises(ls.OptionError, match="who rated"):
         ls.recommend(scores)

@@ -12,6 +12,7 @@ ROWS = [("p1", 165, 1.234), ("p2", 71, 20.5), ("p3", 8, 3.125)]
         "name a b\r\np1 165 1.234\r\np2 71 20.5\r\np3 8 3.125\r\n",
         "# a comment line here\nname a b\np1 165 1.234\np2 71 20.5\np3 8 3.125\n",
         "name a b\np1 165 1,234\np2 71 20,5\np3 8 3,125\n",
+        "Results of the first run\n\nname   a    b\np1 165 1.234\np2 71 20.5\np3 8 3.125\n",
         "name::a::b\np1::165::1.234\np2::71::20.5\np3::8::3.125\n",
         '"a" "b"\n"p1" 165 1.234\n"p2" 71 20.5\n"p3" 8 3.125\n',
         '"a"\t"b"\n"p1"\t165\t1.234\n"p2"\t71\t20.5\n"p3"\t8\t3.125\n',

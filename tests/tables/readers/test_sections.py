@@ -42,12 +42,18 @@ def test_footnote_marks(read):
     assert read("id,age,,pay\n1,30,m,5\n2,41,f,6\n3,52,f,9\n").data.width == 4
 
 
-def test_stacked_tables(read):
-    text = f"{HEADER}{A}{B}\nBy region\nregion,staff,sites,cost\nNorth,5,2,9.5\nSouth,7,3,8.5\nEast,4,1,2.5\n"
+@pytest.mark.parametrize("between", ["\nBy region\n", "\n\n", "Ca,70.1,99\nBy region\n"])
+def test_stacked_tables(read, between):
+    text = f"{HEADER}{A}{B}{between}region,staff,sites,cost\nNorth,5,2,9.5\nSouth,7,3,8.5\nEast,4,1,2.5\n"
     table = read(text)
-    assert table.data.equals(read(HEADER + A + B).data)
+    assert table.data[:8].equals(read(HEADER + A + B).data) and len(table) == 8 + between.count("Ca")
     assert "row 12" in triggered(table, "stacked_tables").text
     assert read(text, header_row=12).data["region"].to_list() == ["North", "South", "East"]
+
+
+def test_pairs_of_label_and_value_are_a_title(read):
+    table = read(f"Report,Sales\nYear,2025\nRegion,All\nRun,2026-01-01\n\n{HEADER}{A}")
+    assert table.data.equals(read(HEADER + A).data) and not any(note.warning for note in table.notes)
 
 
 def test_a_summary_above_the_table_is_not_the_table(read):

@@ -44,10 +44,11 @@ def long_columns(table: Table, facts: dict[str, ColumnFacts], given: Mapping[str
 def _by_values(table: Table, facts: dict[str, ColumnFacts]) -> dict[str, str] | None:
     """Who, what and the rating, where the values show them: two codes that repeat but seldom as a pair, and a scale.
 
-    Any other column must be a time stamp. The person is taken to come before the item, as in published ratings.
+    That is the layout of published ratings, which have a time stamp too or no header, and put the person first.
     """
     names = [name for name, column in facts.items() if not _is_time_stamp(column)]
-    if len(names) != 3 or len(facts) > 4:
+    has_no_header = all(name == f"column_{place}" for place, name in enumerate(facts, 1))
+    if len(names) != 3 or not (len(facts) == 4 or (len(facts) == 3 and has_no_header)):
         return None
     scales = [name for name in names if facts[name].kind == "number" and facts[name].distinct <= MOST_SCALE_POINTS]
     rating = scales[-1] if scales else names[-1]

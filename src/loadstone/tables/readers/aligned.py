@@ -20,7 +20,7 @@ Spans = list[tuple[int, int | None]]
 
 def is_spaced(lines: Sequence[str]) -> bool:
     """Whether spaces, and no other separator, split these first lines into columns with figures."""
-    lines = [line for line in lines if line.strip() and not line.startswith("#")]
+    lines = _table_lines(lines)
     if len(lines) < 2 or not any(" " in line or "\t\t" in line for line in lines):
         return False
     rows = [re.findall(_CELL, line) for line in lines]
@@ -39,7 +39,7 @@ def is_spaced(lines: Sequence[str]) -> bool:
     if all(map(_ONE_NUMBER.fullmatch, lines[1:])):
         return False
     if is_padded and (spans := _spans(lines)):
-        return _number_columns([[line[a:b].strip() for a, b in spans] for line in lines[1:]]) > 0
+        return len(spans) > 2 or _number_columns([[line[a:b].strip() for a, b in spans] for line in lines[1:]]) > 0
     if width < 2 or times < 0.8 * (len(rows) - 1):
         return False
     if all(cell.startswith('"') for cell in rows[0]) and len(rows[0]) in (width, width - 1):
@@ -52,9 +52,10 @@ def is_spaced(lines: Sequence[str]) -> bool:
 def separated(data: bytes, first_lines: Sequence[str], separator: str, name: str) -> bytes:
     """The text with `separator` between its cells, line for line."""
     lines = pl.Series(data.decode(errors="replace").split("\n")).str.strip_chars_end()
-    sample = [line for line in first_lines if line.strip() and not line.startswith("#")]
+    sample = _table_lines(first_lines)
     cells = lines.str.extract_all(_CELL)
-    widths, is_comment = cells.list.len(), lines.str.starts_with("#")
+    is_title = pl.int_range(len(lines), eager=True) < _title_height(first_lines)
+    widths, is_comment = cells.list.len(), lines.str.starts_with("#") | is_title
     width = Counter(len(re.findall(_CELL, line)) for line in reversed(sample or [""])).most_common(1)[0][0]
     is_odd = (widths != width) & (widths > 0) & ~is_comment
     lacks_only_row_names = is_odd.sum() == 1 and is_odd[0] and widths[0] == width - 1
@@ -75,6 +76,17 @@ def separated(data: bytes, first_lines: Sequence[str], separator: str, name: str
             f"Fill its gaps with NA and quote cells that hold a space, or give {mention('separator')}."
         )
     return lines.zip_with(is_comment, rewritten).str.join("\n").item().encode()
+
+
+def _title_height(lines: Sequence[str]) -> int:
+    """The number of lines down to a blank one near the top, unless they have the same columns as the next."""
+    height = max((at for at, line in enumerate(lines[: min(10, len(lines) // 2)], 1) if not line.strip()), default=0)
+    widths = {len(line.split()) for line in lines[: height + 1]} - {0}
+    return height if len(widths) > 1 else 0
+
+
+def _table_lines(lines: Sequence[str]) -> list[str]:
+    return [line for line in lines[_title_height(lines) :] if line.strip() and not line.startswith("#")]
 
 
 def _number_columns(rows: Sequence[Sequence[str]]) -> int:

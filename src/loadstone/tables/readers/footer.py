@@ -72,6 +72,7 @@ def trim_notes(body: Grid) -> tuple[Grid, list[Note]]:
     for start, line in enumerate(lines, first):
         rest = [" ".join(filled(row)) for row in lines[start - first :] if len(filled(row)) <= 2]
         is_prose = start in set_apart and any(len(text.split()) > 5 or _FOOTNOTE.match(text) for text in rest)
+        is_prose |= start == min(set_apart, default=0) and all(len(filled(row)) == 1 for row in lines[start - first :])
         if filled(line) and (is_prose or _is_footnote(line, above, after_blank_row=start in set_apart)):
             text = f"Skipped the notes under the table, from row {body.numbers[start]:,} ({filled(line)[0][:60]!r})."
             return body[:start], [Note("footnote", text, advice=KEEP_ROWS)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from loadstone.tables.name_hints import ABOUT_COLUMNS
 from loadstone.tables.readers.grid import SAMPLE_ROWS, YEAR, Grid, figure_columns, is_figure, is_gap, is_word, stripped
 from loadstone.tables.readers.subheader import UNIT
 
@@ -38,7 +39,8 @@ def tall_header(sheet: Grid, at: int, *, has_names: bool, may_look_up: bool) -> 
 
     def describes(position: int) -> bool:
         cells = [rows[position][i] for i in measures if not is_gap(rows[position][i])]
-        return bool(cells) and all(is_word(cell) or _PERIOD.fullmatch(cell) for cell in cells)
+        is_title = rows[position][0] and not any(rows[position][1:])
+        return bool(cells) and not is_title and all(is_word(cell) or _PERIOD.fullmatch(cell) for cell in cells)
 
     def continues(position: int) -> bool:
         """Whether a row is more of the header above it, and not a first row of data."""
@@ -47,6 +49,8 @@ def tall_header(sheet: Grid, at: int, *, has_names: bool, may_look_up: bool) -> 
         has_no_label = bool(stubs) and not any(row[i] and above[i] for i in stubs)
         is_unlabelled = has_no_label and not any(row[i] for i in stubs)
         given = [i for i in measures if not is_gap(row[i])]
+        if any(ABOUT_COLUMNS.fullmatch(row[i]) for i in stubs):
+            return True
         if periods := [i for i in given if _PERIOD.fullmatch(row[i])]:
             unlike = [i for i in periods if not any(_is_like_a_year(other[i]) for other in data)]
             return len(unlike) > 1 or (is_unlabelled and (bool(unlike) or len(periods) > 1))
@@ -57,8 +61,7 @@ def tall_header(sheet: Grid, at: int, *, has_names: bool, may_look_up: bool) -> 
         stop += 1
     start = at
     while may_look_up and start > max(0, at - MOST_ROWS) and numbers[start - 1] == numbers[start] - 1:
-        is_title = sum(map(bool, rows[start - 1])) == 1 and rows[start - 1][0]
-        if is_title or not describes(start - 1):
+        if not describes(start - 1):
             break
         start -= 1
     if stop - start < 2 and (has_names or stop == start):

@@ -67,21 +67,17 @@ def find_sums(figures: Figures) -> list[Sum]:
     for found in sums:
         covered[found.start : found.row + 1] = True
     digits = [found.digits for found in sums]
-    if len(sums) > 1 and covered.mean() > 0.6 and sum(digits) > 1.5 * ENOUGH_DIGITS and np.mean(digits) > 2.5:
-        return sums
     last = len(values) - 1
-    total = _first_match(
-        figures, np.array([last]), np.array([0]), values[:last].sum(axis=0, keepdims=True), _peak(values)
-    )
-    if total and total.digits >= ENOUGH_DIGITS and last > 2:
-        return [total]
+    everything, peaks = values[:last].sum(axis=0, keepdims=True), np.abs(values[:last]).max(axis=0, keepdims=True)
+    total = _first_match(figures, np.array([last]), np.array([0]), everything, peaks)
+    totals = [total] if total and total.digits >= ENOUGH_DIGITS and last > 2 else []
+    if len(sums) > 1 and covered.mean() > 0.6 and sum(digits) > 1.5 * ENOUGH_DIGITS and np.mean(digits) > 2.5:
+        return sums + totals  # a grand total may count the subtotals too
+    if totals:
+        return totals
     # A few sums amid other rows could be chance, as in 1, 2, 3.
     clear = (s for s in sums if s.is_outsized and s.row - s.start >= 4 and s.digits >= 1.5 * ENOUGH_DIGITS)
     return [found for found in clear if found.n_columns > 1 or figures.is_worded[found.row]]
-
-
-def _peak(values: Floats) -> Floats:
-    return np.abs(values[:-1]).max(axis=0, keepdims=True)
 
 
 def _chain(figures: Figures) -> list[Sum]:
@@ -146,7 +142,7 @@ def _first_match(
         precision = np.log10(size[at, counts] / np.maximum(2 * error[at], figures.steps)[counts]).clip(0, 7)
         excess = np.log10(size[at, counts] / peaks[at, counts]).clip(-1, 2)
         hint = int(figures.is_worded[row]) + 2 * int(figures.has_blank[row])
-        digits = float(precision.sum() + excess.sum() + hint) if counts.any() else 0.0
+        digits = float(precision.sum() + 2 * excess.sum() + hint) if counts.any() else 0.0
         n_given = np.count_nonzero(size[at])
         is_broad = hint or (precision >= 1).sum() >= min(2, len(same)) or (same.sum() == n_given and not counts.any())
         if is_broad and (2 * same.sum() > n_given or digits >= ENOUGH_DIGITS):
