@@ -56,6 +56,8 @@ def segment(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -141,9 +143,9 @@ def segment(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -152,6 +154,10 @@ def segment(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -217,6 +223,8 @@ def segment(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -264,6 +272,8 @@ def components(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -335,9 +345,9 @@ def components(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -346,6 +356,10 @@ def components(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -404,6 +418,8 @@ def components(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -458,6 +474,8 @@ def factors(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -544,9 +562,9 @@ def factors(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -555,6 +573,10 @@ def factors(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -620,6 +642,8 @@ def factors(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -661,6 +685,8 @@ def confirm(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -720,9 +746,9 @@ def confirm(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -731,6 +757,10 @@ def confirm(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -783,6 +813,8 @@ def confirm(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -828,6 +860,8 @@ def index(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -895,9 +929,9 @@ def index(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -906,6 +940,10 @@ def index(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -962,6 +1000,8 @@ def index(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -1017,6 +1057,8 @@ def predict(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -1105,9 +1147,9 @@ def predict(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -1116,6 +1158,10 @@ def predict(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -1182,6 +1228,8 @@ def predict(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -1224,6 +1272,8 @@ def recommend(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -1285,9 +1335,9 @@ def recommend(
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -1296,6 +1346,10 @@ def recommend(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -1349,6 +1403,8 @@ def recommend(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -1379,6 +1435,8 @@ def inspect(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -1415,9 +1473,9 @@ def inspect(
     weight : str, optional
         A column of survey or frequency weights.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -1426,6 +1484,10 @@ def inspect(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -1467,6 +1529,8 @@ def inspect(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
@@ -1484,6 +1548,8 @@ def read_table(
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
     missing_values: NameList | None = (),
     numeric: NameList | None = (),
     categorical: NameList | None = (),
@@ -1496,9 +1562,9 @@ def read_table(
     data : path-like or DataFrame
         A file, a folder or pattern of files, or a pandas or Polars frame.
     sheet : str, optional
-        The sheet of a workbook, by name or number.
+        The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
-        The character between cells, or 'tab'.
+        The character between cells, 'tab', 'spaces' or '::'.
     encoding : str, optional
         The text encoding, such as utf-8 or windows-1252.
     decimal : {".", ","}, optional
@@ -1507,6 +1573,10 @@ def read_table(
         The order of day, month and year in dates such as 03/04/2026.
     header_row : int, optional
         The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
     missing_values : str or list of str, optional
         Further values that mean a gap, such as 99,-1.
     numeric : str or list of str, optional
@@ -1536,6 +1606,8 @@ def read_table(
         "decimal": decimal,
         "date_order": date_order,
         "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
         "missing_values": missing_values,
         "numeric": numeric,
         "categorical": categorical,
