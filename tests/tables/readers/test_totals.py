@@ -64,8 +64,9 @@ def test_a_large_customer_is_not_a_total(read):
         [(f"r{i}", 100 * i, 250 * i, 7 * i) for i in range(1, 40)],
         [(f"r{i}", *row[1:]) for i, row in enumerate(row for row in stores(40) for _ in range(3))],
         [(f"p{i}", n, round(n * (9.99 + i), 2), 5) for i in range(30) for n in (1, 2, 3)],
+        [(name, sales, i, i + 1) for i, (name, sales, *_) in enumerate(stores(2400))],
     ],
-    ids=["multiples", "repeats", "price list"],
+    ids=["multiples", "repeats", "price list", "counters"],
 )
 def test_patterns_that_add_up_are_data(read, rows):
     assert len(read(csv(rows))) == len(rows)

@@ -136,15 +136,17 @@ def _first_match(
     agrees = (error <= np.minimum(rounding, 0.002 * size) + 1e-7 * size) & (size > 0)
     for at in np.flatnonzero(agrees.any(axis=1))[:1000]:
         row, same = int(rows[at]), agrees[at]
-        # A sum of one part shows nothing, and neither does a column that repeats another.
-        counts = same & ~np.isclose(size[at], peaks[at], rtol=1e-9, atol=0)
+        # Being like its largest part shows nothing, as with one part or a counter. Nor does a repeated column.
+        rest = np.abs(np.abs(sums[at]) - peaks[at])
+        counts = same & (rest > 1e-9 * size[at])
         counts &= np.isin(np.arange(len(same)), np.unique(size[at], return_index=True)[1])
-        precision = np.log10(size[at, counts] / np.maximum(2 * error[at], figures.steps)[counts]).clip(0, 7)
+        precision = np.log10(rest[counts] / np.maximum(2 * error[at], figures.steps)[counts]).clip(0, 7)
         excess = np.log10(size[at, counts] / peaks[at, counts]).clip(-1, 2)
         hint = int(figures.is_worded[row]) + 2 * int(figures.has_blank[row])
         digits = float(precision.sum() + 2 * excess.sum() + hint) if counts.any() else 0.0
         n_given = np.count_nonzero(size[at])
-        is_broad = hint or (precision >= 1).sum() >= min(2, len(same)) or (same.sum() == n_given and not counts.any())
+        is_copy = not counts.any() and (error[at][same] <= 1e-9 * size[at, same]).sum() == n_given
+        is_broad = hint or (precision >= 1).sum() >= min(2, len(same)) or is_copy
         if is_broad and (2 * same.sum() > n_given or digits >= ENOUGH_DIGITS):
             return Sum(row, int(starts[at]), digits, int(same.sum()), bool((excess > 0.3).any()))
     return None

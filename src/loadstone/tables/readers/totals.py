@@ -134,6 +134,8 @@ def _total_rows(cells: pl.DataFrame, measures: list[pl.Series]) -> list[int]:
     figures = Figures(values=values, steps=rounding_steps(values), is_worded=is_worded[kept], has_blank=has_blank[kept])
     below, above = find_sums(figures), find_sums(figures.upside_down())
     rows = sorted({*(int(kept[found.row]) for found in below), *(int(kept[-1 - found.row]) for found in above)})
+    if len(rows) > 0.7 * len(kept):  # what is left could not have made them
+        return []
     if len(rows) < 2 or has_blank[rows].any():
         return rows
     # One level of a long table, such as both sexes beside men and women, is data.
