@@ -13,6 +13,11 @@ ID = re.compile(rf"^id |(^| )(id|ids|uuid|guid|key|identifier|ref)$|^(unnamed 0|
 ID_WORD = "id"  # the surest sign, which decides among several identifiers
 NUMBERED = re.compile(r"(^| )(no|nr|num|number)$|nummer$")
 CODE = re.compile(r"^(\w+ ){0,1}(zip|zipcode|postal|postcode|plz|code|sku)$")
+# Whole numbers under these headings are labels.
+CODED = re.compile(
+    r"(firm|company|sector|industry|region|district|department|occupation|country|state|sic|naics|nace|branche)"
+    r"( ?(no|nr|number))?|(store|branch) ?(no|nr|number)"
+)
 _PLACE = (
     "country|countries|nation|economy|economies|territory|entity|geo|location|area|state|region|province|county|"
     "district|city|town|municipality|land|staat|pays|pa[ií]s|paese|kraj|stadt|ville|ciudad|gemeinde"

@@ -1,105 +1,152 @@
-"""A second method, defined here, needs only a module and a line in the registry."""
+"""The comparison of methods, and what the linear model, trees and their blend deliver."""
 
-import sys
-from types import SimpleNamespace
+import zipfile
 
 import numpy as np
 import polars as pl
 import pytest
-from studies.predict.simulated import campaign
+from scipy.special import expit
+from support import DATA, triggered
 
 import loadstone as ls
-from loadstone.prepare.recipe import Recipe
-from loadstone.studies.common.drift import Baseline, baselines_of
-from loadstone.studies.predict import methods, study
-from loadstone.studies.predict.methods.base import PredictionMethod, Predictor, PredictorEvidence
-from loadstone.studies.predict.model import PredictModel, RowPredictions
-from loadstone.studies.predict.predictions import Decision, Predictions
-from loadstone.studies.predict.report.scoring import ScoringEvidence
-from loadstone.studies.predict.training import TrainingSet
 
 
-class SlopesModel(PredictModel, frozen=True, kw_only=True):
-    method: str = "slopes"
-    recipe: Recipe
-    slopes: np.ndarray
-    distribution: np.ndarray
-    decision: Decision
-    baselines: dict[str, Baseline]
-
-    def input_recipe(self):
-        return self.recipe
-
-    def predict_likeliest(self, records, options):
-        return RowPredictions(Predictions(self.recipe.matrix(records) @ self.slopes))
-
-    def training_distribution(self):
-        return self.distribution
-
-    def scoring_evidence(self, options):
-        return ScoringEvidence(description="Each prediction is a weighted sum.", summary={})
+def campaign(n=900, seed=0):
+    """Simulated responses whose log odds are linear, with an odds ratio of e for the shop."""
+    random = np.random.default_rng(seed)
+    age, visits, channel = (
+        random.uniform(20, 70, n).round(),
+        random.poisson(4, n),
+        random.choice(["app", "shop", "web"], n, p=[0.2, 0.3, 0.5]),
+    )
+    chance = expit(-1.2 + 0.05 * (age - 45) - 0.3 * (visits - 4) + (channel == "shop"))
+    frame = pl.DataFrame({"age": age, "visits": visits, "channel": channel, "noise": random.normal(size=n)})
+    return frame.with_columns(responded=np.where(random.random(n) < chance, "yes", "no")), chance
 
 
-class Slopes(Predictor):
-    def __init__(self, task, rows):
-        training = TrainingSet(task, rows, scale="none", geometry="euclidean")
-        super().__init__(training, Decision(), training.recipe.order)
-        self.slopes = np.linalg.lstsq(training.matrix, training.y, rcond=None)[0]
-
-    def predict_likeliest(self, matrix):
-        return Predictions(matrix @ self.slopes)
-
-    def refit(self, rows):
-        return Slopes(self.task, rows)
-
-    def to_model(self):
-        return SlopesModel(
-            target=self.task.target,
-            id=None,
-            recipe=self.training.recipe,
-            slopes=self.slopes,
-            distribution=self.task.target.distribution(self.training.y),
-            decision=self.decision,
-            baselines=baselines_of(self.task.prepared),
-        )
-
-    def evidence(self):
-        return PredictorEvidence(
-            title="Slopes",
-            short_name="slopes",
-            headline_start="Slopes show",
-            digest="It has a slope for each column.",
-            description="The slopes were fitted by least squares.",
-            class_rule="",
-            columns_text="It uses every column.",
-        )
+def stepped(n=600, seed=0):
+    random = np.random.default_rng(seed)
+    x = random.uniform(-1, 1, (n, 6))
+    y = 10 + 4 * (x[:, 0] > 0.3) * (x[:, 1] > -0.2) - 3 * (np.abs(x[:, 2]) > 0.5) + random.normal(0, 0.5, n)
+    return pl.DataFrame(x, list("abcdef")).with_columns(y=y)
 
 
-class SlopesMethod(PredictionMethod):
-    stored_form = SlopesModel
-    tuning_step = "Fitting the slopes"
-
-    def fit(self, rows, *, is_final=False):
-        return Slopes(self.task, rows)
+@pytest.fixture(scope="module")
+def linear():
+    return ls.predict(campaign()[0], target="responded", cost=1, gain=4)
 
 
-@pytest.fixture
-def slopes(monkeypatch):
-    monkeypatch.setitem(sys.modules, f"{methods.__name__}.slopes", SimpleNamespace(METHOD=SlopesMethod))
-    monkeypatch.setitem(methods.METHODS, "slopes", methods.PredictionMethodEntry("slopes", "slopes"))
-    monkeypatch.setattr(study, "DEFAULT_METHOD", "slopes")
+def test_a_linear_truth_gets_the_linear_model_with_its_odds_ratios(linear):
+    summary = linear.summary
+    assert (summary["method"], summary["k"]) == ("linear", None)
+    assert list(summary["method_scores"]) == ["linear", "boosted", "blend", "neighbours"]
+    assert "Logistic regression (delivered)" in linear.tables["scores"]["Model"].to_list()
+    odds = {(name, change): own for name, change, *own in linear.tables["coefficients"].rows()}
+    for key, truth in {("age", "10 more"): 0.5, ("visits", "1 more"): -0.3, ("channel", "shop against web"): 1}.items():
+        assert odds[key][1] < np.exp(truth) < odds[key][2] < 2.2 * odds[key][1], key
+    assert "AUC is the chance that" in linear.findings.lead[0]
 
 
-def test_another_method_is_evaluated_reported_saved_and_applied(slopes, tmp_path):
-    frame = campaign(100).select("a", "b", y=pl.col("a") + pl.col("b") + 0.3 * pl.col("n0"))
-    result = ls.predict(frame, target="y")
-    assert result.findings.headline == "Slopes show strong skill at predicting “y”"
-    assert "k" not in result.summary
-    assert b"neighbour" not in result.findings.to_json().lower()
-    scored = ls.load(result.save(tmp_path) / "model.loadstone").apply(frame)
-    assert np.corrcoef(scored.rows["prediction"], frame["y"])[0, 1] > 0.95
-    assert b"neighbour" not in scored.findings.to_json().lower()
+def test_probabilities_are_calibrated_and_say_whom_to_contact(linear):
+    new, chance = campaign(3000, seed=1)
+    rows = linear.model.apply(new).rows
+    assert np.abs(rows["p_yes"].to_numpy() - chance).mean() < 0.04
+    assert rows["contact"].equals((rows["p_yes"] > 0.25).alias("contact"))
+    own = linear.rows.filter("contact")
+    assert linear.tables["contact"].row(0)[1:] == (len(own), 4 * (own["responded"] == "yes").sum() - len(own))
+    assert "calibration" in linear.findings.charts
 
 
-def test_a_stored_model_that_names_no_method_is_of_neighbours(slopes):
-    assert study.model_type({}).__name__ == "NeighboursModel"
+def test_reasons_and_effect_curves_point_the_right_way(linear):
+    row = pl.DataFrame({"age": [69.0], "visits": [9], "channel": ["shop"], "noise": [0.0]})
+    reasons = linear.model.apply(row).rows["reasons"].item()
+    assert set(reasons.split("; ")) == {"high age (+)", "high visits (-)", "channel is shop (+)"}
+    curves = {
+        chart.title: chart.spec["data"]["values"] for key, chart in linear.findings.charts.items() if "effect" in key
+    }
+    assert [np.sign(curves[name][-1]["y"] - curves[name][0]["y"]) for name in ("Age", "Visits")] == [1, -1]
+
+
+def test_steps_get_trees_and_intervals_that_cover_new_rows(tmp_path):
+    result, new = ls.predict(stepped(), target="y"), stepped(2000, seed=1)
+    assert result.summary["method"] == "boosted"
+    rows = ls.load(result.save(tmp_path) / "model.loadstone").apply(new).rows
+    assert (rows["prediction"] - new["y"]).std() < 0.8
+    assert rows["y"].is_between(rows["prediction_low"], rows["prediction_high"]).mean() == pytest.approx(0.9, abs=0.04)
+    assert result.summary["interval_coverage"] == pytest.approx(0.9, abs=0.04)
+    assert "holds_rows" not in [check.code for check in result.checks]
+
+
+@pytest.mark.parametrize("method", ["linear", "boosted", "blend"])
+def test_a_saved_model_scores_a_row_alone_with_gaps_and_in_any_order(method, tmp_path):
+    frame = campaign(240)[0].with_columns(
+        pl.when(pl.int_range(240) % 6 > 0).then("visits"),
+        kind=pl.col("age").cut([35, 55]).to_physical().cast(pl.String) + "x",
+    )
+    options = {"target": "kind", "exclude": "responded", "method": method}
+    result = ls.predict(frame, **options)
+    assert result.summary["score"] > 0.9
+    saved = result.save(tmp_path) / "model.loadstone"
+    scored = ls.load(saved).apply(frame).rows
+    alone = ls.load(saved).apply(frame[6]).rows
+    assert alone.select("prediction", "reasons").equals(scored[6].select("prediction", "reasons"))
+    backwards = ls.predict(frame.reverse().select(reversed(frame.columns)), **options)
+    np.testing.assert_allclose(backwards.rows["p_0x"].reverse(), result.rows["p_0x"], atol=1e-9)
+    with zipfile.ZipFile(saved) as archive:
+        assert b"row_names" not in archive.read("model.json")
+    with pytest.raises(ls.OptionError, match="`method='neighbours'`"):
+        ls.load(saved).apply(frame, neighbours=True)
+
+
+@pytest.mark.parametrize(
+    "setting", [{"k": 5}, {"weighting": "uniform"}, {"metric": "euclidean"}, {"all_columns": True}]
+)
+def test_a_setting_of_neighbours_means_neighbours(setting):
+    frame = campaign(120)[0]
+    assert ls.predict(frame, target="responded", **setting).summary["method"] == "neighbours"
+    with pytest.raises(ls.OptionError, match="setting of neighbours"):
+        ls.predict(frame, target="responded", method="linear", **setting)
+
+
+def test_noise_shows_no_skill_whichever_method_wins():
+    frame = campaign(300)[0].with_columns(pl.col("responded").shuffle(3))
+    assert ls.predict(frame, target="responded").summary["skill"] == "none"
+
+
+def test_without_lightgbm_the_rest_are_compared(monkeypatch):
+    for module in ("auto", "boosted"):
+        monkeypatch.setattr(f"loadstone.studies.predict.methods.{module}.why_unavailable", lambda: "no libomp")
+    result = ls.predict(campaign(120)[0], target="responded")
+    assert list(result.summary["method_scores"]) == ["linear", "neighbours"]
+    assert "brew install libomp" in triggered(result, "no_boosting").advice
+    with pytest.raises(ls.OptionError, match="no libomp"):
+        ls.predict(campaign(120)[0], target="responded", method="boosted")
+
+
+def test_the_votes_of_very_many_neighbours_are_called_timid():
+    check = triggered(ls.predict(campaign(1500)[0], target="responded", k=700), "calibration", "note")
+    assert check.text.startswith("Where the probability averages")
+
+
+def test_a_column_whose_order_gives_the_answer_away_is_named():
+    result = ls.predict(DATA / "creditcard.csv", target="card", exclude="share", method="linear")
+    assert result.summary["gives_away"] == ["expenditure"]
+
+
+def test_a_decision_boundary_is_not_one_flat_field():
+    spec = ls.predict(DATA / "creditcard.csv", target="card", k=9).findings.charts["boundary"].spec
+    shown = [run for run in spec["layer"][0]["data"]["values"] if run["frame"] == spec["params"][0]["value"]]
+    assert min(sum(run["shade"] == shade for run in shown) for shade in {run["shade"] for run in shown}) > 5
+
+
+def test_a_sectors_number_is_a_category():
+    frame = campaign(200)[0].with_columns(sector=pl.int_range(200) % 5 + 11)
+    changes = ls.predict(frame, target="responded", method="linear").tables["coefficients"].filter(Column="sector")
+    assert changes["Change"].to_list() == [f"{code} against 11" for code in range(12, 16)]
+
+
+def test_a_clear_lead_on_few_rows_is_not_called_no_better():
+    results = (ls.predict(campaign(45, seed)[0], target="responded", method="linear") for seed in range(12))
+    result = next(own for own in results if own.summary["score"] > 0.67 and own.summary["interval"][0] < 0.5)
+    assert result.summary["skill"] == "unproven"
+    assert "could be chance" in triggered(result, "no_skill").text

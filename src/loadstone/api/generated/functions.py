@@ -1016,13 +1016,16 @@ def predict(
     *,
     example: bool = False,
     target: str | int | None = None,
+    method: Literal["auto", "neighbours", "linear", "boosted", "blend"] | None = "auto",
     task: Literal["auto", "classification", "regression"] | None = "auto",
     positive: str | int | None = None,
     k: Literal["auto"] | Integer | None = "auto",
     weighting: Literal["auto", "uniform", "distance"] | None = "auto",
-    metric: Literal["euclidean", "manhattan", "cosine", "gower"] | None = "euclidean",
+    metric: Literal["euclidean", "manhattan", "cosine", "gower"] | None = None,
     score: Literal["auto", "auc", "balanced_accuracy", "accuracy", "f1", "rmse", "mae", "r2"] | None = "auto",
     threshold: Real | None = None,
+    cost: Real | None = None,
+    gain: Real | None = None,
     all_columns: bool | None = False,
     test: FilePath | None = None,
     split_group: str | int | None = None,
@@ -1065,7 +1068,7 @@ def predict(
     rating_scale: NameList | None = (),
     client: DaskClient | None = None,
 ) -> Result:
-    """What will this row do, judging by similar ones?
+    """What will this row do, judging by the others?
 
     Parameters
     ----------
@@ -1075,6 +1078,8 @@ def predict(
         Use a built-in simulated table in place of `data`.
     target : str, optional
         The column to predict.
+    method : {"auto", "neighbours", "linear", "boosted", "blend"}, default "auto"
+        The kind of model. 'auto' compares them all, and delivers the best.
     task : {"auto", "classification", "regression"}, default "auto"
         Whether the target is classes or numbers.
     positive : str, optional
@@ -1083,12 +1088,16 @@ def predict(
         How many neighbours.
     weighting : {"auto", "uniform", "distance"}, default "auto"
         Whether nearer neighbours count for more.
-    metric : {"euclidean", "manhattan", "cosine", "gower"}, default "euclidean"
-        The distance between rows.
+    metric : {"euclidean", "manhattan", "cosine", "gower"}, optional
+        The distance between neighbours. The default is euclidean.
     score : {"auto", "auc", "balanced_accuracy", "accuracy", "f1", "rmse", "mae", "r2"}, default "auto"
         What to tune and report. 'auto' is AUC, balanced accuracy or RMSE.
     threshold : float, optional
         The probability from which the class of interest is predicted.
+    cost : float, optional
+        What it costs to contact one row.
+    gain : float, optional
+        What a contact brings if the row is of the class of interest.
     all_columns : bool, default False
         Use every column, without trying fewer or components.
     test : path-like, optional
@@ -1176,7 +1185,7 @@ def predict(
     Returns
     -------
     Result
-        Nearest-neighbour predictions, with a score from rows that the model has not seen.
+        Predictions from the best of several models, with a score from rows that it has not seen.
 
     Examples
     --------
@@ -1187,6 +1196,7 @@ def predict(
     """
     return call_study("predict", data, example, {
         "target": target,
+        "method": method,
         "task": task,
         "positive": positive,
         "k": k,
@@ -1194,6 +1204,8 @@ def predict(
         "metric": metric,
         "score": score,
         "threshold": threshold,
+        "cost": cost,
+        "gain": gain,
         "all_columns": all_columns,
         "test": test,
         "split_group": split_group,

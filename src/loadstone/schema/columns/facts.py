@@ -76,7 +76,10 @@ class ColumnFacts:
             and self.low >= (1e8 if self.known >= 30 else 1e10)
             and len(str(int(self.low))) == len(str(int(self.high)))
         )
-        return self.is_named_as_id or is_long or (self.is_whole and bool(vocabulary.CODE.search(self.words)))
+        is_named_so = vocabulary.CODE.search(self.words) or (
+            vocabulary.CODED.fullmatch(self.words) and self.distinct > 2
+        )
+        return self.is_named_as_id or is_long or (self.is_whole and bool(is_named_so))
 
     @property
     def is_entity_name(self) -> bool:

@@ -11,7 +11,17 @@ LEAK = CheckType(
 BASELINE_WINS = CheckType(
     "baseline_wins",
     "A linear or logistic regression does better than the model. As a note, it does about as well.",
-    "For this outcome, prefer that simpler model.",
+    f"Leave out {mention('method')} and any settings of neighbours, and the best model is delivered.",
+)
+NO_BOOSTING = CheckType(
+    "no_boosting",
+    "Boosted trees were not compared, because LightGBM cannot be loaded.",
+    "It needs the OpenMP runtime: run “brew install libomp” on a Mac, or install libgomp1 on Linux.",
+)
+CALIBRATION = CheckType(
+    "calibration",
+    "On the test rows, probabilities or intervals are off by more than chance and five points.",
+    "Use the predictions to rank rows, and do not take their probabilities or intervals at face value.",
 )
 DIMENSIONS = CheckType(
     "dimensions",

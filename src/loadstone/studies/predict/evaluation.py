@@ -22,12 +22,15 @@ _PERMUTED_ROWS, _MOST_PERMUTED_COLUMNS = 2_500, 40
 _RESAMPLES = 400
 
 Design = Literal["nested", "held out", "later", "file"]
-Skill = Literal["none", "little", "some", "strong"]
+Skill = Literal["none", "unproven", "little", "some", "strong"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """Test results. `predictions`, `scores` and `intervals` have the keys "model", "constant" and "linear"."""
+    """Test results. `predictions`, `scores` and `intervals` have the keys "model", "constant" and "linear".
+
+    Under `auto`, "model" is whichever method each fold chose, and every method has a key of its own.
+    """
 
     design: Design
     score_name: str
@@ -41,13 +44,13 @@ class Evaluation:
     @property
     def skill(self) -> Skill:
         """A grade for how much of the way the model gets from the constant's score to a perfect one."""
-        if not self.advantages["constant"][0] > 0:
-            return "none"
         score, constant = self.scores["model"], self.scores["constant"]
         if self.score_name in LOWER_IS_BETTER:
             gain, small, large = (constant - score) / (constant or 1), 0.03, 0.4
         else:
             gain, small, large = (score - constant) / (1 - constant or 1), 0.16, 0.7
+        if not self.advantages["constant"][0] > 0:
+            return "unproven" if gain > 2 * small else "none"
         if gain < small:
             return "little"
         return "some" if gain < large else "strong"
@@ -78,24 +81,30 @@ def _permutation_importances(
     reference = score(unshuffled)
     if not np.isfinite(reference):
         return {}
-    order, places = np.random.default_rng(task.options.seed).permutation(len(matrix)), training.recipe.column_slices()
-    names = [name for name in training.ranked_columns if name in predictor.columns]
+    order, places = np.random.default_rng(task.options.seed).permutation(len(matrix)), predictor.places()
+    names = list(predictor.columns)
+    if len(names) > _MOST_PERMUTED_COLUMNS:
+        names = [name for name in training.ranked_columns if name in names]
     importances = {}
     for name in names[:_MOST_PERMUTED_COLUMNS]:
         shuffled = matrix.copy()
-        shuffled[:, places[name]] = matrix[order, places[name]]
+        shuffled[:, places[name]] = matrix[:, places[name]][order]
         importances[name] = reference - score(predictor.predict(shuffled))
     return importances
 
 
 def _test(predictor: Predictor, holdout: Holdout, n_permuted: int = _PERMUTED_ROWS) -> _HoldoutResult:
     training, first = predictor.training, slice(n_permuted)
-    matrix = training.recipe.matrix(holdout.records)
+    matrix = predictor.matrix(holdout.records)
     predictions = {
         "model": predictor.predict(matrix),
         "constant": constant_predictions(training, len(matrix)),
-        "linear": linear_predictions(training, predictor.decision, holdout.records),
     }
+    for tuning in predictor.rivals:
+        rival = predictor if tuning.name == predictor.name else tuning.fitted()
+        predictions[tuning.name] = rival.predict(rival.matrix(holdout.records))
+    if not predictor.rivals:
+        predictions["linear"] = linear_predictions(training, predictor.decision, holdout.records)
     importances = _permutation_importances(
         predictor, matrix[first], holdout.y_true[first], predictions["model"].take(first)
     )

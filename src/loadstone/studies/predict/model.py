@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 import msgspec
 import polars as pl
 
+from loadstone.base.errors import OptionError
+from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.blocks.rows import Array
 from loadstone.prepare.batch import Batch
@@ -61,6 +63,14 @@ class PredictModel(msgspec.Struct, frozen=True, kw_only=True):
     def scoring_evidence(self, options: ApplyOptions) -> ScoringEvidence:
         raise NotImplementedError
 
+    def explanations(self, records: Records, predicted: Array) -> list[pl.Series]:
+        """Any columns that say why these records get these predictions."""
+        return []
+
+    @property
+    def has_neighbours(self) -> bool:
+        return False
+
     @property
     def columns(self) -> list[Column]:
         return [variable.column for variable in self.input_recipe().variables]
@@ -70,6 +80,12 @@ class PredictModel(msgspec.Struct, frozen=True, kw_only=True):
         return RowPredictions(self.decision.apply(likeliest, self.target.positive), extra_columns)
 
     def apply(self, table: Table, options: ApplyOptions) -> Outcome:
+        if options.neighbours and not self.has_neighbours:
+            raise OptionError(
+                f"This model holds no training rows, so it has no {mention('neighbours', True)} to list. "
+                f"Fit it again with {mention('method', 'neighbours')}.",
+                "neighbours",
+            )
         step(self.scoring_step)
         recipe = self.input_recipe()
         rows = NewRows.of(
@@ -89,10 +105,10 @@ class PredictModel(msgspec.Struct, frozen=True, kw_only=True):
             training_distribution=self.training_distribution(),
             evidence=self.scoring_evidence(options),
         )
-        # A function of the target alone, so that the model is not sent to the workers again.
-        results = predicted.map(partial(_result_columns, self.target))
+        # A function of the target and the decision alone, so that the model is not sent to the workers again.
+        results = predicted.map(partial(_result_columns, self.target, self.decision))
         return Outcome(findings=findings, results=rows.prepared.row_results(results), model=self)
 
 
-def _result_columns(target: Target, batch: RowPredictions) -> pl.DataFrame:
-    return target.result_columns(batch.predictions).with_columns(batch.extra_columns)
+def _result_columns(target: Target, decision: Decision, batch: RowPredictions) -> pl.DataFrame:
+    return target.result_columns(batch.predictions, decision).with_columns(batch.extra_columns)

@@ -7,6 +7,7 @@ from typing import Literal
 from loadstone.base.options import Names, option
 from loadstone.prepare.options import PREPARING, RecipeOptions
 from loadstone.schema.table_kind import TableKind
+from loadstone.studies.predict.methods import AUTO, MethodName
 from loadstone.studies.spec import Study, StudyOptions, Suggestion
 
 GROUP = "Prediction"
@@ -18,6 +19,9 @@ class PredictOptions(StudyOptions, RecipeOptions):
         "auto", "How numbers are put on one scale. 'auto' tries z, robust and minmax.", group=PREPARING
     )
     target: str | None = option(None, "The column to predict.", group=GROUP, metavar="COLUMN")
+    method: MethodName = option(
+        AUTO, "The kind of model. 'auto' compares them all, and delivers the best.", group=GROUP
+    )
     task: Literal["auto", "classification", "regression"] = option(
         "auto", "Whether the target is classes or numbers.", group=GROUP
     )
@@ -32,14 +36,24 @@ class PredictOptions(StudyOptions, RecipeOptions):
     weighting: Literal["auto", "uniform", "distance"] = option(
         "auto", "Whether nearer neighbours count for more.", group=GROUP
     )
-    metric: Literal["euclidean", "manhattan", "cosine", "gower"] = option(
-        "euclidean", "The distance between rows.", group=GROUP
+    metric: Literal["euclidean", "manhattan", "cosine", "gower"] | None = option(
+        None, "The distance between neighbours. The default is euclidean.", group=GROUP
     )
     score: Literal["auto", "auc", "balanced_accuracy", "accuracy", "f1", "rmse", "mae", "r2"] = option(
         "auto", "What to tune and report. 'auto' is AUC, balanced accuracy or RMSE.", group=GROUP
     )
     threshold: float | None = option(
         None, "The probability from which the class of interest is predicted.", group=GROUP, low=0
+    )
+    cost: float | None = option(
+        None, "What it costs to contact one row.", group=GROUP, label="Cost of a contact", low=0
+    )
+    gain: float | None = option(
+        None,
+        "What a contact brings if the row is of the class of interest.",
+        group=GROUP,
+        label="Gain from a success",
+        low=0,
     )
     all_columns: bool = option(False, "Use every column, without trying fewer or components.", group=GROUP)
     test: Path | None = option(
@@ -66,10 +80,11 @@ def _suits(table: TableKind) -> Suggestion | None:
 
 STUDY = Study(
     "predict",
-    "What will this row do, judging by similar ones?",
+    "What will this row do, judging by the others?",
     PredictOptions,
-    purpose="Nearest-neighbour predictions, with a score from rows that the model has not seen.",
+    purpose="Predictions from the best of several models, with a score from rows that it has not seen.",
     asked=("target",),
-    tuned=("k", "metric"),
+    tuned=("method", "k", "metric"),
+    first_defaults={"method": "neighbours"},
     suits=_suits,
 )

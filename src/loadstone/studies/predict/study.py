@@ -5,7 +5,7 @@ from typing import Any
 from loadstone.base.progress import step
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.predict.fit import fit_predictor
-from loadstone.studies.predict.methods import DEFAULT_METHOD, UNNAMED_METHOD, method_class
+from loadstone.studies.predict.methods import UNNAMED_METHOD, method_class
 from loadstone.studies.predict.model import PredictModel
 from loadstone.studies.predict.report.findings import prediction_findings
 from loadstone.studies.predict.spec import PredictOptions
@@ -13,9 +13,9 @@ from loadstone.tables.table import Table
 
 
 def run(table: Table, options: PredictOptions) -> Outcome:
-    fit = fit_predictor(table, options, DEFAULT_METHOD)
+    fit = fit_predictor(table, options)
     step("Describing the model")
-    return Outcome(findings=prediction_findings(fit), results=fit.results(), model=fit.predictor.to_model())
+    return Outcome(findings=prediction_findings(fit), results=fit.results(), model=fit.model)
 
 
 def model_type(stored: dict[str, Any]) -> type[PredictModel]:

@@ -15,7 +15,7 @@ from loadstone.schema.columns.facts import MOST_LEVELS, ColumnFacts
 from loadstone.schema.columns.missing_codes import missing_codes
 from loadstone.schema.columns.outcomes import is_named_as_class
 from loadstone.schema.columns.roles import Roles
-from loadstone.studies.predict.predictions import Predictions
+from loadstone.studies.predict.predictions import Decision, Predictions
 from loadstone.studies.predict.spec import PredictOptions
 from loadstone.tables.table import Table
 
@@ -59,17 +59,24 @@ class Target(msgspec.Struct, frozen=True, kw_only=True):
             return np.bincount(y, minlength=len(self.classes)) / len(y)
         return np.append(np.quantile(y, QUANTILES), y.mean())
 
-    def result_columns(self, predictions: Predictions) -> pl.DataFrame:
-        """The prediction, written as the file writes the target, and each class's probability."""
+    def result_columns(self, predictions: Predictions, decision: Decision) -> pl.DataFrame:
+        """The prediction, written as the file writes the target, and its interval or each class's probability."""
         if predictions.y_proba is None:
-            return pl.DataFrame({"prediction": predictions.y_pred}, nan_to_null=True)
+            ends = [] if predictions.bounds is None else list(predictions.bounds.T)
+            columns = zip(
+                ("prediction", "prediction_low", "prediction_high"), (predictions.y_pred, *ends), strict=False
+            )
+            return pl.DataFrame(dict(columns), nan_to_null=True)
         names = pl.Series("prediction", self.classes)
         if self.written_as == "number":
             names = names.cast(pl.Float64 if names.str.contains(r"[.e]").any() else pl.Int64)
         elif self.written_as == "boolean":
             names = pl.Series("prediction", [False, True])
         probabilities = (pl.Series(f"p_{name}", p) for name, p in zip(self.classes, predictions.y_proba.T, strict=True))
-        return pl.DataFrame([names.gather(predictions.y_pred), *probabilities])
+        frame = pl.DataFrame([names.gather(predictions.y_pred), *probabilities])
+        if decision.break_even is None:
+            return frame
+        return frame.with_columns(contact=pl.Series(predictions.y_proba[:, self.positive] > decision.break_even))
 
 
 def _are_classes(facts: ColumnFacts, task: str) -> bool:

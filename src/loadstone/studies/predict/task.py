@@ -1,6 +1,7 @@
 """The prediction task: all that is decided about the rows and the target before anything is learnt."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -17,7 +18,7 @@ from loadstone.prepare.shuffle import row_hashes
 from loadstone.schema.columns.outcomes import repeated_ids
 from loadstone.schema.columns.roles import roles_of
 from loadstone.studies.predict import example
-from loadstone.studies.predict.methods import METHODS
+from loadstone.studies.predict.methods import AUTO, METHODS
 from loadstone.studies.predict.predictions import Predictions
 from loadstone.studies.predict.spec import PredictOptions
 from loadstone.studies.predict.splits import Splitter, factorize
@@ -26,8 +27,14 @@ from loadstone.tables.table import Table
 
 FEWEST_ROWS, FEWEST_OF_A_CLASS = 20, 5
 
+_OF_NEIGHBOURS = ("k", "weighting", "metric", "all_columns", "plot")
 _RESULT_COLUMNS = "|".join(
-    ["prediction", "p_.*", *(name for entry in METHODS.values() for name in entry.result_columns)]
+    [
+        "prediction(_low|_high)?",
+        "p_.*",
+        "contact",
+        *(name for entry in METHODS.values() for name in entry.result_columns),
+    ]
 )
 
 
@@ -49,6 +56,10 @@ class PredictionTask:
     @property
     def is_binary_f1(self) -> bool:
         return self.score_name == "f1" and self.target.is_binary
+
+    @property
+    def metric(self) -> Literal["euclidean", "manhattan", "cosine", "gower"]:
+        return self.options.metric or "euclidean"
 
     def records(self, rows: Array) -> Records:
         return self.prepared.whole.records.take(rows)
@@ -73,10 +84,33 @@ def _score_name(target: Target, options: PredictOptions) -> str:
     return options.score
 
 
-def _require_consistent(options: PredictOptions, target: Target, method_name: str) -> None:
+def _with_method(options: PredictOptions) -> PredictOptions:
+    """A setting of neighbours alone means that method."""
+    given = [
+        own.name
+        for own in options.declarations()
+        if own.name in _OF_NEIGHBOURS and getattr(options, own.name) != own.default
+    ]
+    if given and options.method not in (AUTO, "neighbours"):
+        raise OptionError(
+            f"{mention(given[0])} is a setting of neighbours. Leave it out, or use {mention('method', 'neighbours')}.",
+            given[0],
+        )
+    return replace(options, method="neighbours") if given else options
+
+
+def _require_consistent(options: PredictOptions, target: Target) -> None:
+    if (options.cost, options.gain) != (None, None) and not (
+        target.is_binary and 0 < (options.cost or 0) < (options.gain or 0)
+    ):
+        raise OptionError(
+            f"{mention('cost')} and {mention('gain')} go together, for a target with two classes, and the gain must be "
+            "more than the cost.",
+            "cost",
+        )
     if options.weight:
         raise OptionError(
-            f"{mention('weight')} has no meaning for {METHODS[method_name].title}. "
+            f"{mention('weight')} has no meaning for {METHODS[options.method].title}. "
             f"Leave it out, and {mention('exclude')} that column.",
             "weight",
         )
@@ -140,13 +174,13 @@ def _copy_groups(prepared: Prepared, target: Target) -> Array:
     return groups if is_fine_grained else np.arange(len(records))
 
 
-def prediction_task(table: Table, options: PredictOptions, method_name: str) -> PredictionTask:
+def prediction_task(table: Table, options: PredictOptions) -> PredictionTask:
     """The task that a table and the options define. It raises if nothing could be learnt or tested."""
     is_example = example.is_example(table)
     if options.target is None and not is_example:
         raise OptionError(f"Name the column to predict with {mention('target')}.", "target")
     name = table.require([options.target or example.TARGET], "target")[0]
-    options = _with_split_group(table, name, options)
+    options = _with_split_group(table, name, _with_method(options))
     split_columns = {
         option: table.require([given], option)[0]
         for option, given in (("split_group", options.split_group), ("split_date", options.split_date))
@@ -155,7 +189,7 @@ def prediction_task(table: Table, options: PredictOptions, method_name: str) -> 
     reserved = dict.fromkeys(split_columns.values(), "it splits the rows") | {name: "it is the target"}
     roles = roles_of(table, options, _RESULT_COLUMNS, reserved)
     target = target_of(table, name, roles, options)
-    _require_consistent(options, target, method_name)
+    _require_consistent(options, target)
     variables = variables_of(table, roles, options)
     records = select_records(
         table, variables, ordering=[target.variable], complete_only=options.fill == "drop", seed=options.seed

@@ -1,8 +1,12 @@
 """The folds and the decision rule with which every method is tuned."""
 
+from typing import Any
+
+import msgspec
 import numpy as np
 
 from loadstone.blocks.rows import Array
+from loadstone.numerics.learning.calibration import Calibration, PredictionInterval
 from loadstone.numerics.scoring import signed_score
 from loadstone.studies.predict.predictions import Decision, Predictions
 from loadstone.studies.predict.splits import Split
@@ -35,21 +39,27 @@ class TuningFolds:
 
     def __init__(self, task: PredictionTask, rows: Array) -> None:
         splits = task.splitter.for_tuning(rows[:TUNING_ROWS], 5 if len(rows) < 2_000 else 3)
-        self.task = task
+        self.task, self.rows = task, rows
+        self.tuned: dict[str, Any] = {}  # by method, so that a blend need not tune its parts again
         self.splits: list[Split] = [(train, test[: _VALIDATION_ROWS // len(splits)]) for train, test in splits]
-        self._y_true = np.concatenate([task.y[test] for _, test in self.splits])
+        self.y_true = np.concatenate([task.y[test] for _, test in self.splits])
         self._decision = _default_decision(task, rows)
 
     def score(self, likeliest: Predictions) -> float:
-        return self.task.score(self._decision.apply(likeliest, self.task.target.positive), self._y_true)
+        return self.task.score(self._decision.apply(likeliest, self.task.target.positive), self.y_true)
 
-    def decision(self, likeliest: Predictions) -> Decision:
+    def decision(self, likeliest: Predictions, *, calibrates: bool) -> Decision:
         """The rule to use with these predictions. Only F1 has a best threshold that is not known in advance."""
-        task, positive = self.task, self.task.target.positive
-        if not task.is_binary_f1 or task.options.threshold is not None:
-            return self._decision
-        y_proba = likeliest.expected
+        task, options, positive = self.task, self.task.options, self.task.target.positive
+        if likeliest.y_proba is None:
+            return Decision(interval=PredictionInterval.fit(likeliest.y_pred, self.y_true))
+        calibration = Calibration.fit(likeliest.y_proba, self.y_true) if calibrates else None
+        break_even = options.cost / options.gain if options.cost and options.gain else None
+        decision = msgspec.structs.replace(self._decision, calibration=calibration, break_even=break_even)
+        if not task.is_binary_f1 or options.threshold is not None:
+            return decision
+        y_proba = decision.apply(likeliest, positive).expected
         thresholds = np.unique(np.quantile(y_proba[:, positive], np.linspace(0.02, 0.995, 60)))
         classes = (np.where(y_proba[:, positive] >= threshold, positive, 1 - positive) for threshold in thresholds)
-        scores = np.array([task.score(Predictions(y_pred, y_proba), self._y_true) for y_pred in classes])
-        return Decision(float(thresholds[signed_score("f1", scores).argmax()]))
+        scores = np.array([task.score(Predictions(y_pred, y_proba), self.y_true) for y_pred in classes])
+        return msgspec.structs.replace(decision, threshold=float(thresholds[signed_score("f1", scores).argmax()]))

@@ -1,8 +1,7 @@
 """What a way to predict must provide: its tuning and fitting, its predictions, its stored form, and its evidence.
 
 The study calls `PredictionMethod.fit` once for the final model and once in each outer fold, so whatever a method
-chooses there is tested on rows that it has not seen. That holds too for a method that chooses among others or
-blends them: `TuningFolds` gives them all the same folds, and the report follows the `Predictor` that is returned.
+chooses there is tested on rows that it has not seen. That holds too for `auto`, which gives the others the same folds.
 """
 
 from abc import ABC, abstractmethod
@@ -13,10 +12,13 @@ from typing import Any, ClassVar
 from loadstone.base.checks import Check
 from loadstone.blocks.rows import Array
 from loadstone.findings.model import Block, Section
+from loadstone.prepare.records import Records
+from loadstone.studies.common.methods_section import Reference
 from loadstone.studies.predict.model import PredictModel
 from loadstone.studies.predict.predictions import Decision, Predictions
 from loadstone.studies.predict.task import PredictionTask
 from loadstone.studies.predict.training import TrainingSet
+from loadstone.studies.predict.validation import TuningFolds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +31,9 @@ class PredictorEvidence:
     digest: str  # one sentence on the model
     description: str  # how it was tuned and fitted, for the Methods section
     class_rule: str  # how a class is predicted, where there is no threshold
+    preparation: Sequence[str] | None = None  # what was done to the columns, if the recipe's own words will not do
+    shows_recipe: bool = True
+    references: Sequence[Reference] = ()
     columns_text: str  # which columns it uses
     tuning_blocks: Sequence[Block] = ()  # shown after the columns' importance
     sections: Sequence[Section] = ()
@@ -44,13 +49,24 @@ class PredictorEvidence:
 class Predictor(ABC):
     """A method's chosen settings, fitted to some training rows."""
 
+    name: str  # in the registry
+    rivals: Sequence["Tuning"] = ()  # under `auto`, every method that was compared
+
     def __init__(self, training: TrainingSet, decision: Decision, columns: Sequence[str]) -> None:
         self.task, self.training, self.decision = training.task, training, decision
         self.columns = columns  # those that its predictions depend on
 
     @abstractmethod
+    def matrix(self, records: Records) -> Array:
+        """The records as it takes them."""
+
+    @abstractmethod
+    def places(self) -> Mapping[str, slice | Array]:
+        """Each variable's columns in that matrix."""
+
+    @abstractmethod
     def predict_likeliest(self, matrix: Array) -> Predictions:
-        """Predictions before the decision rule, for rows that `training.recipe` has prepared."""
+        """Predictions before the decision rule."""
 
     @abstractmethod
     def refit(self, rows: Array) -> "Predictor":
@@ -68,7 +84,18 @@ class Predictor(ABC):
 
     def predict_rows(self, rows: Array) -> Predictions:
         """Predictions for some of the task's records."""
-        return self.predict(self.training.recipe.matrix(self.task.records(rows)))
+        return self.predict(self.matrix(self.task.records(rows)))
+
+
+class Tuning(ABC):
+    """A method's settings as cross-validation chose them, with its predictions for the validation rows."""
+
+    def __init__(self, name: str, folds: TuningFolds, validation: Predictions) -> None:
+        self.name, self.folds, self.validation = name, folds, validation
+
+    @abstractmethod
+    def fitted(self, *, is_final: bool = False) -> Predictor:
+        """These settings on all the rows of the folds. `is_final` marks the model to be saved."""
 
 
 class PredictionMethod(ABC):
@@ -81,5 +108,8 @@ class PredictionMethod(ABC):
         self.task = task
 
     @abstractmethod
+    def tune(self, folds: TuningFolds) -> Tuning: ...
+
     def fit(self, rows: Array, *, is_final: bool = False) -> Predictor:
-        """Tune and fit on these records, and look at no others. `is_final` marks the model to be saved."""
+        """Tune and fit on these records, and look at no others."""
+        return self.tune(TuningFolds(self.task, rows)).fitted(is_final=is_final)

@@ -1,32 +1,45 @@
 """k nearest neighbours, on the columns and scaling that cross-validation prefers."""
 
 from loadstone.blocks.rows import Array
+from loadstone.prepare.records import Records
 from loadstone.studies.common.drift import baselines_of
-from loadstone.studies.predict.methods.base import PredictionMethod, Predictor, PredictorEvidence
+from loadstone.studies.predict.methods import AUTO
+from loadstone.studies.predict.methods.base import PredictionMethod, Predictor, PredictorEvidence, Tuning
 from loadstone.studies.predict.methods.neighbours_boundary import requested_axes
 from loadstone.studies.predict.methods.neighbours_evidence import neighbours_evidence
 from loadstone.studies.predict.methods.neighbours_model import NeighboursModel
 from loadstone.studies.predict.methods.neighbours_space import FittedNeighbours, training_set, vote_predictions
 from loadstone.studies.predict.methods.neighbours_tuning import GridSearch, grid_search
-from loadstone.studies.predict.predictions import Predictions
+from loadstone.studies.predict.predictions import Decision, Predictions
 from loadstone.studies.predict.task import PredictionTask
+from loadstone.studies.predict.validation import TuningFolds
 
 
 class TunedNeighbours(Predictor):
     """The best candidate of a search, fitted to some training rows."""
 
-    def __init__(self, task: PredictionTask, rows: Array, search: GridSearch, *, is_final: bool = False) -> None:
+    name = "neighbours"
+
+    def __init__(
+        self, task: PredictionTask, rows: Array, search: GridSearch, decision: Decision, *, is_final: bool = False
+    ) -> None:
         best = search.best
         training = training_set(task, rows, best.features.scale, is_final=is_final)
         self.search, self.k = search, min(best.k, len(rows))
         self.neighbours = FittedNeighbours(training, best.features)
-        super().__init__(training, best.decision, self.neighbours.space.kept)
+        super().__init__(training, decision, self.neighbours.space.kept)
+
+    def matrix(self, records: Records) -> Array:
+        return self.training.recipe.matrix(records)
+
+    def places(self) -> dict[str, slice]:
+        return self.training.recipe.column_slices()
 
     def predict_likeliest(self, matrix: Array) -> Predictions:
         return vote_predictions(self.neighbours.votes(matrix, [self.k], [self.search.best.weighting]))
 
     def refit(self, rows: Array) -> "TunedNeighbours":
-        return TunedNeighbours(self.task, rows, self.search)
+        return TunedNeighbours(self.task, rows, self.search, self.decision)
 
     def to_model(self) -> NeighboursModel:
         prepared, space = self.task.prepared, self.neighbours.space
@@ -44,7 +57,19 @@ class TunedNeighbours(Predictor):
         )
 
     def evidence(self) -> PredictorEvidence:
-        return neighbours_evidence(self.neighbours, self.search, self.k)
+        return neighbours_evidence(self.neighbours, self.search, self.k, self.decision)
+
+
+class NeighboursTuning(Tuning):
+    def __init__(self, folds: TuningFolds) -> None:
+        self.search = grid_search(folds)
+        super().__init__("neighbours", folds, self.search.best.validation)
+
+    def fitted(self, *, is_final: bool = False) -> TunedNeighbours:
+        task = self.folds.task
+        # Asked for by name, neighbours give their plain shares of the vote.
+        decision = self.folds.decision(self.validation, calibrates=task.options.method == AUTO)
+        return TunedNeighbours(task, self.folds.rows, self.search, decision, is_final=is_final)
 
 
 class NeighboursMethod(PredictionMethod):
@@ -55,8 +80,8 @@ class NeighboursMethod(PredictionMethod):
         super().__init__(task)
         requested_axes(task)  # raises if they cannot be drawn
 
-    def fit(self, rows: Array, *, is_final: bool = False) -> TunedNeighbours:
-        return TunedNeighbours(self.task, rows, grid_search(self.task, rows), is_final=is_final)
+    def tune(self, folds: TuningFolds) -> Tuning:
+        return NeighboursTuning(folds)
 
 
 METHOD = NeighboursMethod

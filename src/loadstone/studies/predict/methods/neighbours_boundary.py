@@ -1,6 +1,7 @@
 """The decision boundary of neighbours on two axes, for several ks."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,12 +19,14 @@ from loadstone.prepare.recipe import NumberStep
 from loadstone.studies.predict import example
 from loadstone.studies.predict.methods.neighbours_space import vote_predictions
 from loadstone.studies.predict.methods.neighbours_tuning import CVResult
+from loadstone.studies.predict.predictions import Decision
 from loadstone.studies.predict.report.charts import AT_FRAME
 from loadstone.studies.predict.task import PredictionTask
 from loadstone.studies.predict.training import TrainingSet
 
 _SAMPLE_ROWS, _DOTS, _MOST_CLASSES = 3_000, 800, 10
-_GRID = (72, 48)
+_GRID, _MARGIN, _MOST_AXES = (72, 48), 0.03, 4
+_FLAT = 0.95  # of the field in one class
 _KS = (1, 3, 9, 27, 79, 229)
 
 
@@ -107,38 +110,48 @@ def requested_axes(task: PredictionTask) -> list[str]:
     return names
 
 
-def _plane(training: TrainingSet) -> _Plane | None:
-    """The columns asked for, or else the two most relevant numbers, or else the first two components."""
+def _planes(training: TrainingSet) -> Iterator[_Plane]:
+    """The columns asked for, or else pairs of the most relevant numbers, and then the first two components."""
     task, steps = training.task, {step.variable.name: step for step in training.recipe.numbers}
     if task.options.plot:
         names = requested_axes(task)
     elif task.is_example and set(example.AXES) <= set(steps):
         names = list(example.AXES)
     else:
-        names = [name for name in training.ranked_columns if name in steps and not steps[name].is_flag][:2]
+        names = [name for name in training.ranked_columns if name in steps and not steps[name].is_flag][:_MOST_AXES]
     matrix, places = training.matrix[:_SAMPLE_ROWS], training.recipe.column_slices()
-    if len(names) == 2:
-        points = matrix[:, [places[name].start for name in names]]
-        return _Plane(points, [steps[name].variable.label for name in names], [steps[name] for name in names])
+    for pair in itertools.combinations(names, 2):
+        points = matrix[:, [places[name].start for name in pair]]
+        yield _Plane(points, [steps[name].variable.label for name in pair], [steps[name] for name in pair])
     if len(task.prepared.variables) > 1:
-        return _Plane(training.components.first(2).transform(matrix), ["PC1", "PC2"], [])
-    return None
+        yield _Plane(training.components.first(2).transform(matrix), ["PC1", "PC2"], [])
 
 
-def boundary_sections(training: TrainingSet, best: CVResult, k: int) -> list[Section]:
-    """The section on the decision boundary, if one can be drawn."""
-    plane, target = _plane(training), training.task.target
-    if plane is None or not np.ptp(plane.points, axis=0).all() or len(target.classes) > _MOST_CLASSES:
+def boundary_sections(training: TrainingSet, best: CVResult, k: int, decision: Decision) -> list[Section]:
+    """The section on the decision boundary, on the first two axes that show one."""
+    if len(training.task.target.classes) > _MOST_CLASSES:
         return []
-    points, y = plane.points, training.y[: len(plane.points)]
+    planes = (plane for plane in _planes(training) if np.ptp(plane.points, axis=0).all())
+    return next(filter(None, (_sections_on(plane, training, best, k, decision) for plane in planes)), [])
+
+
+def _sections_on(plane: _Plane, training: TrainingSet, best: CVResult, k: int, decision: Decision) -> list[Section]:
+    target, points, y = training.task.target, plane.points, training.y[: len(plane.points)]
     ks = sorted({each for each in (*_KS, k) if each <= len(points) / 2 or each == min(k, len(points))})
-    edges = [np.linspace(axis.min(), axis.max(), n + 1) for axis, n in zip(points.T, _GRID, strict=True)]
+    # The margin keeps a pile of rows at an axis's end in view.
+    margins = _MARGIN * np.ptp(points, axis=0)
+    edges = list(map(np.linspace, points.min(axis=0) - margins, points.max(axis=0) + margins, np.add(_GRID, 1)))
     centres = np.stack(np.meshgrid(*((ends[1:] + ends[:-1]) / 2 for ends in edges)), axis=-1).reshape(-1, 2)
     predictor = NeighbourPredictor(NeighbourIndex(points), y, len(target.classes) or None)
     votes = predictor.votes(centres, ks, [best.weighting])
-    cells = np.array(
-        [best.decision.apply(vote_predictions(votes, k=i), target.positive).y_pred for i in range(len(ks))]
-    )
+    cells = np.array([decision.apply(vote_predictions(votes, k=i), target.positive).y_pred for i in range(len(ks))])
+    first_frame = ks.index(k) if k in ks else len(ks) - 1
+    if (
+        target.classes
+        and not training.task.options.plot
+        and np.bincount(cells[first_frame]).max() > _FLAT * len(centres)
+    ):
+        return []
     if target.classes:
         shades, legend = y, {name: colour(i) for i, name in enumerate(target.classes)}
     else:
@@ -155,7 +168,7 @@ def boundary_sections(training: TrainingSet, best: CVResult, k: int) -> list[Sec
         titles=plane.titles,
         edges=edges,
         cells=cells.reshape(len(ks), *_GRID[::-1]),
-        first_frame=ks.index(k) if k in ks else len(ks) - 1,
+        first_frame=first_frame,
         points=points[:_DOTS],
         shades=shades[:_DOTS],
         legend=legend,

@@ -16,6 +16,7 @@ from loadstone.studies.predict.methods.base import PredictorEvidence
 from loadstone.studies.predict.methods.neighbours_boundary import boundary_sections
 from loadstone.studies.predict.methods.neighbours_space import FeatureSettings, FittedNeighbours, vote_predictions
 from loadstone.studies.predict.methods.neighbours_tuning import GridSearch
+from loadstone.studies.predict.predictions import Decision
 from loadstone.studies.predict.report.charts import ORANGE
 from loadstone.studies.predict.report.scores import SCORE_NAMES, show_score
 from loadstone.studies.predict.task import PredictionTask
@@ -83,20 +84,18 @@ def _validation_curve(ks: list[int], curves: dict[str, Array], chosen: int, titl
     return chart(240, data=points, encoding={"x": x}, layer=[band, lines])
 
 
-def _training_scores(neighbours: FittedNeighbours, search: GridSearch) -> Array:
+def _training_scores(neighbours: FittedNeighbours, search: GridSearch, decision: Decision) -> Array:
     """The score on a sample of the training rows themselves, at each k."""
     training, task = neighbours.training, neighbours.training.task
     votes = neighbours.votes(training.matrix[:_SAMPLE_ROWS], search.ks, search.weightings[:1])
-    by_k = (
-        search.best.decision.apply(vote_predictions(votes, k=k), task.target.positive) for k in range(len(search.ks))
-    )
+    by_k = (decision.apply(vote_predictions(votes, k=k), task.target.positive) for k in range(len(search.ks)))
     return np.array([task.score(predictions, training.y[:_SAMPLE_ROWS]) for predictions in by_k])
 
 
-def _k_section(neighbours: FittedNeighbours, search: GridSearch) -> Section:
+def _k_section(neighbours: FittedNeighbours, search: GridSearch, decision: Decision) -> Section:
     task = neighbours.training.task
     title = SCORE_NAMES[task.score_name]
-    errors = {"Validation rows": search.best.scores[0], "Training rows": _training_scores(neighbours, search)}
+    errors = {"Validation rows": search.best.scores[0], "Training rows": _training_scores(neighbours, search, decision)}
     if task.score_name not in LOWER_IS_BETTER:
         title, errors = f"Error (1 − {title})", {line: 1 - scores for line, scores in errors.items()}
     curves = dict(errors)
@@ -128,7 +127,7 @@ def _nearness(neighbours: FittedNeighbours) -> float:
 
 
 def _description(task: PredictionTask, search: GridSearch, k: int) -> str:
-    metric = "cosine" if task.options.metric == "cosine" else task.options.metric.capitalize()
+    metric = "cosine" if task.metric == "cosine" else task.metric.capitalize()
     sample = f" on a random sample of {TUNING_ROWS:,} rows" if len(task.labelled) > TUNING_ROWS else ""
     return (
         f"{task.target.name!r} was predicted from the {k} nearest rows by {metric} distance, with "
@@ -137,10 +136,12 @@ def _description(task: PredictionTask, search: GridSearch, k: int) -> str:
     )
 
 
-def neighbours_evidence(neighbours: FittedNeighbours, search: GridSearch, k: int) -> PredictorEvidence:
+def neighbours_evidence(
+    neighbours: FittedNeighbours, search: GridSearch, k: int, decision: Decision
+) -> PredictorEvidence:
     task, best, kept = neighbours.training.task, search.best, neighbours.space.kept
     nearness = _nearness(neighbours)
-    if best.decision.priors:
+    if decision.priors:
         class_rule = "The classes are uneven, so the one whose votes most exceed its overall share is predicted."
     else:
         class_rule = "The class with most votes is predicted, and a tied vote goes to the nearer class."
@@ -159,7 +160,7 @@ def neighbours_evidence(neighbours: FittedNeighbours, search: GridSearch, k: int
         class_rule=class_rule,
         columns_text=_columns_text(search, kept),
         tuning_blocks=[_search_table(task, search)],
-        sections=[_k_section(neighbours, search), *boundary_sections(neighbours.training, best, k)],
+        sections=[_k_section(neighbours, search, decision), *boundary_sections(neighbours.training, best, k, decision)],
         highlights=[(str(k), "neighbours")],
         checks=[near_enough],
         model_file_checks=[holds_rows],

@@ -43,6 +43,14 @@ class NeighboursModel(PredictModel, frozen=True, kw_only=True):
             raise ValueError("its outcomes do not match its classes")
         super().__post_init__()
 
+    @property
+    def format_version(self) -> int:
+        return 2 if self.decision.calibration else 1
+
+    @property
+    def has_neighbours(self) -> bool:
+        return True
+
     def input_recipe(self) -> Recipe:
         return self.space.recipe
 
@@ -64,6 +72,6 @@ class NeighboursModel(PredictModel, frozen=True, kw_only=True):
         return ScoringEvidence(
             description=f"Each prediction comes from the {self.k} most similar of the model's "
             f"{len(self.points):,} rows.",
-            summary={"k": self.k},
+            summary={"k": self.k, "method": "neighbours"},
             checks=[TIED_NEIGHBOURS.note(ties)] if options.neighbours else [],
         )

@@ -1,6 +1,7 @@
 """The space in which neighbours are sought: its scaling, its columns or components, and its metric."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -47,11 +48,9 @@ class FeatureSpace(msgspec.Struct, frozen=True):
 
 
 def training_set(task: PredictionTask, rows: Array, scale: str, *, is_final: bool = False) -> TrainingSet:
-    """Training rows, prepared for the task's metric."""
-    metric = task.options.metric
-    return TrainingSet(
-        task, rows, scale=scale, geometry="euclidean" if metric == "cosine" else metric, is_final=is_final
-    )
+    """Training rows, prepared for the task's metric. Only a saved model can meet gaps that they do not have."""
+    options = replace(task.options, scale=scale, fill=task.options.fill if task.has_gaps or is_final else "mean")  # type: ignore[arg-type]
+    return TrainingSet(task, rows, options, "euclidean" if task.metric == "cosine" else task.metric)
 
 
 class FittedNeighbours:
@@ -69,7 +68,7 @@ class FittedNeighbours:
             recipe=training.recipe,
             kept=tuple(kept),
             reduction=training.components.enough_for(share) if share else None,
-            metric="manhattan" if task.options.metric == "gower" else task.options.metric,
+            metric="manhattan" if task.metric == "gower" else task.metric,
         )
         index = NeighbourIndex(self.space.project(training.matrix), self.space.metric)
         self._predictor = NeighbourPredictor(index, training.y, len(task.target.classes) or None)

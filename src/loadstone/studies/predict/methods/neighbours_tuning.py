@@ -18,7 +18,7 @@ from loadstone.studies.predict.methods.neighbours_space import (
     training_set,
     vote_predictions,
 )
-from loadstone.studies.predict.predictions import Decision
+from loadstone.studies.predict.predictions import Predictions
 from loadstone.studies.predict.spec import PredictOptions
 from loadstone.studies.predict.splits import Split
 from loadstone.studies.predict.task import PredictionTask
@@ -40,7 +40,7 @@ class CVResult:
     weighting: Weighting
     k: int
     score: float
-    decision: Decision
+    validation: Predictions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,8 +57,9 @@ class GridSearch:
 class _CrossValidator:
     """Scores feature spaces on one set of folds."""
 
-    def __init__(self, task: PredictionTask, rows: Array) -> None:
-        self.task, self.folds = task, TuningFolds(task, rows)
+    def __init__(self, folds: TuningFolds) -> None:
+        self.task = task = folds.task
+        self.folds = folds
         k, weighting = task.options.k, task.options.weighting
         fewest = min(len(train) for train, _ in self.folds.splits)
         ks = {each for each in _KS if each <= max(fewest / 2, 1)}
@@ -113,7 +114,7 @@ class _CrossValidator:
             weighting=self.weightings[weighting],
             k=self.ks[k],
             score=float(scores[weighting, k]),
-            decision=self.folds.decision(vote_predictions(votes, weighting=weighting, k=k)),
+            validation=vote_predictions(votes, weighting=weighting, k=k),
         )
 
 
@@ -144,9 +145,9 @@ def _preferred(score_name: str, plain: CVResult, others: list[CVResult]) -> CVRe
     return best if signed(best) > signed(plain) + _LEAST_GAIN * abs(np.nan_to_num(plain.score)) else plain
 
 
-def grid_search(task: PredictionTask, rows: Array) -> GridSearch:
+def grid_search(folds: TuningFolds) -> GridSearch:
     """Choose the columns under the first scaling, and then the scaling for those columns."""
-    validator = _CrossValidator(task, rows)
+    task, validator = folds.task, _CrossValidator(folds)
     first_scale, *other_scales = _scales(task.options)
     plain = validator.validate(FeatureSettings(first_scale))
     reduced = [validator.validate(features) for features in _reduced_features(task, first_scale)]

@@ -111,3 +111,30 @@ def scatter(x: Array, y: Array, titles: tuple[str, str], line: tuple[list[float]
     return chart(
         300, encoding={"x": number("x", titles[0], **style), "y": number("y", titles[1], **style)}, layer=layers
     )
+
+
+def calibration(stated: Array, observed: Array) -> Spec:
+    """How often the outcome happens, against its stated probability."""
+    top = min(1.0, 1.1 * float(max(stated.max(), observed.max())))
+    style = {"scale": {"domain": [0, top], "nice": False}, "axis": {"format": "%", "tickCount": 5}}
+    layers = [
+        {"data": data(x=[0, top], y=[0, top]), "mark": {"type": "line", "color": FAINT, "strokeDash": [4, 4]}},
+        {"data": data(x=stated, y=observed), "mark": {"type": "line", "color": ACCENT, "point": {"color": ACCENT}}},
+    ]
+    encoding = {"x": number("x", "Stated probability", **style), "y": number("y", "Share that are so", **style)}
+    return chart(300, encoding=encoding, layer=layers)
+
+
+def effect_curve(x: Array | list[str], y: Array, titles: tuple[str, str], ends: list[float], form: str) -> Spec:
+    """The mean prediction along a number, or at each level. Curves that are to be compared share their `ends`."""
+    effect = number("y", titles[1], scale={"domain": ends, "zero": False}, axis={"format": form, "tickCount": 4})
+    if isinstance(x, list):
+        levels = category("x", titles[0], sort=None, axis={"labelLimit": 150, "grid": True})
+        dots = {"type": "circle", "color": ACCENT, "size": 80, "opacity": 1}
+        values = data(x=charts.distinct_labels(x, 30), y=y)
+        return chart(
+            max(190, 20 * len(x)), data=values, mark=dots, encoding={"x": effect, "y": levels | {"title": None}}
+        )
+    along = number("x", titles[0], scale={"zero": False, "nice": False}, axis={"tickCount": 5})
+    line = {"type": "line", "color": ACCENT, "point": {"color": ACCENT}}
+    return chart(190, data=data(x=x, y=y), mark=line, encoding={"x": along, "y": effect})

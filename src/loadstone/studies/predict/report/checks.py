@@ -10,18 +10,41 @@ from loadstone.numerics.scoring import LOWER_IS_BETTER
 from loadstone.schema.columns.outcomes import repeated_ids
 from loadstone.studies.common.check_types import NO_SKILL, REPEATED_ROWS
 from loadstone.studies.common.data_checks import data_checks
-from loadstone.studies.predict.check_types import BASELINE_WINS, IGNORED_CLASSES, LEAK, RARE_CLASSES, REPEATED_IDS
+from loadstone.studies.predict.check_types import (
+    BASELINE_WINS,
+    IGNORED_CLASSES,
+    LEAK,
+    NO_BOOSTING,
+    RARE_CLASSES,
+    REPEATED_IDS,
+)
 from loadstone.studies.predict.fit import PredictionFit
 from loadstone.studies.predict.methods.base import PredictorEvidence
-from loadstone.studies.predict.report.scores import SCORE_NAMES, baseline_titles, constant_prediction, show_score
+from loadstone.studies.predict.report.calibration import calibration_check
+from loadstone.studies.predict.report.scores import SCORE_NAMES, constant_prediction, method_titles, show_score
 from loadstone.studies.predict.task import PredictionTask
 
 _RARE_CLASS_ROWS = 10
 
 
+def _choice_text(fit: PredictionFit, evidence: PredictorEvidence) -> str:
+    titles = method_titles(fit.task)
+    others = [titles[tuning.name].lower() for tuning in fit.predictor.rivals if tuning.name != fit.predictor.name]
+    if not others:
+        return "You asked for this method, so no other was tuned."
+    return f"In cross-validation, {evidence.short_name} did as well as or better than {listing(others)}."
+
+
+def _boosting_checks(fit: PredictionFit) -> Iterator[Check]:
+    if fit.predictor.rivals and "boosted" not in fit.evaluation.scores:
+        yield NO_BOOSTING.warning("Boosted trees were not compared, because LightGBM cannot be loaded.")
+
+
 def baseline_check(fit: PredictionFit, evidence: PredictorEvidence) -> Check:
     """The comparison with a linear or logistic regression."""
-    task, name = fit.task, baseline_titles(fit.task)["linear"]
+    task, name = fit.task, method_titles(fit.task)["linear"]
+    if fit.predictor.rivals or fit.predictor.name == "linear":
+        return BASELINE_WINS.passed(_choice_text(fit, evidence))
     linear, model = fit.evaluation.scores["linear"], fit.evaluation.scores["model"]
     if show_score(task, linear) == show_score(task, model):
         return BASELINE_WINS.note(f"{name} does just as well.", "")
@@ -47,7 +70,10 @@ def _leak_check(leaks: list[str]) -> Check:
 
 def _skill_check(fit: PredictionFit) -> Check:
     skill = fit.evaluation.skill
-    verb = {"none": "does no better than", "little": "barely beats"}.get(skill, "clearly beats")
+    if skill == "unproven":
+        text = f"The model beats always predicting {constant_prediction(fit.task)}, but that could be chance."
+        return NO_SKILL.warning(text, "Gather more rows before acting on these predictions.")
+    verb = {"none": "is not measurably better than", "little": "barely beats"}.get(skill, "clearly beats")
     text = f"The model {verb} always predicting {constant_prediction(fit.task)}."
     return NO_SKILL.judge(skill in ("some", "strong"), text, "Do not act on these predictions.")
 
@@ -81,6 +107,8 @@ def prediction_checks(fit: PredictionFit, evidence: PredictorEvidence) -> list[C
         _leak_check(fit.leaks),
         _skill_check(fit),
         baseline_check(fit, evidence),
+        *_boosting_checks(fit),
+        calibration_check(fit),
         *evidence.checks,
         *_target_checks(fit.task),
         *_split_checks(fit.task),

@@ -1,19 +1,28 @@
 """Assembles the report on a predictor."""
 
 from loadstone.base.formatting import percent
-from loadstone.findings.model import CheckList, Findings, Section, Text
+from loadstone.findings.model import CheckList, Findings, Section
 from loadstone.studies.common.data_report import data_section, recipe_sentences
+from loadstone.studies.common.methods_section import Reference, methods_section
 from loadstone.studies.common.summary import prepared_summary
 from loadstone.studies.predict import example
 from loadstone.studies.predict.evaluation import OUTER_FOLDS
 from loadstone.studies.predict.fit import PredictionFit
 from loadstone.studies.predict.methods.base import PredictorEvidence
+from loadstone.studies.predict.report.calibration import interval_coverage
 from loadstone.studies.predict.report.checks import baseline_check, prediction_checks
 from loadstone.studies.predict.report.importance import importance_section
 from loadstone.studies.predict.report.quality import decile_lifts, quality_section
-from loadstone.studies.predict.report.scores import SCORE_NAMES, baseline_titles, constant_prediction, show_score
+from loadstone.studies.predict.report.scores import SCORE_NAMES, constant_prediction, method_titles, show_score
+from loadstone.studies.predict.report.usage import contact_sections, contact_sentence, effect_sections
 
-_SKILL_WORDS = {"none": "no", "little": "little", "some": "useful", "strong": "strong"}
+_PLATT = Reference(
+    "Platt",
+    1999,
+    "Platt, J. (1999). Probabilistic outputs for support vector machines and comparisons to regularized likelihood "
+    "methods. In Advances in large margin classifiers. MIT Press.",
+)
+_SKILL_WORDS = {"none": "no", "unproven": "unproven", "little": "little", "some": "useful", "strong": "strong"}
 
 
 def _headline(fit: PredictionFit, evidence: PredictorEvidence) -> str:
@@ -32,6 +41,8 @@ def _lead(fit: PredictionFit, evidence: PredictorEvidence) -> list[str]:
         f"{show_score(task, evaluation.scores['model'])} (95% interval {low} to {high}); "
         f"always predicting {constant_prediction(task)} gives {show_score(task, evaluation.scores['constant'])}."
     )
+    if task.score_name == "auc" and target.is_binary:
+        text += f" AUC is the chance that a {target.classes[target.positive]!r} row is rated above a row that is not."
     if target.is_binary and evaluation.skill != "none":
         lift = decile_lifts(evaluation.y_true == target.positive, predictions.expected[:, target.positive])[0]
         text += (
@@ -39,6 +50,7 @@ def _lead(fit: PredictionFit, evidence: PredictorEvidence) -> list[str]:
             f"{lift:.1f} times as common as overall."
         )
     paragraphs = [f"{text} {baseline_check(fit, evidence).text}"]
+    paragraphs += filter(None, [contact_sentence(fit)])
     if task.is_example and target.classes:
         error_rate = float((predictions.y_pred != evaluation.y_true).mean())
         paragraphs.append(
@@ -70,6 +82,12 @@ def _design_text(fit: PredictionFit) -> str:
 def _methods_text(fit: PredictionFit, evidence: PredictorEvidence) -> str:
     target, threshold = fit.task.target, fit.predictor.decision.threshold
     sentences = [evidence.description]
+    if fit.predictor.rivals:
+        sentences.append(f"{baseline_check(fit, evidence).text} That choice was also made anew for each test.")
+    if fit.predictor.decision.calibration:
+        sentences.append(f"Probabilities were calibrated on cross-validated predictions ({_PLATT.cited}).")
+    if fit.predictor.decision.interval:
+        sentences.append("Prediction intervals are quantiles of cross-validated errors, in bands of the prediction.")
     if threshold is not None:
         sentences.append(f"{target.classes[target.positive]!r} is predicted from a probability of {threshold:.3f}.")
     elif target.classes:
@@ -85,7 +103,13 @@ def prediction_findings(fit: PredictionFit) -> Findings:
     task, prepared, training, scores = fit.task, fit.task.prepared, fit.predictor.training, fit.evaluation.scores
     evidence = fit.predictor.evidence()
     checks, lead = prediction_checks(fit, evidence), _lead(fit, evidence)
-    preparation = recipe_sentences(prepared, training.recipe, training.options, training.geometry)
+    if evidence.preparation is None:
+        data = data_section(
+            prepared, training.recipe, recipe_sentences(prepared, training.recipe, training.options, training.geometry)
+        )
+    else:
+        data = data_section(prepared, training.recipe if evidence.shows_recipe else None, list(evidence.preparation))
+    baselines = ["constant"] if fit.predictor.name == "linear" else ["constant", "linear"]
     return Findings(
         study="predict",
         title="Prediction report",
@@ -94,18 +118,21 @@ def prediction_findings(fit: PredictionFit) -> Findings:
         lead=lead,
         highlights=[
             (show_score(task, scores["model"]), SCORE_NAMES[task.score_name]),
-            *((show_score(task, scores[key]), title.lower()) for key, title in baseline_titles(task).items()),
+            *((show_score(task, scores[key]), method_titles(task)[key].lower()) for key in baselines),
             *evidence.highlights,
         ],
         summary=prepared_summary(
             prepared,
             checks,
             **evidence.main_settings,
+            method=fit.predictor.name,
             score_name=task.score_name,
             score=scores["model"],
             baseline=scores["constant"],
             interval=list(fit.evaluation.intervals["model"]),
             linear_baseline=scores["linear"],
+            method_scores={tuning.name: scores[tuning.name] for tuning in fit.predictor.rivals},
+            interval_coverage=interval_coverage(fit),
             skill=fit.evaluation.skill,
             task="classification" if task.target.classes else "regression",
             **evidence.other_settings,
@@ -116,11 +143,13 @@ def prediction_findings(fit: PredictionFit) -> Findings:
         checks=checks,
         sections=[
             quality_section(fit, evidence.title),
+            *contact_sections(fit),
             importance_section(fit, evidence),
+            *effect_sections(fit),
             *evidence.sections,
             Section("checks", "Checks", [CheckList()]),
-            data_section(prepared, training.recipe, preparation),
-            Section("methods", "Methods", [Text(_methods_text(fit, evidence))]),
+            data,
+            methods_section(_methods_text(fit, evidence), [*evidence.references, _PLATT]),
         ],
-        digest=[lead[0], evidence.digest],
+        digest=[lead[0], evidence.digest, *filter(None, [contact_sentence(fit)])],
     )

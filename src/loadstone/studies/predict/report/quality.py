@@ -12,14 +12,19 @@ from loadstone.numerics.scoring import REGRESSION_SCORES, class_scores
 from loadstone.studies.predict.evaluation import Evaluation
 from loadstone.studies.predict.fit import PredictionFit
 from loadstone.studies.predict.report import charts
-from loadstone.studies.predict.report.scores import SCORE_NAMES, baseline_titles, show_score
+from loadstone.studies.predict.report.calibration import calibration_blocks
+from loadstone.studies.predict.report.scores import SCORE_NAMES, method_titles, show_score
 from loadstone.studies.predict.target import Target
-from loadstone.studies.predict.task import PredictionTask
 
 _PLOTTED_ROWS, _MOST_CLASSES_DRAWN = 1500, 15
 
 
-def _comparison_table(task: PredictionTask, evaluation: Evaluation, model_title: str) -> ReportTable:
+def _comparison_table(fit: PredictionFit, model_title: str) -> ReportTable:
+    task, evaluation, is_chosen = fit.task, fit.evaluation, bool(fit.predictor.rivals)
+    titles = {"model": "The best, as chosen without the test rows" if is_chosen else model_title}
+    for key, title in method_titles(task).items():
+        if key in evaluation.scores:
+            titles[key] = f"{title} (delivered)" if is_chosen and key == fit.predictor.name else title
     main, is_regression = task.score_name, not task.target.classes
     others = [name for name in SCORE_NAMES if (name in REGRESSION_SCORES) == is_regression and name != main]
     rows = (
@@ -29,7 +34,7 @@ def _comparison_table(task: PredictionTask, evaluation: Evaluation, model_title:
             *evaluation.intervals[key],
             *(task.score(evaluation.predictions[key], evaluation.y_true, name) for name in others),
         )
-        for key, title in {"model": model_title, **baseline_titles(task)}.items()
+        for key, title in titles.items()
     )
 
     def column(title: str, name: str) -> tuple[str, object]:
@@ -42,7 +47,14 @@ def _comparison_table(task: PredictionTask, evaluation: Evaluation, model_title:
         column("to", main),
         *(column(SCORE_NAMES[name], name) for name in others),
     ]
-    return report_table("scores", "Beside two baselines, on the same rows", headings, rows, stressed=[(0, 1)])
+    if not is_chosen:
+        return report_table("scores", "Beside two baselines, on the same rows", headings, rows, stressed=[(0, 1)])
+    note = (
+        "The first line is the score to quote, since it includes the risk of choosing wrongly. The choice is made by "
+        "cross-validation within the training rows, and a tie goes to the simpler model, so another line may be a "
+        "little better here."
+    )
+    return report_table("scores", "The methods, on the same rows", headings, rows, note=note, stressed=[(0, 1)])
 
 
 def decile_lifts(is_positive: Array, y_proba: Array) -> Array:
@@ -182,8 +194,8 @@ def _number_blocks(evaluation: Evaluation) -> list[Block]:
 
 def quality_section(fit: PredictionFit, model_title: str) -> Section:
     target, evaluation, threshold = fit.task.target, fit.evaluation, fit.predictor.decision.threshold
-    blocks: list[Block] = [_comparison_table(fit.task, evaluation, model_title)]
+    blocks: list[Block] = [_comparison_table(fit, model_title)]
     if target.is_binary:
         blocks += _binary_blocks(target, evaluation, 0.5 if threshold is None else threshold)
     blocks += _class_blocks(target, evaluation) if target.classes else _number_blocks(evaluation)
-    return Section("quality", "How good it is", blocks)
+    return Section("quality", "How good it is", [*blocks, *calibration_blocks(fit)])

@@ -26,8 +26,12 @@ def constant_prediction(task: PredictionTask) -> str:
     return "the class of interest" if task.is_binary_f1 else "the commonest class"
 
 
-def baseline_titles(task: PredictionTask) -> dict[str, str]:
+def method_titles(task: PredictionTask) -> dict[str, str]:
+    """By the keys of an evaluation."""
     return {
         "constant": f"Always {constant_prediction(task)}",
         "linear": "Logistic regression" if task.target.classes else "Linear regression",
+        "boosted": "Boosted trees",
+        "blend": "A blend of regression and trees",
+        "neighbours": "Nearest neighbours",
     }

@@ -26,6 +26,7 @@ class ScoringEvidence:
     description: str  # one sentence on where the predictions come from
     summary: dict[str, Any]
     checks: Sequence[Check] = ()
+    shows_recipe: bool = True  # trees take the values as they are
 
 
 def _predictions_table(target: Target, predictions: Dataset[Predictions], n_rows: int, training: Array) -> ReportTable:
@@ -69,4 +70,6 @@ def scoring_findings(
         sections=[Section("predictions", "The predictions", [table, rows.shifts])],
         digest=[f"{row[0]}: rows predicted {row[1]}" for row in table.shown[:10]] if target.classes else [],
     )
+    if not evidence.shows_recipe:
+        return rows.findings(report, None, "Trees take the values as they are.")
     return rows.findings(report, recipe, "Caps, logs, scales and the filling of gaps are the saved model's.")

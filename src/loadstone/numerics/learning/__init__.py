@@ -1,0 +1,1 @@
+"""Supervised models other than neighbours: penalised regressions, boosted trees, and their calibration."""
