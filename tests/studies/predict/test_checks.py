@@ -33,7 +33,7 @@ def test_a_column_that_follows_from_the_outcome_is_a_leak(plain):
 
 def test_columns_of_noise_show_no_skill(noise):
     check = triggered(noise, "no_skill")
-    assert check.text == "The model does no better than always predicting the commonest class."
+    assert check.text == "The model is not measurably better than always predicting the commonest class."
     assert check.advice == "Do not act on these predictions."
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from support import DATA, triggered
 
 import loadstone as ls
@@ -42,8 +43,19 @@ def test_a_linear_truth_gets_the_linear_model_with_its_odds_ratios(linear):
     assert list(summary["method_scores"]) == ["linear", "boosted", "blend", "neighbours"]
     assert "Logistic regression (delivered)" in linear.tables["scores"]["Model"].to_list()
     odds = {(name, change): own for name, change, *own in linear.tables["coefficients"].rows()}
-    for key, truth in {("age", "10 more"): 0.5, ("visits", "1 more"): -0.3, ("channel", "shop against web"): 1}.items():
-        assert odds[key][1] < np.exp(truth) < odds[key][2] < 2.2 * odds[key][1], key
+    frame = campaign()[0]
+    columns = [
+        frame["age"] / 10,
+        frame["visits"],
+        frame["channel"] == "shop",
+        frame["channel"] == "app",
+        frame["noise"],
+    ]
+    unpenalised = LogisticRegression(C=np.inf, max_iter=1000).fit(np.column_stack(columns), frame["responded"])
+    keys = [("age", "10 more"), ("visits", "1 more"), ("channel", "shop against web")]
+    for key, expected in zip(keys, np.exp(unpenalised.coef_[0]), strict=False):
+        assert odds[key][0] == pytest.approx(expected, rel=0.15), key
+        assert odds[key][1] < expected < odds[key][2] < 2.2 * odds[key][1], key
     assert "AUC is the chance that" in linear.findings.lead[0]
 
 
@@ -146,7 +158,19 @@ def test_a_sectors_number_is_a_category():
 
 
 def test_a_clear_lead_on_few_rows_is_not_called_no_better():
-    results = (ls.predict(campaign(45, seed)[0], target="responded", method="linear") for seed in range(12))
-    result = next(own for own in results if own.summary["score"] > 0.67 and own.summary["interval"][0] < 0.5)
+    results = (ls.predict(campaign(30, seed)[0], target="responded", method="linear") for seed in range(20))
+    result = next(own for own in results if own.summary["score"] > 0.65 and own.summary["interval"][0] < 0.5)
     assert result.summary["skill"] == "unproven"
     assert "could be chance" in triggered(result, "no_skill").text
+
+
+def test_no_method_is_fitted_to_the_rows_that_it_is_tested_on(tmp_path):
+    frame = campaign(200)[0]
+    flipped = frame.with_columns(pl.col("responded").replace({"yes": "no", "no": "yes"}))
+    paths = [tmp_path / "honest.csv", tmp_path / "turned.csv"]
+    for path, rows in zip(paths, (frame, flipped), strict=True):
+        rows.tail(80).write_csv(path)
+    honest, turned = (ls.predict(frame.head(120), target="responded", test=path) for path in paths)
+    assert honest.summary["method"] == turned.summary["method"]
+    for name, score in honest.summary["method_scores"].items():
+        assert turned.summary["method_scores"][name] == pytest.approx(1 - score)

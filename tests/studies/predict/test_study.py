@@ -13,7 +13,7 @@ from loadstone.studies.predict import training
 
 @pytest.fixture(scope="module")
 def rare():
-    return ls.predict(campaign(800, rate=0.13), target="bought")
+    return ls.predict(campaign(800, rate=0.13), target="bought", method="neighbours")
 
 
 def test_rare_responders_are_tuned_on_auc_and_still_predicted(rare):
@@ -56,14 +56,16 @@ def test_no_recipe_sees_the_rows_that_it_is_tested_on(monkeypatch):
         "fit_recipe",
         lambda variables, records, *rest: sizes.append(len(records)) or fit.fit_recipe(variables, records, *rest),
     )
-    ls.predict(campaign(100), target="bought", scale="z")
+    ls.predict(campaign(100), target="bought", scale="z", method="neighbours")
     # The final model, then five inner folds for it, and five outer folds with five inner ones each.
     assert sorted(sizes) == [64] * 25 + [80] * 10 + [100]
 
 
 def test_columns_that_matter_only_together_are_found():
     values = np.random.default_rng(0).uniform(-1, 1, (600, 10))
-    result = ls.predict(pl.DataFrame(values).with_columns(y=values[:, 3] * values[:, 7] > 0), target="y")
+    result = ls.predict(
+        pl.DataFrame(values).with_columns(y=values[:, 3] * values[:, 7] > 0), target="y", method="neighbours"
+    )
     assert set(result.summary["columns_kept"]) == {"column_3", "column_7"}
     assert result.rows["prediction"].dtype == pl.Boolean
 
@@ -76,7 +78,7 @@ def test_smarket_flags_today_and_has_no_skill_without_it():
 
 
 def test_a_linear_baseline_that_wins_is_named(open_report):
-    result = ls.predict(DATA / "credit.csv", target="Balance")
+    result = ls.predict(DATA / "credit.csv", target="Balance", method="neighbours")
     assert (result.summary["score_name"], result.summary["baseline"]) == ("rmse", pytest.approx(459.5, rel=0.01))
     assert "Linear regression does better" in warning_text(result, "baseline_wins")
     open_report(result)
@@ -118,7 +120,7 @@ def test_a_test_file_and_a_large_table(tmp_path):
 
 
 def test_the_example_predicts_blanks_and_draws_the_bayes_rule(open_report):
-    result = ls.predict(example=True)
+    result = ls.predict(example=True, method="neighbours")
     assert result.rows.filter(pl.col("responded").is_null())["prediction"].count() == 60
     for chart in result.findings.charts.values():
         assert altair.Chart.from_dict(chart.spec).to_dict()

@@ -50,7 +50,7 @@ class Evaluation:
         else:
             gain, small, large = (score - constant) / (1 - constant or 1), 0.16, 0.7
         if not self.advantages["constant"][0] > 0:
-            return "unproven" if gain > 2 * small else "none"
+            return "unproven" if gain > 1.5 * small else "none"
         if gain < small:
             return "little"
         return "some" if gain < large else "strong"

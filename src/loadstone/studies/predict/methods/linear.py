@@ -80,7 +80,7 @@ class TunedLinear(TunedTerm):
 
     def preparation(self, training: TrainingSet) -> list[str]:
         sentences = [
-            "For the regression, numbers were turned into z-scores, and each level of a category has its own coefficient."
+            "For the regression, numbers were turned into z-scores, and each level of a category has a coefficient."
         ]
         if any((step.high, step.log_shift) != (None, None) and not step.is_flag for step in training.recipe.numbers):
             sentences.append("Its columns were first capped or put on a log scale, as the table shows.")

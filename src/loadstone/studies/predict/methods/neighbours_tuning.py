@@ -25,7 +25,7 @@ from loadstone.studies.predict.task import PredictionTask
 from loadstone.studies.predict.training import TrainingSet
 from loadstone.studies.predict.validation import TuningFolds
 
-_KS = (1, 3, 5, 7, 9, 13, 19, 27, 39, 55, 79, 111, 159, 229)
+KS = (1, 3, 5, 7, 9, 13, 19, 27, 39, 55, 79, 111, 159, 229)
 _COLUMN_COUNTS = (1, 2, 3, 5, 8, 13, 24, 48)
 _VARIANCE_SHARES = (0.5, 0.8)
 _LEAST_GAIN = 0.003  # a feature space must beat a plainer one by this share of the score
@@ -62,7 +62,7 @@ class _CrossValidator:
         self.folds = folds
         k, weighting = task.options.k, task.options.weighting
         fewest = min(len(train) for train, _ in self.folds.splits)
-        ks = {each for each in _KS if each <= max(fewest / 2, 1)}
+        ks = {each for each in KS if each <= max(fewest / 2, 1)}
         if isinstance(k, int):
             if k > fewest:
                 raise OptionError(

@@ -26,7 +26,7 @@ class Bands(NamedTuple):
 
     @property
     def is_off(self) -> Array:
-        chance = _STANDARD_ERRORS * np.sqrt(self.stated * (1 - self.stated) / self.rows)
+        chance = _STANDARD_ERRORS * np.sqrt(np.maximum(self.stated * (1 - self.stated), 0) / self.rows)
         return np.abs(self.observed - self.stated) > np.maximum(chance, _SLACK)
 
 
