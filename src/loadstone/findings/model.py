@@ -36,6 +36,7 @@ class ReportTable(Struct, frozen=True, tag="table"):
     note: str = ""
     folded: bool = False  # behind its title until opened
     stressed: list[tuple[int, int]] = []  # (row, column) of the cells to pick out
+    shades: list[tuple[int, int, float]] = []  # (row, column, from -1 for far below to 1 for far above)
 
 
 class Chart(Struct, frozen=True, tag="chart"):

@@ -13,7 +13,7 @@ from loadstone.base.words import fold, readable
 from loadstone.blocks.rows import Array
 from loadstone.schema import vocabulary
 from loadstone.schema.columns.dates import EPOCH, latest_date
-from loadstone.schema.columns.facts import MOST_LEVELS, TICKS, ColumnFacts
+from loadstone.schema.columns.facts import MOST_LEVELS, TICKS, ColumnFacts, words_of
 from loadstone.schema.columns.roles import Role
 from loadstone.tables.table import Column, Table
 
@@ -45,9 +45,14 @@ class Variable(msgspec.Struct, frozen=True):
     def label(self) -> str:
         """The variable as it stands in a sentence."""
         if self.role != "date":
-            return self.column.label if len(self.column.label) > _SHORTEST_LABEL else readable(self.name)
+            return self.column.label if self.has_long_label else _spelled_out(readable(self.name))
         words = [word for word in readable(self.name).split() if fold(word) not in vocabulary.DATE_FILLERS]
         return f"days since {' '.join(words) or 'the date'}"
+
+    @property
+    def has_long_label(self) -> bool:
+        """Whether its label can stand in place of its name."""
+        return self.column.is_label_given or len(self.column.label) > _SHORTEST_LABEL
 
     @property
     def title(self) -> str:
@@ -68,7 +73,10 @@ class Variable(msgspec.Struct, frozen=True):
     def show(self, value: float) -> str:
         """One encoded value, in the column's own terms."""
         if self.role != "category" or np.isnan(value):
-            return figure(value, self.column.unit)
+            is_year = (
+                1000 <= value <= 2200 and self.role == "number" and vocabulary.CALENDAR_YEAR.search(words_of(self.name))
+            )
+            return f"{value:.0f}" if is_year and not self.column.unit else figure(value, self.column.unit)
         return "other" if value == UNSEEN else self.levels[int(value)]
 
     def spellings_in(self, table: Table) -> list[str]:
@@ -102,6 +110,14 @@ class Variable(msgspec.Struct, frozen=True):
                 f"stands for a gap name it with {mention('missing_values')}."
             )
         return np.where(self.is_no_answer(numbers), np.nan, numbers) if self.gap_codes or self.scale else numbers
+
+
+def _spelled_out(name: str) -> str:
+    words = name.split()
+    spelled = (vocabulary.ABBREVIATIONS.get(word.lower(), word) for word in words)
+    return (
+        " ".join(spelled).replace("of of ", "of ").removesuffix(" of").removesuffix(" on") if len(words) > 1 else name
+    )
 
 
 def level_text(values: pl.Series) -> pl.Series:

@@ -93,6 +93,12 @@ def _number_format(column: TypedColumn) -> str:
     return "General" if column.source else "0.000"
 
 
+def _fill(shade: float) -> str:
+    """A tint of red for a high figure, or of blue for a low one."""
+    full, strength = (0xE0, 0x70, 0x50) if shade > 0 else (0x50, 0x98, 0xD0), 0.15 + 0.45 * abs(shade)
+    return "#" + "".join(f"{round(255 - strength * (255 - part)):02X}" for part in full)
+
+
 def _table_sheet(book: WorkbookWriter, table: ReportTable) -> str:
     sheet, is_figure = book.add_sheet(table.title), figure_columns(table)
     aligned = [
@@ -110,10 +116,12 @@ def _table_sheet(book: WorkbookWriter, table: ReportTable) -> str:
     for position, name in enumerate(table.columns):
         write_cell(sheet, 2, position, name, book.cell_format(**_HEADING, **aligned[position]))
     stressed = set(table.stressed)
+    fills = {(row, position): {"bg_color": _fill(shade)} for row, position, shade in table.shades}
     for row, cells in enumerate(zip(table.rows, table.shown, strict=True)):
         for position, cell in enumerate(zip(*cells, strict=True)):
             value, number_format = as_shown(*cell)
             style = {"num_format": number_format, "bold": (row, position) in stressed, **aligned[position]}
+            style |= fills.get((row, position), {})
             write_cell(
                 sheet, row + 3, position, value, book.cell_format(bottom=1, bottom_color=FAINT, **_WRAPPED, **style)
             )

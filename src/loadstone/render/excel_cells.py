@@ -14,6 +14,7 @@ _LONGEST_CELL = 32_767  # UTF-16 units
 _LONGEST_SHEET_NAME = 31
 _FIRST_SAFE_DAY = (1900, 3, 1)  # Excel has no earlier dates, bar two months that it counts wrongly
 _FIGURE = re.compile(r"(?:p )?([<>=]?) ?[-+−]?([^\w\s.\"]*)([\d,]*)(?:\.(\d+))?(e[-+]\d+)?(%|×| [^\W\d]{1,3})?")
+_LETTERS = re.compile(r"(.*\S) ([A-Z]{1,25})")  # of significance
 
 
 class WorkbookWriter:
@@ -64,6 +65,9 @@ def write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None)
 
 def as_shown(value: Cell, shown: str) -> tuple[Cell, str]:
     """A table's cell, and the number format that prints it as the report does. Words stay words."""
+    if isinstance(value, float) and (marked := _LETTERS.fullmatch(shown)):
+        cell, number_format = as_shown(value, marked[1])
+        return (shown, "General") if isinstance(cell, str) else (cell, f'{number_format}" {marked[2]}"')
     match = _FIGURE.fullmatch(shown)
     if value is None or isinstance(value, str | bool) or not match or not (match[3] or match[4]):
         return shown, "General"

@@ -14,6 +14,22 @@ TOTAL_LEVEL = re.compile(
     r"_?t|tot|(all|both|total|overall|whole)( .*)?|.* total|btsx|persons|insgesamt|gesamt|zusammen|ensemble|totale|"
     r"totaal|ambos sexos|tous|todos"
 )
+ORDERED_LEVELS = tuple(
+    sequence.split(", ")
+    for sequence in (
+        "none, very low, low, lower, medium, mid, middle, moderate, high, higher, very high",
+        "xs, extra small, s, small, m, medium, l, large, xl, extra large",
+        "very bad, very poor, bad, poor, fair, average, medium, good, very good, better, excellent, best, outstanding",
+        "basic, bronze, silver, gold, platinum, diamond",
+        "never, once a year, yearly, every three months, quarterly, once a month, monthly, once a week, weekly, "
+        "more than once a week, daily",
+        "none, primary, below college, secondary, high school, college, bachelor, graduate, master, doctor, phd",
+        "monday, mon, tuesday, tue, wednesday, wed, thursday, thu, thur, friday, fri, saturday, sat, sunday, sun",
+        "january, jan, february, feb, march, mar, april, apr, may, june, jun, july, jul, august, aug, september, sep, "
+        "october, oct, november, nov, december, dec",
+        "first, second, third, fourth, fifth",
+    )
+)
 CANCELLED = re.compile("cancell?ed|refunded|returned|void(ed)?|failed|storniert|annul[ée]e?|cancelado")  # an order
 # 2019, 2019 [YR2019], YR2019, 2019-Q1, 2019M01, 2019/20
 PERIOD = re.compile(r"(?:yr|fy|[xy])?((?:1[89]|2[01])\d\d(?:[ -]?[qmsh]\d\d?|[-/]\d\d(?:\d\d)?)?)(?: ?\[.*\])?")

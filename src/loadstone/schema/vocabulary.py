@@ -57,6 +57,7 @@ CHARGE = re.compile(r"(^| )(price|cost|fee|tariff|preis|prijs|prix|precio|preço
 CUSTOMER = re.compile(
     "cust|client|user|member|account|buyer|shopper|donor|guest|household|kund|k[äa]ufer|klant|klient|asiakas|comprador"
 )
+BUYER, RESPONDENT = re.compile("cust|client|shopper|kund"), re.compile("respon(dent|se id)|participant")
 OF_A_CUSTOMER = re.compile(  # a trait of one, and not who it is
     r"(^| )(type|segment|group|class|tier|status|age|rating|count|city|state|country|region|zip|manager|since)( |$)"
 )
@@ -144,7 +145,32 @@ INPUT_SUFFIX = "(_input.*)?"  # what an input column gains when a result takes i
 
 AHEAD = re.compile(r"(^| )(end|ends|expir\w*|due|renew\w*|next|until|valid|maturity)( |$)")  # dates still to come
 BIRTH = re.compile(r"birth|(^| )(dob|born)( |$)|geburt|naissance|nacimiento")
+CALENDAR_YEAR = re.compile(r"(^| )(year|yr|born|birth|jahr|année|año|built|founded)( |$)")
 DATE_FILLERS = ("date", "of", "at", "on")  # single words, dropped to say "days since last order"
+
+
+# Words in a name that a sentence spells out.
+ABBREVIATIONS = {
+    "mnt": "amount on",
+    "amt": "amount",
+    "avg": "average",
+    "num": "number of",
+    "nb": "number of",
+    "qty": "quantity",
+    "pct": "percent",
+    "prc": "percent",
+    "tot": "total",
+    "freq": "frequency",
+    "prods": "products",
+    "trx": "transactions",
+    "txn": "transaction",
+}
+# By their endings. They decide between "not tasty", "non-smoker" and "no pets".
+ADJECTIVE = re.compile(
+    r"^(\w*([^et]y|[sl]ty|ive|ous|ful|less|ble|ed|ient|ic|[^o]al|[nt]ing)|cheap|fast|fun|new|good|easy)$"
+)
+PERSON = re.compile(r"^(\w+ )?\w*(smoker|user|member|owner|buyer|subscriber|voter|citizen|resident|student|male)$")
+NOT_A_COUNT = re.compile(r"\b(amount|percent|average|charges|sales|earnings|savings|costs|exports|imports|wages)\b")
 
 
 class Meaning(NamedTuple):

@@ -1,6 +1,7 @@
 """What a study may deliver besides its report, rows and model. Each extra is a file, and a value in Python."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,10 @@ class Extra(ABC):
 
     def unfiltered(self, filtered: Table) -> "Extra":
         """The extra for the whole table, when the study saw only the rows that met a filter."""
+        return self
+
+    def with_model(self, wrap: Callable[[Any], Any]) -> "Extra":
+        """The extra with any model in it wrapped as the study's own is, so that it arranges new rows alike."""
         return self
 
 

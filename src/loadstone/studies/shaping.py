@@ -11,6 +11,7 @@ from loadstone.base.memo import memoized
 from loadstone.base.words import listing
 from loadstone.findings.model import Findings
 from loadstone.schema.columns.facts import identifies_people
+from loadstone.schema.columns.labels import with_labels
 from loadstone.schema.layout import Arranged, Layout, arrange, rearrange
 from loadstone.schema.options import LayoutOptions
 from loadstone.schema.reshaping.where import with_excluded_reasons
@@ -114,10 +115,12 @@ def run_study(study: Study, table: Table, options: StudyOptions) -> tuple[Table,
         arrange, table, wants_customers=study.wants_customers, takes_long_tables=study.takes_long_tables, **settings
     )
     arranged = memoized("layout", decide, options.narrowed(LayoutOptions), given=(study.name, settings))
-    outcome = study.part("study").run(arranged.used, for_reshaped(options, table, arranged))
+    used = with_labels(arranged.used, options.labels) if options.labels else arranged.used
+    outcome = study.part("study").run(used, for_reshaped(options, table, arranged))
     is_chosen = bool(options.id and outcome.model.id and identifies_people(arranged.rows, outcome.model.id))
     if (layout := replace(arranged.layout, is_id_chosen=is_chosen)) != Layout():
-        outcome = replace(outcome, model=ArrangingModel(layout, outcome.model))
+        extras = {name: extra.with_model(partial(ArrangingModel, layout)) for name, extra in outcome.extras.items()}
+        outcome = replace(outcome, model=ArrangingModel(layout, outcome.model), extras=extras)
     return _on_all_rows(arranged, outcome)
 
 

@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from loadstone.base.options import Names, Options, option
@@ -41,6 +42,13 @@ class InspectOptions(LayoutOptions):
 class StudyOptions(RunOptions, LayoutOptions):
     """What every study takes."""
 
+    labels: Path | None = option(
+        None,
+        "A table of columns' names and the words to call them by.",
+        group="Columns",
+        label="Labels",
+        metavar="FILE",
+    )
     seed: int = option(0, "Fixes every random choice.", group=PREPARING, low=0)
 
 

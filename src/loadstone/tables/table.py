@@ -33,6 +33,7 @@ class Column:
     date_order: str = ""  # "dmy", "mdy" or "ymd", where the text needed one
     na_is_gap: bool = False  # in text: "NA" is a gap among words, but a level among codes such as "US"
     missing_ranges: tuple[tuple[float, float], ...] = ()  # declared codes for a gap; a single one is (99, 99)
+    is_label_given: bool = False  # by the user, so that even a short one is no unit
     last_year: int = 0  # the latest that a two-digit year stands for, where the text had such years
     tick: str = ""  # in a tick box, the text that stands for yes
     spss_format: str = ""  # how SPSS shows a duration, month or quarter, such as QYR8

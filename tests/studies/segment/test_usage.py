@@ -27,15 +27,18 @@ def test_described_columns_appear_without_forming_segments():
 def test_a_rule_does_by_hand_what_it_claims():
     result = ls.segment(DATA / "usarrests.csv", k=3)
     rows = result.rows.rename({"Murder": "murder", "Assault": "assault", "UrbanPop": "urban pop", "Rape": "rape"})
+    left = np.ones(len(rows), bool)
     for segment, text, catches, right, agreement in result.tables["rules"].rows():
-        met = np.ones(len(rows), bool)
-        for condition in text.replace(" and ", ", ").split(", "):
+        met = left.copy()
+        for condition in [] if text == "everyone else" else text.replace(" and ", ", ").split(", "):
             name, _, cut = condition.replace(" at most ", " over ").partition(" over ")
             met &= (rows[name].to_numpy() > float(cut)) == (" over " in condition)
         inside = rows["segment"].to_numpy() == segment
         assert [catches, right, agreement] == pytest.approx(
             [met[inside].mean(), inside[met].mean(), (met == inside).mean()]
         )
+        left &= ~met
+    assert not left.any()
 
 
 def test_ideas_come_only_where_columns_are_clearly_about_buying():

@@ -25,6 +25,7 @@ def segment(
     value: str | int | None = None,
     order_by: str | int | None = None,
     like: FilePath | None = None,
+    questions: Integer | None = None,
     names: NameList | None = (),
     notes: TextList | None = (),
     columns: NameList | None = (),
@@ -32,6 +33,7 @@ def segment(
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
+    labels: FilePath | None = None,
     format: NameList | None = (),
     scale: Literal["z", "minmax", "robust", "none"] | None = "z",
     clip: Literal["auto"] | Real | None = "auto",
@@ -92,6 +94,8 @@ def segment(
         Number the segments from the lowest on this column up.
     like : path-like, optional
         Refit on these rows, keeping that model's segment numbers and names.
+    questions : int, optional
+        Also build a typing tool that assigns a new person from this many columns.
     names : str or list of str, optional
         Names for the segments, in order.
     notes : str or list of str, optional
@@ -106,6 +110,8 @@ def segment(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
+    labels : path-like, optional
+        A table of columns' names and the words to call them by.
     format : str or list of str, optional
         Also write any of: docx, xlsx, sav, svg, png.
     scale : {"z", "minmax", "robust", "none"}, default "z"
@@ -192,6 +198,7 @@ def segment(
         "value": value,
         "order_by": order_by,
         "like": like,
+        "questions": questions,
         "names": names,
         "notes": notes,
         "columns": columns,
@@ -199,6 +206,7 @@ def segment(
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
+        "labels": labels,
         "format": format,
         "scale": scale,
         "clip": clip,
@@ -248,6 +256,7 @@ def components(
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
+    labels: FilePath | None = None,
     format: NameList | None = (),
     scale: Literal["z", "minmax", "robust", "none"] | None = "z",
     clip: Literal["auto"] | Real | None = 0.0,
@@ -308,6 +317,8 @@ def components(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
+    labels : path-like, optional
+        A table of columns' names and the words to call them by.
     format : str or list of str, optional
         Also write any of: docx, xlsx, sav, svg, png.
     scale : {"z", "minmax", "robust", "none"}, default "z"
@@ -394,6 +405,7 @@ def components(
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
+        "labels": labels,
         "format": format,
         "scale": scale,
         "clip": clip,
@@ -453,6 +465,7 @@ def factors(
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
+    labels: FilePath | None = None,
     group: str | int | None = None,
     reference: str | int | None = None,
     format: NameList | None = (),
@@ -531,6 +544,8 @@ def factors(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
+    labels : path-like, optional
+        A table of columns' names and the words to call them by.
     group : str, optional
         Compare the groups in this column, such as countries.
     reference : str, optional
@@ -621,6 +636,7 @@ def factors(
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
+        "labels": labels,
         "group": group,
         "reference": reference,
         "format": format,
@@ -664,6 +680,7 @@ def confirm(
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
+    labels: FilePath | None = None,
     group: str | int | None = None,
     reference: str | int | None = None,
     format: NameList | None = (),
@@ -715,6 +732,8 @@ def confirm(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
+    labels : path-like, optional
+        A table of columns' names and the words to call them by.
     group : str, optional
         Compare the groups in this column, such as countries.
     reference : str, optional
@@ -792,6 +811,7 @@ def confirm(
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
+        "labels": labels,
         "group": group,
         "reference": reference,
         "format": format,
@@ -836,6 +856,7 @@ def index(
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
+    labels: FilePath | None = None,
     format: NameList | None = (),
     scale: Literal["z", "minmax", "robust", "none"] | None = "z",
     clip: Literal["auto"] | Real | None = "auto",
@@ -892,6 +913,8 @@ def index(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
+    labels : path-like, optional
+        A table of columns' names and the words to call them by.
     format : str or list of str, optional
         Also write any of: docx, xlsx, sav, svg, png.
     scale : {"z", "minmax", "robust", "none"}, default "z"
@@ -976,6 +999,7 @@ def index(
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
+        "labels": labels,
         "format": format,
         "scale": scale,
         "clip": clip,
@@ -1036,6 +1060,7 @@ def predict(
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
+    labels: FilePath | None = None,
     format: NameList | None = (),
     scale: Literal["auto", "z", "minmax", "robust", "none"] | None = "auto",
     clip: Literal["auto"] | Real | None = "auto",
@@ -1119,6 +1144,8 @@ def predict(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
+    labels : path-like, optional
+        A table of columns' names and the words to call them by.
     format : str or list of str, optional
         Also write any of: docx, xlsx, sav, svg, png.
     scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
@@ -1216,6 +1243,7 @@ def predict(
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
+        "labels": labels,
         "format": format,
         "scale": scale,
         "clip": clip,
@@ -1266,6 +1294,7 @@ def recommend(
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
+    labels: FilePath | None = None,
     format: NameList | None = (),
     seed: Integer | None = 0,
     per: str | int | None = None,
@@ -1322,6 +1351,8 @@ def recommend(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
+    labels : path-like, optional
+        A table of columns' names and the words to call them by.
     format : str or list of str, optional
         Also write any of: docx, xlsx, sav, svg, png.
     seed : int, default 0
@@ -1397,6 +1428,7 @@ def recommend(
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
+        "labels": labels,
         "format": format,
         "seed": seed,
         "per": per,

@@ -1,6 +1,6 @@
 """From a table to numbered, named segments and their model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,14 +10,19 @@ from loadstone.base.memo import memoized
 from loadstone.base.mentions import mention
 from loadstone.base.progress import step
 from loadstone.base.words import listing
+from loadstone.blocks.dataset import Dataset
 from loadstone.blocks.rows import Array
 from loadstone.numerics.groups.stability import contingency_table
 from loadstone.numerics.matching import greedy_pairs
 from loadstone.prepare.variables import Variable
+from loadstone.schema.columns.missing_codes import item_scales
+from loadstone.schema.columns.scale_ends import labelled_ends, with_labelled_ends
 from loadstone.studies.common.labels import override_labels
+from loadstone.studies.common.row_noun import row_noun
 from loadstone.studies.segment import numbering
 from loadstone.studies.segment.assignment import Assignment, Classification, Classifier
 from loadstone.studies.segment.choice import CANDIDATES, MethodChoice, choose_method
+from loadstone.studies.segment.crosstab import Banner, crosstab
 from loadstone.studies.segment.drivers import noise_columns, variance_between
 from loadstone.studies.segment.firmness import Yardstick
 from loadstone.studies.segment.methods import AUTO, METHODS, method_class
@@ -25,6 +30,7 @@ from loadstone.studies.segment.methods.base import Method, Partitioning
 from loadstone.studies.segment.methods.prototypes import Prototypes
 from loadstone.studies.segment.model import SegmentModel
 from loadstone.studies.segment.naming import name_segments
+from loadstone.studies.segment.neighbouring import Solution, neighbouring_solutions
 from loadstone.studies.segment.numbering import EarlierSegments
 from loadstone.studies.segment.outliers import fit_limits
 from loadstone.studies.segment.points import Points
@@ -36,8 +42,11 @@ from loadstone.studies.segment.segmentation import Segmentation
 from loadstone.studies.segment.selection import RULES, Comparison, KChoice, choose_k, require_distinct_rows
 from loadstone.studies.segment.setup import Setup
 from loadstone.studies.segment.spec import SearchOptions, SegmentOptions
+from loadstone.studies.segment.typing_tool.fit import TypingTool, fit_typing_tool, require_enough
 from loadstone.studies.segment.verdict import LEAST_AGREEMENT, Verdict
 from loadstone.tables.table import Table
+
+_MOST_TABULATED = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +67,9 @@ class SegmentFit:
     drivers: list[tuple[Variable, float]]
     noise: list[str]  # the columns on which the segments hardly differ
     rules: list[Rule]
+    banners: list[Banner]
+    neighbouring: list[Solution]
+    typing: TypingTool | None
     continued: dict[int, int]  # segments, to the earlier ones whose place they take
 
     @property
@@ -162,11 +174,28 @@ def _match_candidate(method: Method, choice: KChoice, labels: Array) -> tuple[Ar
     return candidate.stability[greedy_pairs(-shared)], silhouettes
 
 
+def _banners(setup: Setup, segments: Segmentation, telling: list[Variable], labels: Dataset[Array]) -> list[Banner]:
+    """Those of the describing columns, and of the analysed ones that tell most."""
+    prepared, spare = setup.prepared, {variable.name for variable in telling[_MOST_TABULATED:]}
+    variables = [variable for variable in setup.profiled.values() if variable.name not in spare]
+    numbers = {v.name: prepared.roles.facts[v.name] for v in variables if v.role == "number"}
+    columns = prepared.table.columns
+    ratings = {
+        name: with_labelled_ends(scale, columns[name])
+        for name, scale in item_scales(prepared.table, numbers).items()
+        if name in setup.items or labelled_ends(columns[name])
+    }
+    flags = {f.variable.name for f in segments.profiles.features if f.statistic == "share" and f.level is None}
+    return crosstab(variables, prepared.batches, labels, segments.k, ratings, flags)
+
+
 def fit_segments(table: Table, options: SegmentOptions) -> SegmentFit:
     _require_consistent(options)
     if options.method != AUTO:
         method_class(options.method).geometry(options)  # it refuses what it cannot do, before the work
     setup = memoized("setup", partial(Setup, table), options.narrowed(SearchOptions))
+    if options.questions:
+        require_enough(setup.prepared, options.questions)
     method_choice, comparison, choice = _choose(setup, options)
     prepared, method, k = setup.prepared, comparison.method, choice.k
     head, points, recipe = method.task.head, method.task.points, method.task.head.space.recipe
@@ -204,8 +233,10 @@ def fit_segments(table: Table, options: SegmentOptions) -> SegmentFit:
         notes=notes,
         yardstick=yardstick,
     )
-    segmentation = model.segmentation(prepared, scores, profiles)
+    noun = row_noun(prepared, is_survey=len(setup.items) > len(prepared.variables) / 2)
+    segmentation = replace(model.segmentation(prepared, scores, profiles), noun=noun)
     drivers = variance_between(segmentation)
+    telling = [variable for variable, _ in drivers]
     return SegmentFit(
         options=options,
         setup=setup,
@@ -220,6 +251,11 @@ def fit_segments(table: Table, options: SegmentOptions) -> SegmentFit:
         silhouettes=silhouettes,
         drivers=drivers,
         noise=noise_columns(segmentation, drivers),
-        rules=rules_for([variable for variable, _ in drivers], prepared.sample.records, labels.sample, k),
+        rules=rules_for(telling, prepared.sample.records, labels.sample, k),
+        banners=_banners(setup, segmentation, telling, labels),
+        neighbouring=neighbouring_solutions(prepared, method, labels.sample, k, [own.name for own in telling]),
+        typing=fit_typing_tool(prepared, model, labels.sample, telling, options.questions)
+        if options.questions
+        else None,
         continued=continued,
     )

@@ -14,6 +14,7 @@ from loadstone.blocks.rows import Array
 from loadstone.numerics.quantiles import quantile_of_each
 from loadstone.numerics.summaries import Summary, drop_missing, group_sums, quantiles
 from loadstone.prepare.batch import Batch
+from loadstone.prepare.level_order import display_order
 from loadstone.prepare.recipe import NumberStep, Recipe
 from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
@@ -185,7 +186,8 @@ def _levels(variable: Variable, counts: Array) -> list[Feature]:
     counts = np.vstack([counts, counts.sum(axis=0)])
     shares = (counts / counts.sum(axis=1, keepdims=True))[:, 1:]
     effects = np.nan_to_num((shares[:-1] - shares[-1]) / np.sqrt(shares[-1] * (1 - shares[-1])))
-    shown = sorted(np.argsort(-shares[-1], kind="stable")[:_MOST_LEVELS_SHOWN].tolist())
+    commonest = np.argsort(-shares[-1], kind="stable")[:_MOST_LEVELS_SHOWN]
+    shown = [code for code in display_order(variable) if code in commonest]
     if variable.is_yes_no:
         shown = shown[-1:]
     return [Feature(variable, "share", shares[:, level], None, effects[:, level], level) for level in shown]

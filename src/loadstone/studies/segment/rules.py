@@ -1,4 +1,4 @@
-"""A short rule for each segment, that someone could apply by hand."""
+"""Short rules that someone could apply by hand. The first that fits gives the segment, so each row gets exactly one."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from loadstone.prepare.records import Records
 from loadstone.prepare.variables import Variable
 
 RULE_ROWS = 10_000
+EVERYONE_ELSE = "everyone else"
 MOST_COLUMNS = 20
 _MOST_CONDITIONS = 3
 _WORTH_A_CONDITION = 0.02
@@ -19,9 +20,10 @@ _BEAM = 6
 
 @dataclass(frozen=True)
 class Rule:
+    step: int  # its place in the list, from 0
     text: str
-    catches: float  # the share of the segment that meets it
-    right: float  # the share of those meeting it that are in the segment
+    catches: float  # the share of the segment that it takes
+    right: float  # the share of those that it takes that are in the segment
     agreement: float  # the share of all rows on which it agrees with the model
 
 
@@ -65,31 +67,38 @@ def _rows_in(bits: Array) -> Array:
     return np.bitwise_count(bits).sum(axis=-1, dtype=np.int32)
 
 
-def _best_rule(texts: list[str], meets: Array, is_inside: Array) -> Rule:
-    """A beam search for the conditions whose F1 score is highest."""
-    inside, size = _as_bits(is_inside), int(is_inside.sum())
+def _best_conditions(meets: Array, inside: Array) -> tuple[float, tuple[int, ...]]:
+    """A beam search for the conditions whose F1 score is highest, with that score."""
+    size = int(_rows_in(inside))
     beam: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
     best = beam[0]
     for _ in range(_MOST_CONDITIONS):
         met = np.array([np.bitwise_and.reduce(meets[list(chosen)]) for _, chosen in beam])[:, None] & meets
         scores = 2 * _rows_in(met & inside) / (_rows_in(met) + size + 1e-9)
-        tops = (divmod(int(place), len(texts)) for place in np.argsort(-scores, axis=None, kind="stable")[:_BEAM])
+        tops = (divmod(int(place), len(meets)) for place in np.argsort(-scores, axis=None, kind="stable")[:_BEAM])
         beam = [(float(scores[b, c]), (*beam[b][1], c)) for b, c in tops]
         if beam[0][0] < best[0] + _WORTH_A_CONDITION and best[1]:
             break
         best = beam[0]
-    met = np.bitwise_and.reduce(meets[list(best[1])])
-    hits, text = int(_rows_in(met & inside)), listing(texts[condition] for condition in best[1])
-    return Rule(
-        text, hits / max(size, 1), hits / max(int(_rows_in(met)), 1), 1 - int(_rows_in(met ^ inside)) / len(is_inside)
-    )
+    return best
 
 
 def rules_for(variables: list[Variable], records: Records, labels: Array, k: int) -> list[Rule]:
-    """`variables` come with the most telling first."""
+    """A rule for each segment, of which the crispest comes first. `variables` come with the most telling first."""
     conditions = [c for v in variables[:MOST_COLUMNS] for c in _conditions(v, records.values[v.name][:RULE_ROWS])]
     texts, meets = [text for text, _ in conditions], _as_bits(np.array([met for _, met in conditions]))
-    return [_best_rule(texts, meets, labels[:RULE_ROWS] == segment) for segment in range(k)]
+    labels, rules = labels[:RULE_ROWS], {}
+    insides, left = _as_bits(labels == np.arange(k)[:, None]), _as_bits(np.ones(len(labels), bool))
+    order = np.argsort([-_best_conditions(meets, inside)[0] for inside in insides], kind="stable")
+    for step, segment in enumerate(order):
+        inside, taken, text = insides[segment], left, EVERYONE_ELSE
+        if step < k - 1:
+            chosen = _best_conditions(meets & left, inside & left)[1]
+            taken, text = left & np.bitwise_and.reduce(meets[list(chosen)]), listing(texts[own] for own in chosen)
+        hits, wrong, left = int(_rows_in(taken & inside)), int(_rows_in(taken ^ inside)), left & ~taken
+        shares = hits / max(int(_rows_in(inside)), 1), hits / max(int(_rows_in(taken)), 1), 1 - wrong / len(labels)
+        rules[int(segment)] = Rule(step, text, *shares)
+    return [rules[segment] for segment in range(k)]
 
 
 def best_single_column(variables: list[Variable], records: Records, labels: Array, k: int) -> tuple[Variable, float]:

@@ -12,6 +12,7 @@ from loadstone.blocks.rows import Array
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.recipe import Recipe
 from loadstone.studies.common.reduction import Reduction
+from loadstone.studies.common.row_noun import ROWS, RowNoun
 from loadstone.studies.segment.assignment import Classifier
 from loadstone.studies.segment.profiles import Feature, Profiles
 from loadstone.studies.segment.row_scores import RowScores, ScoreTotals, score_totals
@@ -31,6 +32,7 @@ class Segmentation:
     profiles: Profiles
     is_curved: bool  # no one centre stands for each segment
     map: Reduction  # the two components that the report draws
+    noun: RowNoun = ROWS
 
     @property
     def k(self) -> int:

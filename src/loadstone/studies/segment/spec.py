@@ -78,6 +78,9 @@ class SearchOptions(StudyOptions, RecipeOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SegmentOptions(SearchOptions, CutOptions):
+    questions: int | None = option(
+        None, "Also build a typing tool that assigns a new person from this many columns.", group=GROUP, low=1
+    )
     names: Names = option((), "Names for the segments, in order.", group=GROUP)
     notes: Texts = option(
         Texts(()), "What to do about each segment, in order. Give the flag once for each.", group=GROUP
@@ -100,6 +103,7 @@ STUDY = Study(
     asked=("k",),
     tuned=("k", "method"),
     first_defaults={"method": "kmeans"},
+    extra_files={"short.loadstone": "Short model", "typing.xlsx": "Typing tool"},
     wants_customers=True,
     suits=_suits,
     on_dask={

@@ -10,6 +10,8 @@ from loadstone.studies.segment.methods import method_class
 from loadstone.studies.segment.model import SegmentModel
 from loadstone.studies.segment.report.findings import segment_findings
 from loadstone.studies.segment.spec import SegmentOptions
+from loadstone.studies.segment.typing_tool.extras import ShortModel, TypingWorkbook
+from loadstone.studies.segment.typing_tool.scores import METHOD_NAME, LinearScores
 from loadstone.tables.table import Table
 
 
@@ -21,10 +23,12 @@ def run(table: Table, options: SegmentOptions) -> Outcome:
         findings=segment_findings(fit),
         results=fit.segmentation.results(*previous),
         model=fit.model,
+        extras={"short": ShortModel(fit.typing.model), "typing": TypingWorkbook(fit.typing)} if fit.typing else {},
         plot_hints=fit.model.plot_hints(options.as_of),
     )
 
 
 def model_type(stored: dict[str, Any]) -> Any:
     """The model's class, with the stored form of the method that it names."""
-    return SegmentModel[method_class(stored["method"]).stored_form]  # type: ignore[misc]
+    form = LinearScores if stored["method"] == METHOD_NAME else method_class(stored["method"]).stored_form
+    return SegmentModel[form]  # type: ignore[valid-type]

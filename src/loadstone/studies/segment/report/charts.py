@@ -62,7 +62,8 @@ def segment_map(
     details = {f"d{i}": values for i, values in enumerate(hover.values())}
     headings = charts.distinct_labels(["Segment", *hover])
     shown = charts.distinct_labels(f"{i + 1}  {name}" for i, name in enumerate(names))
-    legend = {"orient": "bottom", "columns": {"expr": "max(1, floor(width / 300))"}, "symbolOpacity": 1}
+    # With fixed columns the legend's height does not change with the page's width, which would clip it.
+    legend = {"orient": "bottom", "columns": 2, "labelLimit": {"expr": "width / 2 - 20"}, "symbolOpacity": 1}
     by_name = {"field": "name", "type": "nominal", "title": None, "legend": legend}
     shapes = [charts.SHAPES[i % len(charts.SHAPES)] for i in range(k)]
     rows = {
@@ -80,7 +81,15 @@ def segment_map(
     return chart(460, encoding=map_axes(titles), layer=[rows, middles])
 
 
-def by_k(ks: list[int], values: list[float], title: str, pick: int, chosen: int, pick_label: str) -> Spec:
+def by_k(
+    ks: list[int],
+    values: list[float],
+    title: str,
+    pick: int,
+    chosen: int,
+    pick_label: str,
+    x_title: str = "Segments (K)",
+) -> Spec:
     """One rule's curve, with its own pick ringed and the chosen K shaded."""
     # A perfect fit has an infinite index, which is drawn above the rest.
     highest = max((value for value in values if np.isfinite(value)), default=1.0)
@@ -89,7 +98,7 @@ def by_k(ks: list[int], values: list[float], title: str, pick: int, chosen: int,
     return chart(
         190,
         data=data(k=ks, value=values),
-        encoding={"x": {"field": "k", "type": "ordinal", "title": "Segments (K)", "axis": {"labelAngle": 0}}},
+        encoding={"x": {"field": "k", "type": "ordinal", "title": x_title, "axis": {"labelAngle": 0}}},
         layer=[
             {"transform": [{"filter": f"datum.k == {chosen}"}], "mark": {"type": "rect", "color": "#e6f0f7"}},
             {
@@ -97,7 +106,7 @@ def by_k(ks: list[int], values: list[float], title: str, pick: int, chosen: int,
                 "layer": [
                     {
                         "mark": {"type": "line", "color": ACCENT, "point": {"color": ACCENT, "size": 40}},
-                        "encoding": {"tooltip": charts.tooltips(k="K", value=title)},
+                        "encoding": {"tooltip": charts.tooltips(k=x_title, value=title)},
                     },
                     {
                         "transform": at_pick,

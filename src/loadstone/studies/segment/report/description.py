@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from loadstone.base.formatting import figure, percent
-from loadstone.base.words import count, sentence_case, shortened
+from loadstone.base.words import sentence_case, shortened
 from loadstone.findings.charts import colour
 from loadstone.findings.model import Block, Card, Cards, Chart, ReportTable, Section, Text, Trait, report_table
 from loadstone.numerics.summaries import group_means
@@ -60,7 +60,9 @@ def _card(segments: Segmentation, segment: int, lines: list[Text]) -> Card:
         )
         for feature in ranked_features(segments.profiles, segment)[: _CARD_TRAITS if size else 0]
     ]
-    subtitle = f"{count(size, 'row')} · {percent(share)}" + (" by weight" if segments.prepared.roles.weight else "")
+    subtitle = f"{segments.noun.count(size)} · {percent(share)}" + (
+        " by weight" if segments.prepared.roles.weight else ""
+    )
     action = segments.notes[segment] if segments.notes else ""
     return Card(str(segment + 1), segments.names[segment], subtitle, colour(segment), share, traits, lines, action)
 

@@ -9,8 +9,11 @@ from loadstone.studies.common.summary import prepared_summary
 from loadstone.studies.segment.fit import SegmentFit
 from loadstone.studies.segment.report import checks, usage
 from loadstone.studies.segment.report.choice_of_k import fit_section, k_section, why_this_k
+from loadstone.studies.segment.report.crosstab import crosstab_section
 from loadstone.studies.segment.report.description import cards_section, differences_section, digest, map_section
 from loadstone.studies.segment.report.ideas import idea_to_test
+from loadstone.studies.segment.report.neighbouring import neighbouring_sections
+from loadstone.studies.segment.report.typing_tool import typing_sections, typing_sentence, typing_summary
 from loadstone.studies.segment.report.verdict import (
     close_call_checks,
     headline,
@@ -31,9 +34,13 @@ def _card_lines(fit: SegmentFit, segment: int) -> list[Text]:
                 Text(f"{percent(profiles.shares[segment])} of the rows bring {share} of {value.label}.", "Value")
             )
     accuracy = f"catches {percent(rule.catches)} of them; right {percent(rule.right)} of the time"
+    opening = "" if rule.step in (0, fit.segmentation.k - 1) else "of those that no earlier rule takes, "
     is_a_guess = rule.right < min(profiles.sizes[segment] / profiles.sizes.sum() + 0.1, 0.9)
     lines.append(
-        Text("No short rule does much better than guessing." if is_a_guess else f"{rule.text} ({accuracy}).", "Rule")
+        Text(
+            "No short rule does much better than guessing." if is_a_guess else f"{opening}{rule.text} ({accuracy}).",
+            "Rule",
+        )
     )
     if idea := idea_to_test([(feature.variable, float(feature.effects[segment])) for feature in profiles.features]):
         lines.append(Text(idea, "Idea to test"))
@@ -46,7 +53,8 @@ def _lead(fit: SegmentFit) -> str:
     telling = listing([variable.label for variable, _ in fit.drivers if variable.name not in fit.noise][:3])
     return (
         f"{meaning(fit.verdict)} The largest segment, “{segments.names[largest]}”, holds "
-        f"{percent(segments.profiles.shares[largest])} of the rows. The segments differ most in {telling}."
+        f"{percent(segments.profiles.shares[largest])} of the {segments.noun.plural}. "
+        f"The segments differ most in {telling}."
     )
 
 
@@ -88,10 +96,10 @@ def segment_findings(fit: SegmentFit) -> Findings:
         headline=headline(verdict),
         lead=[_lead(fit), *filter(None, [fit.method_reason])],
         highlights=[
-            (f"{prepared.n_rows:,}", "rows"),
+            (f"{prepared.n_rows:,}", segments.noun.plural),
             (percent(fit.scatter.explained), "of the variation explained"),
             (ratio(verdict.stability.min()), "least stability"),
-            (f"{segments.totals.n_unusual:,}", "unusual rows"),
+            (f"{segments.totals.n_unusual:,}", f"unusual {segments.noun.plural}"),
         ],
         summary=prepared_summary(
             prepared,
@@ -108,6 +116,7 @@ def segment_findings(fit: SegmentFit) -> Findings:
             variance_explained=fit.scatter.explained,
             unusual_rows=segments.totals.n_unusual,
             groups=verdict.test.count,
+            **typing_summary(fit.typing),
             **evidence.summary,
         ),
         checks=all_checks,
@@ -115,7 +124,10 @@ def segment_findings(fit: SegmentFit) -> Findings:
             cards_section(segments, [_card_lines(fit, segment) for segment in range(segments.k)]),
             *(moves[:1] if moves else ()),
             differences_section(segments, usage.driver_blocks(segments, fit.drivers, fit.noise)),
+            crosstab_section(segments, fit.banners),
             map_section(segments),
+            *typing_sections(fit.typing, segments),
+            *neighbouring_sections(fit.neighbouring, segments),
             verdict_section(verdict, fit.method, segments.names, segments.profiles.sizes, segments.totals),
             Section("use", "Using them", [*value, usage.rules_table(segments, fit.rules)]),
             usage.unusual_section(segments),
@@ -138,6 +150,7 @@ def segment_findings(fit: SegmentFit) -> Findings:
         ],
         digest=[
             *digest(segments),
+            *([typing_sentence(fit.typing, segments)] if fit.typing else []),
             why_this_k(choice),
             *filter(None, [fit.method_reason]),
             *(check.text for check in close_call_checks(verdict)),

@@ -53,7 +53,10 @@ def driver_blocks(segments: Segmentation, ranked: list[tuple[Variable, float]], 
 
 
 def rules_table(segments: Segmentation, rules: list[Rule]) -> ReportTable:
-    rows = ((i + 1, rule.text, rule.catches, rule.right, rule.agreement) for i, rule in enumerate(rules))
+    rows = (
+        (i + 1, rule.text, rule.catches, rule.right, rule.agreement)
+        for i, rule in sorted(enumerate(rules), key=lambda pair: pair[1].step)
+    )
     headings = [
         ("Segment", str),
         ("Rule", str),
@@ -62,8 +65,9 @@ def rules_table(segments: Segmentation, rules: list[Rule]) -> ReportTable:
         ("Agrees with the model", percent),
     ]
     note = (
-        "Catches: the share of the segment that meets the rule. Is right: the share of those meeting it that are in "
-        "the segment. A blank meets no condition."
+        "Go down the list, and take the first rule that fits. A blank meets no condition. Together they place "
+        f"{percent(float(np.average([rule.catches for rule in rules], weights=segments.profiles.sizes)))} as the model "
+        "does. Catches: the share of the segment that the rule takes. Is right: the share of those that belong there."
     )
     if segments.prepared.n_rows > RULE_ROWS:
         note += f" From a random sample of {RULE_ROWS:,} rows."

@@ -1,0 +1,136 @@
+"""Each column by segment as the trade tabulates it: with bases, and with tests of which segments differ."""
+
+import itertools
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from loadstone.blocks.dataset import Dataset
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array
+from loadstone.numerics.comparisons import GroupMoments, holm, omnibus_test, pairwise_p_values
+from loadstone.prepare.batch import Batch
+from loadstone.prepare.level_order import display_order
+from loadstone.prepare.variables import Variable
+from loadstone.schema.columns.scale_ends import RatingScale
+
+SIGNIFICANT = 0.05
+_MOST_LEVELS = 15
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line:
+    """One answer or mean. `figures` is per segment, and then for all rows."""
+
+    answer: str
+    is_share: bool
+    figures: Array
+    exceeds: list[list[int]]  # for each segment, those that it is significantly above
+
+
+@dataclass(frozen=True, kw_only=True)
+class Banner:
+    """One column's lines."""
+
+    variable: Variable
+    lines: list[Line]
+    bases: Array  # the rows that have a value, per segment and then in all
+    effect: float
+    p_value: float
+
+
+def _sums(
+    variables: list[Variable], cuts: dict[str, float], centres: dict[str, float], k: int, pair: tuple[Batch, Array]
+) -> list[Array]:
+    """For each variable, by segment: its rows, weights and squared weights, and then its weighted sums.
+
+    Those are each level's weight; or a number's sum, sum of squares and weight at or above its cut.
+    """
+    records, all_labels = pair[0].records, pair[1]
+
+    def of(variable: Variable) -> Array:
+        values, labels, weights = records.values[variable.name], all_labels, records.weights
+        if (is_gap := np.isnan(values)).any():
+            values, labels, weights = values[~is_gap], labels[~is_gap], None if weights is None else weights[~is_gap]
+
+        def total(each: Array) -> Array:
+            return np.bincount(labels, each if weights is None else each * weights, k)
+
+        rows = np.bincount(labels, minlength=k)
+        counts = [rows] * 3 if weights is None else [rows, np.bincount(labels, weights, k), total(weights)]
+        if variable.role == "category":
+            width = len(variable.levels) + 1  # the first place is for unlisted levels
+            cells = np.bincount((values.astype(np.intp) + 1) * k + labels, weights, width * k)
+            return np.vstack([*counts, cells.reshape(width, k)[1:]])
+        centred = values - centres[variable.name]
+        tops = [total(values >= cuts[variable.name])] if variable.name in cuts else []
+        return np.vstack([*counts, total(centred), total(centred**2), *tops])
+
+    return parallel_map(of, variables)
+
+
+def _exceeded(means: Array, p_values: Array) -> list[list[int]]:
+    exceeds: list[list[int]] = [[] for _ in means]
+    for (a, b), p in zip(itertools.combinations(range(len(means)), 2), p_values, strict=True):
+        if p < SIGNIFICANT:
+            exceeds[a if means[a] > means[b] else b].append(b if means[a] > means[b] else a)
+    return [sorted(own) for own in exceeds]
+
+
+def _banner(variable: Variable, sums: Array, centre: float, top_answer: str | None, is_flag: bool) -> Banner:
+    rows, weights, squared, *rest = np.column_stack([sums, sums.sum(axis=1)])
+    with np.errstate(invalid="ignore", divide="ignore"):
+        sizes, means = np.nan_to_num(weights**2 / squared)[:-1], np.array(rest) / weights
+
+    def moments(figures: Array, variances: Array | None = None) -> GroupMoments:
+        own = figures[:, :-1]
+        return GroupMoments(
+            own, own * (1 - own) if variances is None else variances[:, :-1], np.tile(sizes, (len(own), 1))
+        )
+
+    if variable.role == "category":
+        commonest = np.argsort(-np.nan_to_num(means[:, -1]), kind="stable")[:_MOST_LEVELS]
+        shown = (
+            [1] if variable.is_yes_no and len(means) == 2 else [c for c in display_order(variable) if c in commonest]
+        )
+        parts = [([variable.levels[code] for code in shown], moments(means[shown]), means[shown], True)]
+    elif is_flag:
+        parts = [(["1"], moments(means[:1] + centre), means[:1] + centre, True)]
+    else:
+        spread = np.maximum(means[1:2] - means[:1] ** 2, 0)
+        parts = [(["mean"], moments(means[:1] + centre, spread), means[:1] + centre, False)]
+        if top_answer:
+            parts.append(([top_answer], moments(means[2:]), means[2:], True))
+    p_values = holm(np.vstack([pairwise_p_values(own, are_shares=are_shares) for _, own, _, are_shares in parts]))
+    described = [
+        (answer, own, are_shares)
+        for answers, _, figures, are_shares in parts
+        for answer, own in zip(answers, figures, strict=True)
+    ]
+    lines = [
+        Line(answer=answer, is_share=is_share, figures=figures, exceeds=_exceeded(figures[:-1], p))
+        for (answer, figures, is_share), p in zip(described, p_values, strict=True)
+    ]
+    effect, p_value = omnibus_test(parts[0][1], are_shares=parts[0][3])
+    return Banner(variable=variable, lines=lines, bases=rows.astype(int), effect=effect, p_value=p_value)
+
+
+def crosstab(
+    variables: list[Variable],
+    batches: Dataset[Batch],
+    labels: Dataset[Array],
+    k: int,
+    scales: dict[str, RatingScale],
+    flags: set[str],
+) -> list[Banner]:
+    """`scales` are those of the rating items, and `flags` the columns of 0 and 1."""
+    cuts, first = {name: high - 1.0 for name, (low, high) in scales.items() if high - low >= 3}, batches.sample.records
+    # Sums of squares about a typical value lose no digits.
+    centres = {v.name: float(np.nan_to_num(np.fmin.reduce(first.values[v.name][:100]))) for v in variables}
+    sums = batches.zip(labels).reduce(partial(_sums, variables, cuts, centres, k))
+    tops = {name: f"top two ({cut:g} or {cut + 1:g})" for name, cut in cuts.items()}
+    return [
+        _banner(v, own, centres[v.name], tops.get(v.name), v.name in flags)
+        for v, own in zip(variables, sums, strict=True)
+    ]

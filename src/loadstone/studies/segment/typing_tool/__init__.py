@@ -1,0 +1,1 @@
+"""The typing tool: a few questions that assign a new person to the segments."""
