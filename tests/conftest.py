@@ -1,10 +1,16 @@
 import os
 import shutil
+import subprocess
 
 import pytest
 from typer.testing import CliRunner
 
 from loadstone.cli.main import app
+
+# Otherwise LibreOffice may trust the values that are stored beside a workbook's formulas.
+ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Calc/Formula/Load">
+<prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
 
 
 @pytest.fixture
@@ -34,6 +40,28 @@ def browser():
         (pytest.fail if os.environ.get("LOADSTONE_REQUIRE_BROWSER") else pytest.skip)("Chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def libreoffice(tmp_path_factory):
+    """Convert a file to a format such as "pdf", and return the new path. A workbook is recalculated."""
+    program = shutil.which("soffice")
+    if not program:
+        (pytest.fail if os.environ.get("LOADSTONE_REQUIRE_OFFICE") else pytest.skip)("LibreOffice is not installed")
+    # With a profile of its own, it does not hand the job to a copy that is already running.
+    profile = tmp_path_factory.mktemp("libreoffice")
+    (profile / "user").mkdir()
+    (profile / "user" / "registrymodifications.xcu").write_text(ALWAYS_RECALCULATE)
+
+    def convert(path, to):
+        folder = tmp_path_factory.mktemp("converted")
+        words = [f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", to, "--outdir", folder]
+        done = subprocess.run([program, *words, path], capture_output=True, text=True, timeout=180, check=True)
+        converted = folder / f"{path.stem}.{to.partition(':')[0]}"
+        assert converted.exists(), done.stdout + done.stderr
+        return converted
+
+    return convert
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ from loadstone.base.mentions import START, Spelling, spell
 
 FORMAT_VERSION = 1
 _FULL_WIDTH, _HALF_WIDTH = 800, 520
+_LEADING_WARNINGS = 3
+FOLDED_TITLE = "Evidence and method"
 
 Cell = str | int | float | bool | None
 
@@ -51,6 +53,7 @@ class Chart(Struct, frozen=True, tag="chart"):
     can_turn: bool = False  # dragging changes the spec's "turn" and "tilt" parameters
     first_frame: int = -1
     frames: list[str] = []  # a caption for each value of the spec's "frame" parameter
+    finding: str = ""  # what it shows, in one sentence: the title of its slide
 
     def at_fixed_width(self) -> dict[str, Any]:
         """The spec, for where there is no page whose width it could follow."""
@@ -99,6 +102,8 @@ class Section(Struct, frozen=True):
     key: str
     title: str
     blocks: list[Block]
+    folded: bool = False  # evidence or method, which comes after the other sections and is closed until asked for
+    finding: str = ""  # what it shows, in one sentence: the title of its first slide
 
 
 class Findings(Struct, frozen=True):
@@ -129,6 +134,20 @@ class Findings(Struct, frozen=True):
     @property
     def warnings(self) -> list[Check]:
         return [check for check in self.checks if check.status == "warning"]
+
+    @property
+    def leading_warnings(self) -> list[Check]:
+        """The warnings that stand beside the answer: all of them, unless the list of checks is in plain view."""
+        is_listed = any(isinstance(block, CheckList) for section in self.main_sections for block in section.blocks)
+        return self.warnings[:_LEADING_WARNINGS] if is_listed else self.warnings
+
+    @property
+    def main_sections(self) -> list[Section]:
+        return [section for section in self.sections if not section.folded]
+
+    @property
+    def folded_sections(self) -> list[Section]:
+        return [section for section in self.sections if section.folded]
 
     def spelled(self, spelling: Spelling) -> "Findings":
         """The findings with each option that they name spelled out. Studies leave placeholders."""

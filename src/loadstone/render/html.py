@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from loadstone.base.cache import cache_folder
 from loadstone.base.version import __version__
-from loadstone.findings.model import Block, Chart, Findings, ReportTable
+from loadstone.findings.model import FOLDED_TITLE, Block, Chart, Findings, ReportTable
 
 _PAGE = Path(__file__).parent / "page"
 _bundling = threading.Lock()
@@ -74,6 +74,7 @@ def render_html(findings: Findings) -> str:
             key: {"spec": chart.spec, "frames": chart.frames, "canTurn": chart.can_turn}
             for key, chart in findings.charts.items()
         },
+        folded_title=FOLDED_TITLE,
         version=__version__,
         style=Markup((_PAGE / "report.css").read_text("utf-8")),
         library=Markup(chart_library()),

@@ -12,10 +12,22 @@ from docx.text.paragraph import Paragraph
 from loadstone.base.checks import Check
 from loadstone.base.version import __version__
 from loadstone.base.words import printable, shortened
-from loadstone.findings.model import Block, Bullets, Card, Cards, Chart, CheckList, Findings, ReportTable, Text
+from loadstone.findings.model import (
+    FOLDED_TITLE,
+    Block,
+    Bullets,
+    Card,
+    Cards,
+    Chart,
+    CheckList,
+    Findings,
+    ReportTable,
+    Section,
+    Text,
+)
 from loadstone.render.office import STATUS_WORDS, xml_safe
 from loadstone.render.pictures import Picture, still_caption
-from loadstone.render.word_styles import TEXT_WIDTH, add_field, blank_report
+from loadstone.render.word_styles import TEXT_WIDTH, add_colour_bar, add_field, blank_report
 from loadstone.render.word_tables import add_panel, panels
 
 _TALLEST_FIGURE = 560  # points, which leaves room on the page for its title and note
@@ -25,10 +37,12 @@ _FIGURE_SCALE = 0.65  # points to a chart's pixel, where the page has room
 def write_word(findings: Findings, pictures: Mapping[str, Picture], path: Path) -> None:
     report = _WordReport(findings, pictures)
     report.answer()
-    for section in findings.sections:
-        report.paragraph(section.title, "Heading 1")
-        for block in section.blocks:
-            report.block(block)
+    for section in findings.main_sections:
+        report.section(section)
+    if findings.folded_sections:
+        report.paragraph(f"Appendix: {FOLDED_TITLE}", "Appendix Title")
+    for section in findings.folded_sections:
+        report.section(section)
     about = report.document.core_properties
     about.title = shortened(printable(f"{findings.title}: {findings.source}"), 255)
     about.author, about.comments = "", f"Made with loadstone {__version__}"
@@ -62,7 +76,12 @@ class _WordReport:
             self.paragraph(text)
         for value, meaning in findings.highlights:
             self.paragraph(meaning, "List Bullet", value)
-        self._checks(findings.warnings[:3])
+        self._checks(findings.leading_warnings)
+
+    def section(self, section: Section) -> None:
+        self.paragraph(section.title, "Heading 1")
+        for block in section.blocks:
+            self.block(block)
 
     def block(self, block: Block) -> None:
         if isinstance(block, Text | Bullets) and block.heading:
@@ -107,10 +126,12 @@ class _WordReport:
         self._note(table.note)
 
     def _card(self, card: Card, cards: Cards) -> None:
-        self.paragraph(f"{card.badge}. {card.title}", "Heading 2")
-        self.paragraph(card.subtitle, "Card Subtitle").paragraph_format.keep_with_next = bool(card.traits)
+        """A card, all on one page."""
+        add_colour_bar(self.paragraph(f"{card.badge}. {card.title}", "Heading 2"), card.colour)
+        last = self.paragraph(card.subtitle, "Card Subtitle")
+        add_colour_bar(last, card.colour)
         if card.action:
-            self.paragraph(card.action, "Note", "Action:")
+            last = self.paragraph(card.action, "Card Line", "Action:")
         if card.traits:
             headings = ["", cards.value_heading, cards.reference_heading][: 3 if cards.reference_heading else 2]
             shown = [[trait.label, trait.value, trait.reference][: len(headings)] for trait in card.traits]
@@ -121,12 +142,16 @@ class _WordReport:
             for panel in panels(table):
                 add_panel(self.document, panel, bool(card.lines), points if len(panel.columns) == len(points) else None)
         for line in card.lines:
-            self.paragraph(line.text, "Note", f"{line.heading}:").paragraph_format.space_after = Pt(0)
+            last = self.paragraph(line.text, "Card Line", f"{line.heading}:")
+        if card.lines or not card.traits:
+            last.paragraph_format.keep_with_next = False
 
     def _figure(self, chart: Chart) -> None:
         self._label("Figure", chart.title)
         caption = still_caption(chart)
-        shape = self.paragraph("", "Figure").add_run().add_picture(io.BytesIO(self._pictures[chart.key].png))
+        holder = self.paragraph("", "Figure")
+        holder.paragraph_format.keep_with_next = bool(caption)
+        shape = holder.add_run().add_picture(io.BytesIO(self._pictures[chart.key].png))
         width, height = shape.width.pt, shape.height.pt
         scale = min(_FIGURE_SCALE, TEXT_WIDTH / width, _TALLEST_FIGURE / height)
         shape.width, shape.height = Pt(width * scale), Pt(height * scale)

@@ -26,17 +26,20 @@ class _Style:
     bold: bool = False
     italic: bool = False
     keep_with_next: bool = False
+    starts_page: bool = False
 
 
 _STYLES = {
     "Normal": _Style(size=11, space_before=0, space_after=7),
     "Title": _Style(size=20, space_before=0, space_after=10, bold=True, keep_with_next=True),
     "Subtitle": _Style(size=11, space_before=0, space_after=6, keep_with_next=True),
+    "Appendix Title": _Style(size=18, space_before=0, space_after=0, bold=True, keep_with_next=True, starts_page=True),
     "Heading 1": _Style(size=14, space_before=20, space_after=6, bold=True, keep_with_next=True),
     "Heading 2": _Style(size=11.5, space_before=14, space_after=3, bold=True, keep_with_next=True),
     "Caption": _Style(size=11, space_before=14, space_after=2, bold=True, keep_with_next=True),
     "Caption Title": _Style(size=11, space_before=0, space_after=5, italic=True, keep_with_next=True),
     "Card Subtitle": _Style(size=10, space_before=0, space_after=4, italic=True, keep_with_next=True),
+    "Card Line": _Style(size=9.5, space_before=4, space_after=0, keep_with_next=True),
     "Figure": _Style(size=11, space_before=0, space_after=0, keep_with_next=True),
     "Note": _Style(size=9.5, space_before=4, space_after=8),
     "Table Text": _Style(size=10, space_before=1.5, space_after=1.5),
@@ -66,6 +69,13 @@ def add_field(paragraph: Paragraph, instruction: str, shown: str) -> None:
     paragraph._p.append(parse_xml(field))
 
 
+def add_colour_bar(paragraph: Paragraph, colour: str) -> None:
+    """Draw a bar down the left of a paragraph that has a style and no other formatting."""
+    bar = f'<w:left w:val="single" w:sz="36" w:space="6" w:color="{colour.lstrip("#")}"/>'
+    paragraph._p.get_or_add_pPr().append(parse_xml(f"<w:pBdr {nsdecls('w')}>{bar}</w:pBdr>"))
+    paragraph.paragraph_format.left_indent = Pt(10)
+
+
 def _define(document: Document, name: str, settings: _Style) -> None:
     styles: Any = document.styles
     if name not in styles:
@@ -79,4 +89,5 @@ def _define(document: Document, name: str, settings: _Style) -> None:
     font.bold, font.italic, font.color.rgb = settings.bold, settings.italic, RGBColor(0, 0, 0)
     layout.space_before, layout.space_after = Pt(settings.space_before), Pt(settings.space_after)
     layout.keep_with_next = settings.keep_with_next
+    layout.page_break_before, layout.widow_control = settings.starts_page, True
     layout.line_spacing = 1.1 if name == "Normal" else 1.0

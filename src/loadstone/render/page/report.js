@@ -59,11 +59,25 @@
     document.body.dataset.drawn = "all";
   });
 
-  // Paper has no way to unfold a table.
+  // Some browsers give a closed section no width. Vega measures its charts again when the window is resized.
+  const refit = () => dispatchEvent(new Event("resize"));
+  document.querySelectorAll(".fold").forEach((fold) => fold.addEventListener("toggle", refit));
+
+  function unfold(hash) {
+    const fold = document.getElementById(hash.slice(1))?.closest(".fold");
+    if (fold) fold.open = true;
+  }
+  // A click on the link to the present address changes no hash.
+  document.querySelectorAll("nav a").forEach((link) => link.addEventListener("click", () => unfold(link.hash)));
+  addEventListener("hashchange", () => unfold(location.hash));
+  unfold(location.hash);
+
+  // Paper has no way to unfold anything.
   let folded = [];
   addEventListener("beforeprint", () => {
     folded = [...document.querySelectorAll("details:not([open])")];
     folded.forEach((details) => (details.open = true));
+    refit();
   });
   addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)));
 })();
