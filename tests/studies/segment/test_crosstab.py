@@ -91,7 +91,7 @@ def test_figures_bases_and_letters_follow_the_rows(tmp_path):
 def test_ratings_get_their_top_two_boxes_and_counts_do_not():
     frame = answers(levels=5)
     item = frame.columns[0]
-    result = ls.segment(frame.with_columns(cars=np.arange(len(frame)) % 5), describe="cars", k=2)
+    result = ls.segment(frame.assign(cars=np.arange(len(frame)) % 5), describe="cars", k=2)
     top = result.tables["profile_tests"].filter(Column=item, Answer="top two (4 or 5)")
     assert top["Total"][0] == pytest.approx((frame[item] >= 4).mean())
     assert result.tables["describing_tests"].filter(Column="cars")["Answer"].to_list() == ["mean"]

@@ -27,10 +27,11 @@ def test_the_short_model_needs_only_its_questions(tmp_path):
     assert np.trace(confusion) / confusion.sum() == pytest.approx(result.summary["typing_accuracy"])
 
 
-def test_accuracy_is_not_flattered_by_the_choice_among_many_columns():
+def test_accuracy_is_not_flattered_by_the_choice_among_many_columns(tmp_path):
     frame = with_noise(pl.DataFrame({"a": np.arange(60.0)}), 80).drop("a")
     result = ls.segment(frame, k=2, method="kmeans", questions=6)
-    typed = result.extras["short"].apply(frame).rows if hasattr(result.extras["short"], "apply") else None
+    result.save(tmp_path)
+    typed = ls.load(tmp_path / "short.loadstone").apply(frame).rows
     assert (typed["segment"] == result.rows["segment"]).mean() > result.summary["typing_accuracy"] + 0.1
 
 
@@ -64,4 +65,4 @@ def test_the_workbook_types_as_the_model_does(tmp_path, libreoffice):
     segments, names, probabilities = zip(*sheet.iter_rows(4, 3 + len(new), 5, 7, values_only=True), strict=True)
     expected = ls.load(tmp_path / "short.loadstone").apply(new).rows
     assert list(segments) == expected["segment"].to_list() and list(names) == expected["segment_name"].to_list()
-    assert probabilities == pytest.approx(expected["probability"].to_list(), abs=1e-4)
+    assert probabilities == pytest.approx(expected["probability"].to_list(), abs=5e-4)  # rows hold three decimals
