@@ -169,7 +169,7 @@ ABBREVIATIONS = {
 ADJECTIVE = re.compile(
     r"^(\w*([^et]y|[sl]ty|ive|ous|ful|less|ble|ed|ient|ic|[^o]al|[nt]ing)|cheap|fast|fun|new|good|easy)$"
 )
-PERSON = re.compile(r"^(\w+ )?\w*(smoker|user|member|owner|buyer|subscriber|voter|citizen|resident|student|male)$")
+KIND_OF_PERSON = re.compile(r"^(\w+ )?\w*(smoker|user|member|owner|buyer|subscriber|voter|citizen|resident|student|male)$")
 NOT_A_COUNT = re.compile(r"\b(amount|percent|average|charges|sales|earnings|savings|costs|exports|imports|wages)\b")
 
 

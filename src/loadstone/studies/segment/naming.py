@@ -77,7 +77,7 @@ def _phrase(feature: Feature, segment: int) -> str | None:
         f"not {label}"
         if vocabulary.ADJECTIVE.search(label)
         else f"non-{label}"
-        if vocabulary.PERSON.search(label)
+        if vocabulary.KIND_OF_PERSON.search(label)
         else f"no {label}"
     )
 
