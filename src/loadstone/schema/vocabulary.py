@@ -85,6 +85,10 @@ RATING_COLUMNS = {  # the whole name, by the option that the column would fill
     "item": re.compile(r"(item|movie|film|product|book|song|title|lecturer|course|show|game|restaurant|hotel) ?(id)?"),
     "rating": re.compile(r"rating|score|stars|grade"),
 }
+PRODUCT = re.compile(
+    r"(^| )(items?|sku|stock|asin|isbn|upc|ean|article|movie|film|book|song|track|title)( |$)|produ[ckit]|prodott|"
+    r"artikel|art[ií]cul|articol"
+)
 TIMESTAMP = re.compile("time|date")  # any part
 
 # Panels and long tables. These match a whole name.

@@ -1247,6 +1247,7 @@ def recommend(
     item: str | int | None = None,
     rating: str | int | None = None,
     top: Integer | None = 10,
+    lists: Literal["auto", "rating"] | None = "auto",
     rank: Literal["auto"] | Integer | None = "auto",
     penalty: Literal["auto"] | Real | None = "auto",
     columns: NameList | None = (),
@@ -1280,7 +1281,7 @@ def recommend(
     rating_scale: NameList | None = (),
     client: DaskClient | None = None,
 ) -> Result:
-    """What would each person rate highly?
+    """What would each person like next?
 
     Parameters
     ----------
@@ -1289,13 +1290,15 @@ def recommend(
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     user : str, optional
-        The column that says who rated.
+        The column that says who rated or bought.
     item : str, optional
-        The column that says what was rated. Without one, each column is an item.
+        The column that says what was rated or bought. Without one, each column is an item.
     rating : str, optional
-        The column of ratings.
+        The column of ratings, or 'none' if each row is a purchase or a click.
     top : int, default 10
         How many items to recommend to each person.
+    lists : {"auto", "rating"}, default "auto"
+        How lists are ordered: by what does best on held-out rows, or by predicted rating.
     rank : {"auto"} or int, default "auto"
         How many dimensions of taste.
     penalty : {"auto"} or float, default "auto"
@@ -1364,7 +1367,7 @@ def recommend(
     Returns
     -------
     Result
-        Predicted ratings, and the best items that each person has not yet rated.
+        The best new items for each person, from ratings or purchases, and predicted ratings.
 
     Examples
     --------
@@ -1378,6 +1381,7 @@ def recommend(
         "item": item,
         "rating": rating,
         "top": top,
+        "lists": lists,
         "rank": rank,
         "penalty": penalty,
         "columns": columns,

@@ -46,7 +46,7 @@ def _by_values(table: Table, facts: dict[str, ColumnFacts]) -> dict[str, str] | 
 
     That is the layout of published ratings, which have a time stamp too or no header, and put the person first.
     """
-    names = [name for name, column in facts.items() if not _is_time_stamp(column)]
+    names = [name for name, column in facts.items() if not is_time_stamp(column)]
     has_no_header = all(name == f"column_{place}" for place, name in enumerate(facts, 1))
     if len(names) != 3 or not (len(facts) == 4 or (len(facts) == 3 and has_no_header)):
         return None
@@ -59,7 +59,7 @@ def _by_values(table: Table, facts: dict[str, ColumnFacts]) -> dict[str, str] | 
     return {"user": user, "item": item, "rating": rating} if pairs.n_unique() >= 0.9 * len(pairs) else None
 
 
-def _is_time_stamp(column: ColumnFacts) -> bool:
+def is_time_stamp(column: ColumnFacts) -> bool:
     """A date, or the seconds or milliseconds since 1970 of a time from 1990 to 2049."""
     is_count = column.is_whole and any(6.3e8 * unit < column.low <= column.high < 2.5e9 * unit for unit in (1, 1000))
     return column.kind == "date" or is_count

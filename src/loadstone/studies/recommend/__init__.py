@@ -1,1 +1,1 @@
-"""What would each person rate highly?"""
+"""What would each person like next?"""

@@ -4,9 +4,12 @@ from loadstone.base.checks import CheckType
 from loadstone.base.mentions import mention
 
 PERSONAL = CheckType("personal", "Personal tastes add little to how generous each person and how good each item is.")
+POPULAR_LISTS = CheckType(
+    "popular_lists", "Personal lists were not shown to be more precise than a list of the most popular items."
+)
 FEW_RATINGS = CheckType(
     "few_ratings",
-    "At least half of the people have under 5 ratings.",
+    "At least half of the people have under 5 items.",
     "Their lists are mostly the items that everyone likes.",
 )
 REPEATED_PAIRS = CheckType("repeated_pairs", "A person rated an item more than once, and those ratings were averaged.")
@@ -23,5 +26,5 @@ NOTHING_UNRATED = CheckType(
 UNSEEN_PAIRS = CheckType(
     "unseen_pairs",
     "New rows name a person or an item that the model has not met.",
-    "Those predictions rest on averages; the based_on column marks them.",
+    "Their predicted ratings rest on averages, and a new item is in no list.",
 )

@@ -10,6 +10,8 @@ from loadstone.numerics.completion.choose import choose_settings
 from loadstone.numerics.completion.fit import Hyperparameters, fit_low_rank
 from loadstone.studies.recommend.spec import RecommendOptions
 
+_LEAST_GAIN = 0.005  # as a share of the error of guessing the mean
+
 
 @dataclass(frozen=True)
 class RatingEvaluation:
@@ -27,7 +29,11 @@ class RatingEvaluation:
     def beats(self, baseline: str) -> bool:
         """Whether the model's squared errors are lower than a baseline's by over two standard errors."""
         gains = self.errors[baseline] ** 2 - self.errors["model"] ** 2
-        return bool(gains.mean() > 2 * gains.std() / np.sqrt(len(gains)))
+        return self.is_below(baseline) and bool(gains.mean() > 2 * gains.std() / np.sqrt(len(gains)))
+
+    def is_below(self, baseline: str) -> bool:
+        """Whether the model's error is lower than a baseline's by enough to matter, be it by chance or not."""
+        return self.rmse(baseline) - self.rmse("model") > _LEAST_GAIN * self.rmse("mean")
 
     @property
     def is_personal(self) -> bool:

@@ -12,12 +12,23 @@ GROUP = "Ratings"
 
 @dataclass(frozen=True, kw_only=True)
 class RecommendOptions(StudyOptions):
-    user: str | None = option(None, "The column that says who rated.", group=GROUP, metavar="COLUMN")
+    user: str | None = option(None, "The column that says who rated or bought.", group=GROUP, metavar="COLUMN")
     item: str | None = option(
-        None, "The column that says what was rated. Without one, each column is an item.", group=GROUP, metavar="COLUMN"
+        None,
+        "The column that says what was rated or bought. Without one, each column is an item.",
+        group=GROUP,
+        metavar="COLUMN",
     )
-    rating: str | None = option(None, "The column of ratings.", group=GROUP, metavar="COLUMN")
+    rating: str | None = option(
+        None, "The column of ratings, or 'none' if each row is a purchase or a click.", group=GROUP, metavar="COLUMN"
+    )
     top: int = option(10, "How many items to recommend to each person.", group=GROUP, label="Items per person", low=1)
+    lists: Literal["auto", "rating"] = option(
+        "auto",
+        "How lists are ordered: by what does best on held-out rows, or by predicted rating.",
+        group=GROUP,
+        label="Order of the lists",
+    )
     rank: int | Literal["auto"] = option(
         "auto", "How many dimensions of taste.", group=GROUP, label="Dimensions of taste", low=0
     )
@@ -34,11 +45,12 @@ def _suits(table: TableKind) -> Suggestion | None:
 
 STUDY = Study(
     "recommend",
-    "What would each person rate highly?",
+    "What would each person like next?",
     RecommendOptions,
-    purpose="Predicted ratings, and the best items that each person has not yet rated.",
+    purpose="The best new items for each person, from ratings or purchases, and predicted ratings.",
     asked=("user", "item", "rating"),
     tuned=("top", "rank"),
+    first_defaults={"lists": "rating"},
     takes_long_tables=True,
     extra_files=dict.fromkeys(("recommendations.csv", "recommendations.parquet"), "Top items"),
     suits=_suits,

@@ -1,12 +1,13 @@
-"""`recommend`, from a table of ratings to its outcome."""
+"""`recommend`, from a table of ratings or purchases to its outcome."""
 
 from typing import Any
 
 from loadstone.studies.extras import TableExtra
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.recommend.fit import fit_recommender
-from loadstone.studies.recommend.model import PLOT_HINTS, RecommendModel
+from loadstone.studies.recommend.model import RecommendModel
 from loadstone.studies.recommend.report.findings import recommendation_findings
+from loadstone.studies.recommend.scoring import PLOT_HINTS
 from loadstone.studies.recommend.spec import RecommendOptions
 from loadstone.tables.table import Table
 

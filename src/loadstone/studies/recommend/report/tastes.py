@@ -53,10 +53,27 @@ def _similar_items(names: list[str], factors: Array) -> ReportTable:
     )
 
 
+def pairing_sections(fit: RecommenderFit) -> list[Section]:
+    """For purchases, where the most common items lead."""
+    weights = fit.model.lister.ranker.weights if fit.model.lister else None
+    if weights is None or fit.model.fit:
+        return []
+    items, label = _most_rated(fit.ratings)[:_SIMILAR_ITEMS], fit.ratings.label
+    rows = (
+        (label(item), "; ".join(label(other) for other in np.argsort(-row, kind="stable")[:3] if row[other] > 0))
+        for item, row in zip(items, weights.by_target()[:, items].T.toarray(), strict=True)
+    )
+    headings = [("Item", str), ("Leads to", str)]
+    table = report_table("similar_items", "The most chosen items, and those that each leads to most", headings, rows)
+    return [Section("similar", "Items that go together", [table])]
+
+
 def taste_sections(fit: RecommenderFit) -> list[Section]:
     """Both sections, or none if the model has no dimension of taste."""
+    if fit.model.fit is None:
+        return []
     items = _most_rated(fit.ratings)
-    names, factors = [fit.ratings.items[item] for item in items], fit.model.fit.column_factors[items]
+    names, factors = [fit.ratings.label(item) for item in items], fit.model.fit.column_factors[items]
     cards = _dimension_cards(names, factors)
     if not cards:
         return []

@@ -1,0 +1,1 @@
+"""Top-N ranking: an item-item linear model, its lists, their accuracy, and the choice of its settings."""

@@ -1,0 +1,138 @@
+"""EASE (Steck, 2019): a ridge regression of each item on the others, of which the largest weights are kept."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.linalg import get_lapack_funcs
+from scipy.sparse import csc_array, csr_array
+
+from loadstone.blocks.blas import one_blas_thread
+from loadstone.blocks.pool import parallel_map
+from loadstone.blocks.rows import Array, row_slices
+from loadstone.numerics.jit.kernel import kernel
+from loadstone.numerics.ranking.neighbourhoods import ItemBlock, compressed, item_blocks
+
+DENSE_ITEMS = 4000
+KEPT_WEIGHTS = 500  # for each target in the dense block
+_KEPT_IN_SMALL_BLOCKS = 50
+_ROWS_AT_ONCE = 512
+# Single precision is twice as fast, and enough while a count is at most this many times the penalty.
+_SINGLE_PRECISION_RATIO = 1e4
+
+
+@dataclass(frozen=True)
+class ItemWeights:
+    """For each target item, the items that lead to it and their weights: a square matrix, compressed by target."""
+
+    starts: Array
+    sources: Array
+    weights: Array
+
+    def __post_init__(self) -> None:
+        for name, dtype in (("starts", np.int64), ("sources", np.int32), ("weights", np.float32)):
+            object.__setattr__(self, name, np.asarray(getattr(self, name), dtype))
+        self.by_target().check_format()  # kernels check no bounds
+        if (np.diff(self.starts) < 0).any():
+            raise ValueError("the weights of its items are out of order")
+
+    def by_target(self) -> csr_array:
+        n_items = len(self.starts) - 1
+        return csr_array((self.weights, self.sources, self.starts), (n_items, n_items))
+
+    def scaled(self, factors: Array) -> "ItemWeights":
+        """The weights with each target's multiplied by its factor."""
+        return ItemWeights(self.starts, self.sources, self.weights * np.repeat(factors, np.diff(self.starts)))
+
+
+class ItemRegressions:
+    """A matrix of people by items, of positive values, arranged once for fits with any penalty."""
+
+    def __init__(self, matrix: csr_array, n_dense: int = DENSE_ITEMS) -> None:
+        self.by_item = matrix.tocsc()
+        self.blocks = item_blocks(self.by_item, n_dense)
+        # The first block is the largest by far. The rest are too many to keep.
+        self.first_gram = _gram(self.by_item[:, self.blocks[0].items])
+
+    def fit(self, penalty: float, kept: int = KEPT_WEIGHTS) -> ItemWeights:
+        def solve(number: int) -> tuple[Array, Array, Array]:
+            block = self.blocks[number]
+            if number == 0:
+                return _largest_weights(self.first_gram, block, penalty, kept)
+            return _largest_weights(_gram(self.by_item[:, block.items]), block, penalty, _KEPT_IN_SMALL_BLOCKS)
+
+        with one_blas_thread():
+            parts = parallel_map(solve, range(len(self.blocks)))
+        targets, sources, weights = map(np.concatenate, zip(*parts, strict=True))
+        matrix = csr_array((weights, (targets, sources)), (self.by_item.shape[1],) * 2)
+        return ItemWeights(matrix.indptr, matrix.indices, matrix.data)
+
+
+def _gram(by_item: csc_array) -> Array:
+    """The lower triangle of the items' products."""
+    gram = np.zeros((by_item.shape[1],) * 2, np.float32)
+    add = partial(_add_products, compressed(by_item), compressed(by_item.tocsr()))
+    parallel_map(lambda span: add(span.start, gram[span]), row_slices(len(gram), _ROWS_AT_ONCE))
+    return gram
+
+
+def _inverse(gram: Array, penalty: float) -> Array:
+    """The inverse of the Gram matrix, given by its lower triangle, with the penalty on its diagonal."""
+    is_easy = gram.diagonal().max(initial=0) < _SINGLE_PRECISION_RATIO * penalty
+    matrix: Array = gram.astype(np.float32 if is_easy else np.float64)
+    matrix[np.diag_indices_from(matrix)] += penalty
+    factorise, invert = get_lapack_funcs(("potrf", "potri"), (matrix,))
+    # LAPACK works in place on the transpose, which is in its own order.
+    factor, failed = factorise(matrix.T, overwrite_a=True, clean=False)
+    if failed:  # rounding outweighed a tiny penalty
+        return _inverse(gram, 4 * penalty)
+    inverse = invert(factor, overwrite_c=True)[0].T.astype(np.float32, copy=False)
+    _mirror(inverse)
+    return inverse
+
+
+def _largest_weights(gram: Array, block: ItemBlock, penalty: float, kept: int) -> tuple[Array, Array, Array]:
+    """The target, source and weight of those that move each target's scores most."""
+    inverse, sizes = _inverse(gram, penalty), np.sqrt(gram.diagonal())
+    places = block.items.searchsorted(block.targets)
+
+    def prune(span: slice) -> tuple[Array, Array, Array]:
+        own = places[span]
+        weights = inverse[own] / -inverse[own, own][:, None]
+        weights[np.arange(len(own)), own] = 0
+        effects = np.abs(weights) * sizes
+        cut = np.partition(effects, -kept - 1, axis=1)[:, [-kept - 1]] if kept < len(sizes) else 0
+        # Where more tie at the cut than there is room for, the first of them are kept.
+        is_kept, is_tied = effects > cut, (effects == cut) & (effects > 0)
+        for row in np.flatnonzero((room := kept - is_kept.sum(axis=1)) > 0):
+            is_kept[row, np.flatnonzero(is_tied[row])[: room[row]]] = True
+        cells = np.flatnonzero(is_kept)
+        rows, columns = np.divmod(cells, len(sizes))
+        return block.targets[span][rows], block.items[columns], weights.ravel()[cells]
+
+    parts = parallel_map(prune, row_slices(len(places), _ROWS_AT_ONCE))
+    targets, sources, weights = map(np.concatenate, zip(*parts, strict=True))
+    return targets, sources, weights
+
+
+@kernel
+def _add_products(columns: tuple[Array, ...], rows: tuple[Array, ...], first: int, gram: Array) -> None:
+    (item_starts, users, item_values), (user_starts, items, user_values) = columns, rows
+    for item in range(first, first + len(gram)):
+        products = gram[item - first]
+        for cell in range(item_starts[item], item_starts[item + 1]):
+            value, other = item_values[cell], np.uint64(user_starts[users[cell]])
+            # The person has this item, and their items are sorted, so the loop ends there.
+            while items[other] < item:
+                products[items[other]] += value * user_values[other]
+                other += np.uint64(1)
+            products[item] += value * value
+
+
+@kernel
+def _mirror(matrix: Array) -> None:
+    """Copy the lower triangle to the upper, in tiles that stay in the cache."""
+    for top in range(0, len(matrix), 32):
+        for column in range(min(top + 32, len(matrix))):
+            for row in range(max(top, column + 1), min(top + 32, len(matrix))):
+                matrix[column, row] = matrix[row, column]
