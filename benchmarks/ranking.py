@@ -27,8 +27,8 @@ def read_ratings(path):
     cells = pl.read_csv(path, separator=separator, has_header=False, infer_schema=False, truncate_ragged_lines=True)
     names = ["user", "item", "rating", "time"][: cells.width]
     frame = cells.select(pl.nth(i).alias(name) for i, name in enumerate(names))
-    frame = frame.with_columns(pl.col(names[2:]).cast(pl.Float64, strict=False)).drop_nulls("rating")
-    return frame if "time" in frame and frame["time"].min() > 1e8 else frame.drop("time", strict=False)
+    frame = frame.with_columns(pl.col(names[2:]).str.strip_chars().cast(pl.Float64, strict=False)).drop_nulls("rating")
+    return frame if "time" in frame and (frame["time"].min() or 0) > 1e8 else frame.drop("time", strict=False)
 
 
 def read_orders(path):

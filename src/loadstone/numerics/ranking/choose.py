@@ -21,9 +21,10 @@ TUNING_ITEMS = 3000
 # A small table without dates is split several times, until enough cells have been held out.
 _MOST_FOLDS, _ENOUGH_CELLS = 4, 100_000
 _PENALTY_STEP, _MOST_STEPS = 2.0, 8
-_RATING_POWERS = (2.0, 0.0, 1.0, 4.0)
+# Powers of the rating, each with one of the item's share of likes, which makes up for what a low power ignores.
+_RATING_POWERS = ((2.0, 0.0), (0.0, 0.5), (1.0, 0.25), (4.0, 0.0))
 # These need no new fit. Each is taken only for a gain of half a standard error.
-_ADJUSTMENTS = {"half_life": (30.0, 10.0, 3.0), "approval_power": (0.5, 1.0), "popularity_power": (-0.15, 0.15)}
+_ADJUSTMENTS = {"half_life": (30.0, 10.0, 3.0), "approval_power": (0.0, 0.5, 1.0), "popularity_power": (-0.15, 0.15)}
 _LEAST_ERRORS = 0.5
 
 
@@ -93,15 +94,15 @@ class RankingSearch:
     def best_trial(self) -> Trial:
         """A coordinate search: the penalty, then how ratings count, then the adjustments."""
         is_rated = self.scale.high > self.scale.low
-        powers = _RATING_POWERS if is_rated else (0.0,)
+        powers = _RATING_POWERS if is_rated else ((0.0, 0.0),)
         counts = self.histories.item_counts()
         # The best penalty grows with the count of a typical cell's item.
-        first = 8 * np.sqrt(np.square(counts, dtype=float).sum() / counts.sum()) * self._unit(powers[0])
-        best = self._tune_penalty(self._fitted(RankingSettings(penalty=float(first), rating_power=powers[0])))
+        first = 6 * np.sqrt(np.square(counts, dtype=float).sum() / counts.sum()) * self._unit(powers[0][0])
+        best = self._tune_penalty(self._fitted(RankingSettings(penalty=float(first), rating_power=powers[0][0])))
         start = best.settings
-        for power in powers[1:]:
+        for power, approval in powers[1:]:
             penalty = start.penalty * self._unit(power) / self._unit(start.rating_power)
-            trial = self._fitted(replace(start, rating_power=power, penalty=penalty))
+            trial = self._fitted(replace(start, rating_power=power, approval_power=approval, penalty=penalty))
             best = trial if trial.gains.sum() > best.gains.sum() else best
         applies = {"half_life": self.histories.is_dated, "approval_power": is_rated, "popularity_power": True}
         for name in filter(applies.__getitem__, _ADJUSTMENTS):

@@ -11,11 +11,9 @@ from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array, row_slices
 from loadstone.numerics.jit.kernel import kernel
-from loadstone.numerics.ranking.neighbourhoods import ItemBlock, compressed, item_blocks
+from loadstone.numerics.ranking.neighbourhoods import compressed, local_weights, nearest_items
 
 DENSE_ITEMS = 4000
-KEPT_WEIGHTS = 500  # for each target in the dense block
-_KEPT_IN_SMALL_BLOCKS = 50
 _ROWS_AT_ONCE = 512
 # Single precision is twice as fast, and enough while a count is at most this many times the penalty.
 _SINGLE_PRECISION_RATIO = 1e4
@@ -46,26 +44,41 @@ class ItemWeights:
 
 
 class ItemRegressions:
-    """A matrix of people by items, of positive values, arranged once for fits with any penalty."""
+    """A matrix of people by items, of positive values, arranged once for fits with any penalty.
+
+    The `n_dense` most common items are regressed on each other exactly. Any other item, and a common one whose
+    neighbours are mostly rare, is regressed on its neighbours.
+    """
 
     def __init__(self, matrix: csr_array, n_dense: int = DENSE_ITEMS) -> None:
         self.by_item = matrix.tocsc()
-        self.blocks = item_blocks(self.by_item, n_dense)
-        # The first block is the largest by far. The rest are too many to keep.
-        self.first_gram = _gram(self.by_item[:, self.blocks[0].items])
+        counts = np.diff(self.by_item.indptr)
+        present = np.flatnonzero(counts)
+        self.common = self.dense_targets = np.sort(present[np.argsort(-counts[present], kind="stable")[:n_dense]])
+        self.local_targets = self.neighbours = present[:0]
+        if len(present) > n_dense:
+            neighbours = nearest_items(self.by_item)
+            own = neighbours[self.common]
+            self.dense_targets = self.common[2 * np.isin(own, self.common).sum(axis=1) >= (own >= 0).sum(axis=1)]
+            self.local_targets = np.setdiff1d(present, self.dense_targets)
+            self.neighbours = neighbours[self.local_targets]
+        self.gram = _gram(self.by_item[:, self.common]) if len(self.dense_targets) else None
 
-    def fit(self, penalty: float, kept: int = KEPT_WEIGHTS) -> ItemWeights:
-        def solve(number: int) -> tuple[Array, Array, Array]:
-            block = self.blocks[number]
-            if number == 0:
-                return _largest_weights(self.first_gram, block, penalty, kept)
-            return _largest_weights(_gram(self.by_item[:, block.items]), block, penalty, _KEPT_IN_SMALL_BLOCKS)
-
-        with one_blas_thread():
-            parts = parallel_map(solve, range(len(self.blocks)))
+    def fit(self, penalty: float) -> ItemWeights:
+        parts = []
+        if self.gram is not None:
+            kept = kept_weights(self.by_item.shape[0])
+            parts += _largest_weights(self.gram, self.common, self.dense_targets, penalty, kept)
+        if len(self.local_targets):
+            parts.append(local_weights(self.by_item, self.local_targets, self.neighbours, penalty))
         targets, sources, weights = map(np.concatenate, zip(*parts, strict=True))
         matrix = csr_array((weights, (targets, sources)), (self.by_item.shape[1],) * 2)
         return ItemWeights(matrix.indptr, matrix.indices, matrix.data)
+
+
+def kept_weights(n_users: int) -> int:
+    """How many weights each item keeps. With few people, the smaller weights are mostly noise."""
+    return min(max(n_users // 2, 100), 500)
 
 
 def _gram(by_item: csc_array) -> Array:
@@ -91,10 +104,13 @@ def _inverse(gram: Array, penalty: float) -> Array:
     return inverse
 
 
-def _largest_weights(gram: Array, block: ItemBlock, penalty: float, kept: int) -> tuple[Array, Array, Array]:
-    """The target, source and weight of those that move each target's scores most."""
-    inverse, sizes = _inverse(gram, penalty), np.sqrt(gram.diagonal())
-    places = block.items.searchsorted(block.targets)
+def _largest_weights(
+    gram: Array, items: Array, targets: Array, penalty: float, kept: int
+) -> list[tuple[Array, Array, Array]]:
+    """The target, source and weight of those that move each target's scores most, in parts."""
+    with one_blas_thread():  # so that the thread count changes no digit
+        inverse, sizes = _inverse(gram, penalty), np.sqrt(gram.diagonal())
+    places = items.searchsorted(targets)
 
     def prune(span: slice) -> tuple[Array, Array, Array]:
         own = places[span]
@@ -108,11 +124,9 @@ def _largest_weights(gram: Array, block: ItemBlock, penalty: float, kept: int) -
             is_kept[row, np.flatnonzero(is_tied[row])[: room[row]]] = True
         cells = np.flatnonzero(is_kept)
         rows, columns = np.divmod(cells, len(sizes))
-        return block.targets[span][rows], block.items[columns], weights.ravel()[cells]
+        return targets[span][rows], items[columns], weights.ravel()[cells]
 
-    parts = parallel_map(prune, row_slices(len(places), _ROWS_AT_ONCE))
-    targets, sources, weights = map(np.concatenate, zip(*parts, strict=True))
-    return targets, sources, weights
+    return parallel_map(prune, row_slices(len(places), _ROWS_AT_ONCE))
 
 
 @kernel

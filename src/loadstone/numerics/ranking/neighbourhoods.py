@@ -1,26 +1,19 @@
-"""Splits a large catalogue into overlapping blocks of items that go together, each small enough to solve exactly."""
-
-from typing import NamedTuple
+"""The sparse form of the item-item model: an item is regressed only on its nearest items, so no matrix is large."""
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from loadstone.blocks.pool import parallel_map
 from loadstone.blocks.rows import Array, read_only, row_slices
-from loadstone.numerics.jit.kernel import kernel
+from loadstone.numerics.jit.kernel import inlined, kernel
 from loadstone.numerics.ranking.leaders import offer
 
-_NEIGHBOURS, _BLOCK_ITEMS = 24, 384
+NEIGHBOURS = 40
 _ITEMS_AT_ONCE = 2000
 # Added below the cosine, so that two items with a single person in common are not twins.
 _SHRINKAGE = 5.0
-
-
-class ItemBlock(NamedTuple):
-    """Each of the `targets` is regressed on the other `items`. Both are sorted, and `items` includes the targets."""
-
-    items: Array
-    targets: Array
+# Coordinate descent ends when no weight moves by more than this share of the largest.
+_TOLERANCE, _MOST_SWEEPS = 1e-3, 100
 
 
 def compressed(matrix: csr_array | csc_array) -> tuple[Array, Array, Array]:
@@ -29,37 +22,29 @@ def compressed(matrix: csr_array | csc_array) -> tuple[Array, Array, Array]:
     return read_only(matrix.indptr, np.int64), read_only(matrix.indices, np.uint32), read_only(matrix.data, np.float32)
 
 
-def item_blocks(by_item: csc_array, n_dense: int) -> list[ItemBlock]:
-    """Blocks in which each item that anyone has is a target once. The first has the `n_dense` most common items."""
-    counts = np.diff(by_item.indptr)
-    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    head = np.sort(order[:n_dense])
-    if len(order) <= n_dense:
-        return [ItemBlock(head, head)]
-    neighbours = _nearest_items(by_item)
-    is_solved = np.zeros(len(counts), bool)
-    own = neighbours[head]
-    is_solved[head] = 2 * np.isin(own, head).sum(axis=1) >= (own >= 0).sum(axis=1)
-    blocks = [ItemBlock(head, np.flatnonzero(is_solved))] if is_solved.any() else []
-    block_of = np.where(is_solved | (counts == 0), -2, -1)
-    _grow_blocks(read_only(order), read_only(neighbours), block_of)
-    rest = np.argsort(block_of, kind="stable")[(block_of < 0).sum() :]
-    for targets in np.split(rest, np.flatnonzero(np.diff(block_of[rest])) + 1):
-        near = neighbours[targets]
-        blocks.append(ItemBlock(np.union1d(targets, near[near >= 0]), targets))
-    return blocks
-
-
-def _nearest_items(by_item: csc_array) -> Array:
+def nearest_items(by_item: csc_array) -> Array:
     """Each item's neighbours by shrunken cosine, padded with -1."""
     lengths = read_only(np.sqrt(by_item.power(2).sum(axis=0)), np.float64)
-    neighbours = np.full((len(lengths), _NEIGHBOURS), -1)
+    neighbours = np.full((len(lengths), NEIGHBOURS), -1)
     columns, rows = compressed(by_item), compressed(by_item.tocsr())
     parallel_map(
         lambda span: _find_neighbours(columns, rows, lengths, span.start, neighbours[span]),
         row_slices(len(lengths), _ITEMS_AT_ONCE),
     )
     return neighbours
+
+
+def local_weights(by_item: csc_array, targets: Array, neighbours: Array, penalty: float) -> tuple[Array, Array, Array]:
+    """The target, source and weight from a ridge regression of each target on its row of `neighbours`."""
+    columns, weights = compressed(by_item), np.zeros(neighbours.shape, np.float32)
+
+    def regress(span: slice) -> None:
+        own = (read_only(targets[span]), read_only(neighbours[span]))
+        _regress_locally(columns, by_item.shape[0], *own, float(penalty), weights[span])
+
+    parallel_map(regress, row_slices(len(targets), _ITEMS_AT_ONCE))
+    rows, places = np.nonzero(weights)
+    return targets[rows], neighbours[rows, places], weights[rows, places]
 
 
 @kernel
@@ -85,25 +70,54 @@ def _find_neighbours(
 
 
 @kernel
-def _grow_blocks(order: Array, neighbours: Array, block_of: Array) -> None:
-    """Number the block of each item marked -1. A block grows breadth first, until it and its neighbours fill it."""
-    seen_in, queue = np.full(len(block_of), -1), np.empty(_BLOCK_ITEMS + _NEIGHBOURS + 1, np.int64)
-    block = size = 0
-    for seed in order:
-        if block_of[seed] != -1:
-            continue
-        place = size
-        seen_in[seed], queue[size] = block, seed
-        size += 1
-        while place < size:
-            item = queue[place]
-            place += 1
-            if block_of[item] != -1:
-                continue
-            block_of[item] = block
-            for other in neighbours[item]:
-                if other >= 0 and seen_in[other] != block:
-                    seen_in[other], queue[size] = block, other
-                    size += 1
-            if size >= _BLOCK_ITEMS:
-                block, size = block + 1, 0
+def _regress_locally(
+    columns: tuple[Array, ...], n_users: int, targets: Array, neighbours: Array, penalty: float, weights: Array
+) -> None:
+    starts, users, values = columns
+    gram = np.empty((NEIGHBOURS + 1, NEIGHBOURS + 1))
+    # The cells read so far are chained by person. Those before `begun` belong to earlier targets.
+    latest, begun, room = np.full(n_users, -1), 0, 0
+    earlier, places, amounts = np.empty(room, np.int64), np.empty(room, np.uint8), np.empty(room, np.float32)
+    members = np.empty(NEIGHBOURS + 1, np.int64)
+    for row in range(len(targets)):
+        n = n_cells = 0
+        while n < NEIGHBOURS and neighbours[row, n] >= 0:
+            members[n] = neighbours[row, n]
+            n += 1
+        members[n] = targets[row]
+        for item in members[: n + 1]:
+            n_cells += starts[item + 1] - starts[item]
+        if n_cells > room:
+            room = 2 * n_cells
+            earlier, places, amounts = np.empty(room, np.int64), np.empty(room, np.uint8), np.empty(room, np.float32)
+        gram[:] = 0
+        read = 0
+        for a in range(n + 1):
+            for cell in range(starts[members[a]], starts[members[a] + 1]):
+                earlier[read], places[read], amounts[read] = latest[users[cell]] - begun, a, values[cell]
+                latest[users[cell]], link = begun + read, read
+                while link >= 0:
+                    gram[a, places[link]] += values[cell] * amounts[link]
+                    link = earlier[link]
+                read += 1
+        begun += read
+        _descend(gram, n, penalty, weights[row])
+
+
+@inlined
+def _descend(gram: Array, n: int, penalty: float, weights: Array) -> None:
+    """Ridge weights by coordinate descent, from a lower triangle whose row `n` is the target's. It is overwritten."""
+    for a in range(n):
+        gram[a, a] += penalty
+        for b in range(a):
+            gram[b, a] = gram[a, b]
+    for _ in range(_MOST_SWEEPS):
+        moved = largest = 0.0
+        for a in range(n):
+            change = gram[n, a] / gram[a, a]
+            weights[a] += change
+            for b in range(n):
+                gram[n, b] -= change * gram[a, b]
+            moved, largest = max(moved, abs(change)), max(largest, abs(weights[a]))
+        if moved <= _TOLERANCE * largest:
+            break

@@ -18,7 +18,7 @@ from loadstone.studies.recommend.fit import RecommenderFit
 from loadstone.studies.recommend.report import verdicts
 from loadstone.studies.recommend.report.checks import recommendation_checks
 from loadstone.studies.recommend.report.methods import recommendation_methods
-from loadstone.studies.recommend.report.tastes import pairing_sections, taste_sections
+from loadstone.studies.recommend.report.tastes import taste_sections
 from loadstone.studies.recommend.report.verdicts import METHOD_TITLES, show_error, show_share
 
 _MODEL_TITLES = {"model": "Tastes and offsets", "offsets": "Offsets only", "mean": "Always the mean"}
@@ -43,8 +43,11 @@ def _lists_section(fit: RecommenderFit) -> Section:
         .agg(pl.col(shown), pl.col("prediction", "because").first())
         .head(_SHOWN_PEOPLE)
     )
-    headings = {shown: ("Recommended", str), "prediction": ("Predicted for the first", figure)}
-    headings["because"] = ("Their items that led to the first", str)
+    headings: dict[str, tuple[str, Any]] = {
+        shown: ("Recommended", str),
+        "because": ("Their items that led to the first", str),
+        "prediction": ("Predicted for the first", figure),
+    }
     names = [name for name in headings if people[name].count() or name == shown]
     cells = people.with_columns(pl.col(shown).list.join("; ")).select("user", *names).rows()
     lists = report_table(
@@ -188,7 +191,6 @@ def recommendation_findings(fit: RecommenderFit) -> Findings:
             *_precision_sections(fit),
             *([_quality_section(evaluation)] if evaluation else []),
             *taste_sections(fit),
-            *pairing_sections(fit),
             Section("checks", "Checks", [CheckList()]),
             Section("data", "What was done to the data", [Bullets(list(_data_facts(fit)))]),
             recommendation_methods(fit),

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from loadstone.base.formatting import figure
 from loadstone.base.words import count, listing
 from loadstone.findings.model import Section
-from loadstone.numerics.ranking.ease import DENSE_ITEMS, KEPT_WEIGHTS
+from loadstone.numerics.ranking.ease import DENSE_ITEMS, kept_weights
+from loadstone.numerics.ranking.neighbourhoods import NEIGHBOURS
 from loadstone.numerics.ranking.ranker import RankingSettings
 from loadstone.studies.common.methods_section import Reference, methods_section
 from loadstone.studies.recommend.fit import RecommenderFit
@@ -29,12 +30,12 @@ _NAMES = {
 }
 
 
-def _item_item(settings: RankingSettings, n_items: int) -> Iterator[str]:
+def _item_item(settings: RankingSettings, n_users: int, n_items: int) -> Iterator[str]:
     yield f"Each item was regressed on the others with a ridge penalty of {figure(settings.penalty)}."
     if n_items > DENSE_ITEMS:
-        yield f"Beyond the {DENSE_ITEMS:,} most common items, each regression used a block of related items."
-    if n_items > KEPT_WEIGHTS:
-        yield f"At most {KEPT_WEIGHTS} weights were kept for each item."
+        yield f"Beyond the {DENSE_ITEMS:,} most common items, only the {NEIGHBOURS} nearest by cosine were used."
+    if n_items > kept_weights(n_users):
+        yield f"At most {kept_weights(n_users)} weights were kept for each item."
     if settings.rating_power:
         yield f"Ratings were rescaled to run from 0.2 to 1, and entered to the power {figure(settings.rating_power)}."
     if settings.half_life:
@@ -52,7 +53,7 @@ def _sentences(fit: RecommenderFit) -> Iterator[str]:
         f"The items that a person did not have were ordered by {_NAMES[lists.method]}."
     )
     if lists.settings:
-        yield from _item_item(lists.settings, len(ratings.items))
+        yield from _item_item(lists.settings, *ratings.cells.shape)
     if others := [_NAMES[method] for method in lists.tried if method != lists.method]:
         yield (
             f"This was chosen over {listing(others)} by discounted cumulative gain on validation rows, where a model "

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from loadstone.base.formatting import fixed, ratio
+from loadstone.base.formatting import fine_ratio, fixed, ratio
 from loadstone.base.words import listing, shortened
 from loadstone.blocks.rows import Array
 from loadstone.findings.charts import colour
 from loadstone.findings.model import Card, Cards, ReportTable, Section, Trait, report_table
+from loadstone.numerics.ranking.ease import ItemWeights
 from loadstone.studies.recommend.fit import RecommenderFit
 from loadstone.studies.recommend.ratings import Ratings
 
@@ -53,32 +54,31 @@ def _similar_items(names: list[str], factors: Array) -> ReportTable:
     )
 
 
-def pairing_sections(fit: RecommenderFit) -> list[Section]:
-    """For purchases, where the most common items lead."""
-    weights = fit.model.lister.ranker.weights if fit.model.lister else None
-    if weights is None or fit.model.fit:
-        return []
-    items, label = _most_rated(fit.ratings)[:_SIMILAR_ITEMS], fit.ratings.label
-    rows = (
-        (label(item), "; ".join(label(other) for other in np.argsort(-row, kind="stable")[:3] if row[other] > 0))
-        for item, row in zip(items, weights.by_target()[:, items].T.toarray(), strict=True)
+def _leading_items(ratings: Ratings, items: Array, weights: ItemWeights) -> ReportTable:
+    def led_to(row: Array) -> str:
+        return "; ".join(ratings.label(other) for other in np.argsort(-row, kind="stable")[:3] if row[other] > 0)
+
+    rows = zip(items, weights.by_target()[:, items].T.toarray(), strict=True)
+    return report_table(
+        "similar_items",
+        "The most common items, and those that each leads to most",
+        [("Item", str), ("Leads to", str), ("Largest weight", fine_ratio)],
+        ((ratings.label(item), led_to(row), row.max()) for item, row in rows),
+        note="A listed item's score adds up the weights that lead to it from the person's items.",
     )
-    headings = [("Item", str), ("Leads to", str)]
-    table = report_table("similar_items", "The most chosen items, and those that each leads to most", headings, rows)
-    return [Section("similar", "Items that go together", [table])]
 
 
 def taste_sections(fit: RecommenderFit) -> list[Section]:
-    """Both sections, or none if the model has no dimension of taste."""
-    if fit.model.fit is None:
-        return []
-    items = _most_rated(fit.ratings)
-    names, factors = [fit.ratings.label(item) for item in items], fit.model.fit.column_factors[items]
-    cards = _dimension_cards(names, factors)
-    if not cards:
-        return []
-    note = "The strongest dimensions, with the items at both ends. Items with few ratings are left out."
-    return [
-        Section("tastes", "Dimensions of taste", [Cards(cards, "Place", "", note)]),
-        Section("similar", "Similar items", [_similar_items(names, factors)]),
-    ]
+    """A section on any dimensions of taste, and one on similar items as the lists see them."""
+    ratings, model, items, sections = fit.ratings, fit.model, _most_rated(fit.ratings), []
+    names = [ratings.label(item) for item in items]
+    factors = model.fit.column_factors[items] if model.fit else np.empty((len(items), 0))
+    if cards := _dimension_cards(names, factors):
+        note = "The strongest dimensions, with the items at both ends. Items with few ratings are left out."
+        sections.append(Section("tastes", "Dimensions of taste", [Cards(cards, "Place", "", note)]))
+    if model.lister and model.lister.ranker.weights:
+        table = _leading_items(ratings, items[:_SIMILAR_ITEMS], model.lister.ranker.weights)
+        sections.append(Section("similar", "Items that go together", [table]))
+    elif cards:
+        sections.append(Section("similar", "Similar items", [_similar_items(names, factors)]))
+    return sections
