@@ -165,6 +165,8 @@ def test_every_kind_of_model_scores_alike(client, tmp_path, study, make, options
         model.apply(frame),
     )
     assert_agree(distributed, whole)
+    if study == "recommend":
+        assert_frame_equal(distributed.recommendations, whole.recommendations)
     if options.get("denoise"):
         assert_frame_equal(distributed.denoised.collect(), whole.denoised, check_dtypes=False)
 
