@@ -73,6 +73,13 @@ def test_a_quantity_or_a_constant_is_no_rating_unless_it_is_named():
     assert "rmse" not in plain.summary and "rmse" in ls.recommend(counted, rating="quantity").summary
 
 
+def test_a_log_with_no_header_and_a_wide_table_of_ticks_are_purchases():
+    bare = PAIRS.rename({"user": "column_1", "item": "column_2"})
+    ticks = PAIRS.with_columns(pl.format("C{}", "user").alias("user"), tick=1).pivot("item", index="user")
+    expected = ls.recommend(PAIRS).recommendations["item"]
+    assert all(ls.recommend(frame).recommendations["item"].equals(expected) for frame in (bare, ticks))
+
+
 def test_a_column_that_may_hold_ratings_is_asked_about():
     with pytest.raises(ls.OptionError, match="whether 'note' holds ratings"):
         ls.recommend(RATED.rename({"rating": "note"}).with_columns(shop=pl.lit("web")))

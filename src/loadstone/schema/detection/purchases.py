@@ -230,6 +230,10 @@ def _roles(
                 table, {name: own for name, own in facts.items() if name != time or not is_time_stamp(own)}, user, item
             )
         return {"user": user, "item": item} | ({"rating": ratings[0]} if ratings else {})
+    # Published logs have no header, and put the person first.
+    bare = [name for name in facts if name != time]
+    if bare == ["column_1", "column_2"] and not chosen and set(bare) <= set(_labels(facts)):
+        return {"user": bare[0], "item": bare[1]}
     if unclear or is_unrated or (user and time and not describe_columns(table)[user].is_unique):
         raise OptionError(
             "Say which columns hold who rated or bought, what, and any rating: "

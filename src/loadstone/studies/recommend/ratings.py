@@ -81,7 +81,9 @@ def _rating_values(table: Table, facts: dict[str, ColumnFacts], options: Recomme
     """These columns as numbers, and how many of their values were codes for a gap."""
     codes = {} if options.keep_codes else missing_codes(table, facts)
     columns = [
-        variable_of(table, name, "number", column, gap_codes=codes.get(name, ())).encode(table)
+        np.where(table.values(name).is_null(), np.nan, 1.0)
+        if column.is_tick_box
+        else variable_of(table, name, "number", column, gap_codes=codes.get(name, ())).encode(table)
         for name, column in facts.items()
     ]
     n_ratings = sum(int((~np.isnan(column)).sum()) for column in columns)
