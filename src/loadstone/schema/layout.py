@@ -11,7 +11,7 @@ from loadstone.base.words import count, listing, quoted
 from loadstone.schema import check_types
 from loadstone.schema.columns.facts import describe_columns
 from loadstone.schema.columns.required import require_columns
-from loadstone.schema.columns.roles import IDENTIFIER, best_id, is_showable
+from loadstone.schema.columns.roles import IDENTIFIER, best_id, is_showable, must_be_asked_for
 from loadstone.schema.detection.aggregates import aggregates_among, is_no_aggregate
 from loadstone.schema.detection.bookkeeping import bookkeeping_columns
 from loadstone.schema.detection.indicators import derived_columns
@@ -28,6 +28,8 @@ from loadstone.tables.derived import filter_rows
 from loadstone.tables.table import Note, RowMeaning, Table
 
 _DESCRIBES, _DATES, _NAMES = "it only describes the customers", "it dates the rows", "it names the rows"
+
+_MOST_DESCRIBING_LEVELS = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +111,20 @@ def _as_customers(
     )
     customers = _with_way_back(customers, "per_customer", "per")
     set_aside = {name: _DESCRIBES for name in orders.measures if name not in MEASURES}
-    meaning = RowMeaning(set_aside=set_aside, describing=tuple(orders.measures))
+    # A few categories would make exact groups of their own, and hide how the customers buy.
+    kept = {
+        name: own
+        for name, own in describe_columns(customers).items()
+        if name not in (orders.customer.name, *orders.measures)
+    }
+    categories = [name for name, own in kept.items() if own.kind in ("text", "boolean") and not must_be_asked_for(own)]
+    shown = [
+        name for name in categories if kept[name].distinct <= _MOST_DESCRIBING_LEVELS and name not in customers.problems
+    ]
+    set_aside |= {
+        name: _DESCRIBES if name in shown else "it has too many levels to describe customers" for name in categories
+    }
+    meaning = RowMeaning(set_aside=set_aside, describing=(*orders.measures, *shown))
     named = replace(options, id=options.id if customers.find(options.id or "") else None)
     customers = customers.annotated(meaning=_named_rows(customers, orders.customer.name, named, meaning))
     return Arranged(rows=customers, layout=Layout(orders=orders)).without_mere_returns().where(after)

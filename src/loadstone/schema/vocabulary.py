@@ -29,14 +29,16 @@ ENTITY = re.compile(
 )
 NAME_ALONE = re.compile("name|nom|nombre|nome|naam")  # the whole name, which says nothing of whose it is
 PERSONAL = re.compile(
-    r"^(first|last|full|given|family|middle|customer|client|contact|user|member|respondent|employee|patient) ?name$|"
+    r"(first|last|full|given|family|middle|maiden|nick|customer|client|contact|user|member|respondent|employee|patient)"
+    r" ?name$|(address|addr|street) ?(line)? ?\d?$|(^| )(endere[cç]o|direcci[oó]n|stra(ss|ß)e|anschrift|sobrenome)$|"
     r"(^| )(surname|forename|e ?mail|address|street|tel|phone|telephone|mobile|ssn|iban|passport|social security|"
     r"national (id|insurance)|credit card|(vor|nach)name|pr[ée]nom|apellidos?|telefon\w*|t[ée]l[ée]\w*on[eo]|handy\w*|"
     r"adresse|correo|login)( (address|number|no))?$"
 )
 PERSON = re.compile(  # a heading under which words are a person's name
     r"(^| )(person|employee|staff|patient|student|pupil|teacher|doctor|player|author|owner|manager|agent|rep|"
-    r"salesperson|customer|client|member|user|contact|respondent|interviewer|mitarbeiter|kunde)( name)?$"
+    r"salesperson|customer|client|member|user|contact|respondent|interviewer|mitarbeiter|kunde|seller|salesman|cashier|"
+    r"vendedora?|vendeur|verk[äa]ufer|cliente|funcion[áa]rio|empleado)( name)?$"
 )
 FREE_TEXT = re.compile(r"(^| )(comments?|notes?|remarks?|feedback|description|free text|verbatim)$")
 
@@ -46,7 +48,9 @@ OUTCOME = re.compile(
     r"(^| )(target|outcome|label|class|species|churn(ed)?|respon(se|ded)|default(ed)?|convert(ed)?|conversion|"
     r"purchased?|bought|survived|fraud|approved|cancell?ed|attrition)$|^y$"
 )
-CLASS = re.compile(r"(^| )(class|type|category|segment|cluster|group|label|target|outcome|status|species|code|y)$")
+CLASS = re.compile(
+    r"(^| )(class|type|category|segment|cluster|group|label|target|outcome|status|species|code|y)$|(cat|class|grp)$"
+)
 
 # Where 99 is no code for a gap.
 CHARGE = re.compile(r"(^| )(price|cost|fee|tariff|preis|prijs|prix|precio|preço|prezzo)s?( |$)")
@@ -59,7 +63,8 @@ CUSTOMER = re.compile(
 )
 BUYER, RESPONDENT = re.compile("cust|client|shopper|kund"), re.compile("respon(dent|se id)|participant")
 OF_A_CUSTOMER = re.compile(  # a trait of one, and not who it is
-    r"(^| )(type|segment|group|class|tier|status|age|rating|count|city|state|country|region|zip|manager|since)( |$)"
+    r"(^| )(type|segment|group|class|tier|status|age|rating|count|city|state|country|region|zip|manager|since|date|dt)"
+    "( |$)"
 )
 AMOUNT = re.compile(
     "amount|total|revenue|sales|spend|spent|value|paid|betrag|umsatz|summ[ae]|gesamt|wert|montant|importe|monto|valor|"
@@ -70,6 +75,7 @@ NOT_THE_AMOUNT = re.compile(
     "tax|vat|mwst|steuer|ship|freight|versand|discount|rabatt|fee|cost|cogs|profit|margin|refund|balance|rate|percent"
 )
 PRICE = re.compile("price|preis|prix|precio|pre[cç]o|prezzo|prijs|cena|pris|hinta")
+OF_ONE = re.compile(r"unit|einzel|(^| )(uni|un|each)( |$)")  # makes an amount a price
 QUANTITY = re.compile(
     r"quantit|quantidade|qty|(^| )(units|items|pcs)( |$)|menge|anzahl|st[üu]ck(?!preis)|cantidad|aa?ntal|ilo[sś][cć]"
 )
@@ -173,7 +179,9 @@ ABBREVIATIONS = {
 ADJECTIVE = re.compile(
     r"^(\w*([^et]y|[sl]ty|ive|ous|ful|less|ble|ed|ient|ic|[^o]al|[nt]ing)|cheap|fast|fun|new|good|easy)$"
 )
-KIND_OF_PERSON = re.compile(r"^(\w+ )?\w*(smoker|user|member|owner|buyer|subscriber|voter|citizen|resident|student|male)$")
+KIND_OF_PERSON = re.compile(
+    r"^(\w+ )?\w*(smoker|user|member|owner|buyer|subscriber|voter|citizen|resident|student|male)$"
+)
 NOT_A_COUNT = re.compile(r"\b(amount|percent|average|charges|sales|earnings|savings|costs|exports|imports|wages)\b")
 
 

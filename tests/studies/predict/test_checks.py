@@ -61,7 +61,7 @@ def test_an_id_that_repeats_across_folds_is_flagged():
 def test_copies_of_rows_are_counted():
     frame = campaign(100).drop("id")
     check = triggered(predict(pl.concat([frame, frame.head(7)])), "repeated_rows", "note")
-    assert check.text.startswith("Exact copies of other rows: 7.")
+    assert check.text.startswith("Rows that repeat another in every column used: 7.")
 
 
 def test_the_model_is_said_to_hold_its_training_rows(plain):

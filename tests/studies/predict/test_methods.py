@@ -174,3 +174,12 @@ def test_no_method_is_fitted_to_the_rows_that_it_is_tested_on(tmp_path):
     assert honest.summary["method"] == turned.summary["method"]
     for name, score in honest.summary["method_scores"].items():
         assert turned.summary["method_scores"][name] == pytest.approx(1 - score)
+
+
+def test_no_prediction_is_negative_if_no_outcome_was():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=400)
+    frame = pl.DataFrame({"x": x, "z": rng.normal(size=400), "tip": np.maximum(x + rng.normal(0, 0.3, 400), 0)})
+    rows = ls.predict(frame, target="tip", method="linear").rows
+    assert rows["prediction"].min() == 0
+    assert rows.select(pl.col("prediction").is_between("prediction_low", "prediction_high").all()).item()

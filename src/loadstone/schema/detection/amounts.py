@@ -112,11 +112,12 @@ def likely_amounts(table: Table, numbers: list[str], sample: pl.DataFrame) -> li
     quantities = [name for name in numbers if vocabulary.QUANTITY.search(facts[name].words)]
     paid = [n for n in numbers if n not in quantities and not vocabulary.NOT_THE_AMOUNT.search(facts[n].words)]
     paid = [name for name in paid if _is_in_one_currency(table, name)] or paid
-    totals = [name for name in paid if vocabulary.AMOUNT.search(facts[name].words) and "unit" not in facts[name].words]
+    named = [name for name in paid if vocabulary.AMOUNT.search(facts[name].words)]
+    totals = [name for name in named if not vocabulary.OF_ONE.search(facts[name].words)]
     products = [name for name in _line_totals(sample, numbers) if name in paid]
     if chosen := [name for name in products if name in totals] or totals or products:
         return [Amount(name) for name in _best_named(facts, list(dict.fromkeys(chosen)), sample)]
-    prices = [name for name in paid if vocabulary.PRICE.search(facts[name].words)]
+    prices = [name for name in paid if name in named or vocabulary.PRICE.search(facts[name].words)]
     money = prices or [name for name in paid if _is_like_money(table, name, facts[name], sample)]
     if prices and quantities:
         return [Amount(price, quantity) for price in prices for quantity in quantities]

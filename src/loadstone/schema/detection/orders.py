@@ -56,7 +56,7 @@ def named_customer(table: Table) -> str | None:
     return name if 3 < facts[name].distinct < facts[name].known / least_repeats else None
 
 
-def _share_with_one(sample: pl.DataFrame, keys: list[str], values: pl.Series) -> float:
+def share_with_one(sample: pl.DataFrame, keys: list[str], values: pl.Series) -> float:
     """The share of the keys that go with a single one of these values."""
     frame = pl.DataFrame([*(sample[key].alias(str(i)) for i, key in enumerate(keys)), values.alias("values")])
     counts = frame.drop_nulls().group_by(frame.columns[:-1]).agg(pl.col("values").n_unique())["values"]
@@ -80,11 +80,11 @@ def _unnamed_customer(table: Table, date: str) -> str | None:
     if not 0 < len(numbers) <= _MOST_MEASURES:
         return None
     samples = {name: sample_of_groups(table, [date], name, facts[name].distinct) for name in candidates}
-    returning = [name for name, own in samples.items() if _share_with_one(own, [name], own[date].dt.date()) < 0.8]
+    returning = [name for name, own in samples.items() if share_with_one(own, [name], own[date].dt.date()) < 0.8]
     return returning[0] if len(returning) == 1 else None
 
 
-def _order_dates(table: Table) -> list[str]:
+def order_dates(table: Table) -> list[str]:
     """The columns that may date the orders, the likeliest first."""
     facts = describe_columns(table)
 
@@ -101,12 +101,12 @@ def _order_number(table: Table, sample: pl.DataFrame, customer: str, date: str, 
     facts, days = describe_columns(table), sample[date].dt.date()
     for name in sorted(labels, key=lambda name: (not _is_order_number(name), facts[name].distinct, fold(name))):
         if _is_order_number(name):
-            if _share_with_one(sample, [customer, name], days) > 0.8:
+            if share_with_one(sample, [customer, name], days) > 0.8:
                 return name
         elif (
             facts[customer].distinct <= facts[name].distinct < _NEARLY_ALL * facts[name].known
             and facts[name].known > _NEARLY_ALL * facts[name].rows
-            and min(_share_with_one(sample, [name], values) for values in (sample[customer], days)) > _NEARLY_ALL
+            and min(share_with_one(sample, [name], values) for values in (sample[customer], days)) > _NEARLY_ALL
         ):
             return name
     return None
@@ -117,12 +117,12 @@ def _is_order_total(facts: ColumnFacts, sample: pl.DataFrame, keys: list[str], a
     lines = sample.filter(pl.DataFrame([sample[key] for key in keys]).is_duplicated()).drop_nulls(keys)
     if vocabulary.PRICE.search(facts.words) and not vocabulary.AMOUNT.search(facts.words):
         return False
-    return lines.n_unique(keys) >= 3 and _share_with_one(lines, keys, lines[amount]) > _NEARLY_ALL
+    return lines.n_unique(keys) >= 3 and share_with_one(lines, keys, lines[amount]) > _NEARLY_ALL
 
 
 def _shares(table: Table, sample: pl.DataFrame, customer: str, names: list[str]) -> dict[str, tuple[str, ...]]:
     """The levels of the few categories that vary within customers."""
-    varying = [name for name in names if _share_with_one(sample, [customer], sample[name]) < 1]
+    varying = [name for name in names if share_with_one(sample, [customer], sample[name]) < 1]
     levels = {name: distinct_values(table, name) for name in varying[:_MOST_SHARED_CATEGORIES]}
     return {name: tuple(sorted(own.cast(pl.String), key=fold)) for name, own in levels.items() if own is not None}
 
@@ -155,13 +155,16 @@ def find_orders(table: Table, options: LayoutOptions, *, is_panel: bool) -> Orde
     """How the table's orders are read, or None if its rows are no orders. It raises if that is not clear."""
     facts, excluded = describe_columns(table), table.require(options.exclude, "exclude")
     is_asked = any((options.per, options.date, options.amount, options.order))
-    date = _given_date(table, options) or next((name for name in _order_dates(table) if name not in excluded), None)
+    date = _given_date(table, options) or next((name for name in order_dates(table) if name not in excluded), None)
     named = options.column_named("per", table) or named_customer(table)
     customer = named or (_unnamed_customer(table, date) if date and (is_asked or not is_panel) else None)
     if customer is None:
         if is_asked:
             raise DataError(f"It is not clear which column says who ordered. Name it with {mention('per')}.")
         return None
+    is_panel = is_panel and not (
+        named and any(map(_is_order_number, facts))
+    )  # a product and a day may be unique by chance
     others = [name for name in facts if name not in (customer, date, *excluded, *table.problems)]
     hints = (vocabulary.AMOUNT, vocabulary.PRICE, vocabulary.QUANTITY)
     is_measure = {n: any(hint.search(facts[n].words) for hint in hints) and not facts[n].is_code for n in others}
@@ -192,7 +195,9 @@ def find_orders(table: Table, options: LayoutOptions, *, is_panel: bool) -> Orde
         and 2 <= facts[name].distinct <= _MOST_SHARED_LEVELS
         and name != number
         and not is_about_a_line(table, name)
-        and not facts[name].is_personal
+        and not (
+            facts[name].is_personal or (vocabulary.PERSON.search(facts[name].words) and facts[name].mean_words > 1.5)
+        )
     ]
     wanted = {*declared, *map(table.find, (*options.columns, *getattr(options, "describe", ())))}
     has_returns = any(facts[name].low < 0 for name in amount if name)

@@ -12,7 +12,7 @@ from loadstone.base.words import fold
 from loadstone.blocks.rows import Array
 from loadstone.schema import known_values, vocabulary
 from loadstone.schema.columns.facts import ColumnFacts, describe_columns
-from loadstone.schema.detection.orders import _order_dates, _share_with_one, named_customer
+from loadstone.schema.detection.orders import named_customer, order_dates, share_with_one
 from loadstone.schema.detection.ratings import MOST_SCALE_POINTS, is_time_stamp, long_columns
 from loadstone.schema.options import LayoutOptions
 from loadstone.tables.statistics import sample_of_groups
@@ -97,7 +97,7 @@ def _fixes(table: Table, key: str, other: str, least: float = _NEARLY_ALL) -> bo
     sample = sample_of_groups(table, [key, other], key, describe_columns(table)[key].distinct).drop_nulls()
     sample = sample.filter(sample[key].is_duplicated())
     values = sample[other].dt.date() if sample[other].dtype == pl.Datetime else sample[other]
-    return _share_with_one(sample, [key], values) > least
+    return share_with_one(sample, [key], values) > least
 
 
 def _code_of(table: Table, facts: dict[str, ColumnFacts], names: list[str]) -> str | None:
@@ -165,7 +165,7 @@ def _time_column(table: Table, facts: dict[str, ColumnFacts], options: LayoutOpt
         return name
     stamps = [name for name, column in facts.items() if is_time_stamp(column) and not column.is_named_as_id]
     stamps.sort(key=lambda name: not vocabulary.TIMESTAMP.search(facts[name].words))
-    return next((name for name in (*_order_dates(table), *stamps) if name in facts), None)
+    return next((name for name in (*order_dates(table), *stamps) if name in facts), None)
 
 
 def _signed_column(table: Table, facts: dict[str, ColumnFacts]) -> str | None:

@@ -11,6 +11,7 @@ from loadstone.studies.predict.methods.base import Predictor
 
 ROWS = 200
 _POINTS, _MOST_LEVELS, _MOST_COLUMNS = 14, 10, 6
+_FEWEST_IN_LEVEL = 10
 _LEAST_SHARE = 0.03  # of the leading column's importance
 
 
@@ -24,7 +25,8 @@ def _usual_values(variable: Variable, values: Array) -> Array:
     known = values[values >= 0] if variable.role == "category" else values[~np.isnan(values)]
     if variable.role == "category":
         levels, counts = np.unique(known, return_counts=True)
-        return np.sort(levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]])
+        commonest = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
+        return np.sort(levels[commonest[counts[commonest] >= _FEWEST_IN_LEVEL]])
     return np.unique(np.quantile(known, np.linspace(0.03, 0.97, _POINTS), method="nearest")) if len(known) else known
 
 

@@ -62,7 +62,11 @@ class Decision(msgspec.Struct, frozen=True):
         """The predictions under this rule, from those of the likeliest class."""
         y_proba = likeliest.y_proba
         if y_proba is None:
-            return Predictions(likeliest.y_pred, None, self.interval.apply(likeliest.y_pred) if self.interval else None)
+            if self.interval is None:
+                return Predictions(likeliest.y_pred)
+            return Predictions(
+                np.clip(likeliest.y_pred, self.interval.least, np.inf), None, self.interval.apply(likeliest.y_pred)
+            )
         if self.calibration:
             y_proba = self.calibration.apply(y_proba)
             likeliest = Predictions(y_proba.argmax(axis=1), y_proba)

@@ -178,7 +178,9 @@ def _number(variable: Variable, own: _NumberSums, medians: Array, marks: Array |
     has_wild = body > 0 and max(own.raw.high - middle, middle - own.raw.low) > 20 * body
     if own.raw.low == 0 and own.raw.high == 1 and not (sample % 1 > 0).any():
         return Feature(variable, "share", means, medians, effects, sample=sample)
-    is_median = (is_dragged and len(np.unique(sample)) > 20) or has_wild
+    is_median = (
+        (is_dragged and len(np.unique(sample)) > 20) or has_wild
+    ) and variable.column.unit != "%"  # parts must add up
     return Feature(variable, "median" if is_median else "mean", means, medians, effects, sample=sample)
 
 

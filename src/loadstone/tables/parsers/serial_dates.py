@@ -20,11 +20,27 @@ def _is_named_as_date(name: str) -> bool:
     return any(word in DATE_WORDS or word.endswith(DATE_SUFFIXES) for word in words) and not words & NOT_DATE_WORDS
 
 
-def holds_date_numbers(cells: pl.Series, wanted: Column | None) -> bool:
-    """Whether a column is named like a date, or is wanted as one, and has numbers that could be dates."""
-    is_candidate = wanted.kind == "date" if wanted else _is_named_as_date(cells.name)
-    if not is_candidate or not (cells.dtype.is_numeric() or cells.dtype == pl.String):
+def _are_all_days(cells: pl.Series) -> bool:
+    """Whether every value is a day such as 20261101, in so many months and days that no code would be by chance."""
+    first = str(cells[0]).strip() if len(cells) else ""
+    if len(first) != 8 or not first.isdecimal() or not _DIGITS[0] <= int(first) <= _DIGITS[1]:
         return False
+    days = cells.drop_nulls().unique().cast(pl.String).str.strip_chars().str.to_date("%Y%m%d", strict=False)
+    return (
+        not days.has_nulls()
+        and days.dt.month().n_unique() >= 3
+        and days.dt.day().n_unique() >= 25
+        and 1 in days.dt.day()
+    )
+
+
+def holds_date_numbers(cells: pl.Series, wanted: Column | None) -> bool:
+    """Whether a column has numbers that could be dates and is named or wanted as one, or has only such numbers."""
+    is_candidate = wanted.kind == "date" if wanted else _is_named_as_date(cells.name)
+    if not (cells.dtype.is_numeric() or cells.dtype == pl.String):
+        return False
+    if not is_candidate:
+        return not wanted and _are_all_days(cells)
     if cells.dtype == pl.String:
         cells = cells.str.strip_chars().str.replace(",", ".", literal=True)
     numbers = cells.cast(pl.Float64, strict=False).drop_nulls().drop_nans().to_frame("number")

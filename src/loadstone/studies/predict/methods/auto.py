@@ -25,6 +25,10 @@ class AutoMethod(PredictionMethod):
     def _tunings(self, folds: TuningFolds) -> tuple[Tuning, list[Tuning]]:
         tunings, name = [method.tune(folds) for method in self.methods], self.task.score_name
         scores = signed_score(name, np.array([folds.score(tuning.validation) for tuning in tunings]))
+        # Neighbours are the best of many settings on these same rows, which flatters them by about two standard errors.
+        scores[-1] -= (
+            abs(scores[-1]) if name in LOWER_IS_BETTER else min(2 * np.sqrt(max(1 - scores[-1], 0)), 1)
+        ) / np.sqrt(len(folds.y_true))
         tie = _RELATIVE_TIE * abs(scores.max()) if name in LOWER_IS_BETTER else _TIE
         return tunings[int(np.argmax(scores >= scores.max() - tie))], tunings
 

@@ -32,7 +32,7 @@ def _choice_text(fit: PredictionFit, evidence: PredictorEvidence) -> str:
     others = [titles[tuning.name].lower() for tuning in fit.predictor.rivals if tuning.name != fit.predictor.name]
     if not others:
         return "You asked for this method, so no other was tuned."
-    return f"In cross-validation, {evidence.short_name} did as well as or better than {listing(others)}."
+    return f"Cross-validation on the training rows chose {evidence.short_name} over {listing(others)}."
 
 
 def _boosting_checks(fit: PredictionFit) -> Iterator[Check]:
@@ -98,7 +98,8 @@ def _split_checks(task: PredictionTask) -> Iterator[Check]:
         )
     if task.n_copies:
         yield REPEATED_ROWS.note(
-            f"Exact copies of other rows: {task.n_copies:,}. Each was kept in one fold with its original.", ""
+            f"Rows that repeat another in every column used: {task.n_copies:,}. Each stayed in its original's fold.",
+            "",
         )
 
 

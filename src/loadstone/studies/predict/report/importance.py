@@ -17,12 +17,12 @@ def importance_section(fit: PredictionFit, evidence: PredictorEvidence) -> Secti
         key=lambda name: (-importances.get(name, 0), name not in importances, name),
     )
     blocks: list[Block] = [Text(evidence.columns_text)]
-    if charted := [name for name in names if name in importances][:_MOST_BARS]:
+    if charted := [name for name in names if name in importances and name in fit.predictor.columns][:_MOST_BARS]:
         axis_title = f"Worsening of {SCORE_NAMES[fit.task.score_name]} when it is shuffled"
         spec = bars(charted, [importances[name] for name in charted], axis_title, ",~r")
         caption = (
             "Measured on the test rows. Two columns that say the same can each look unimportant, "
-            "and one that was never kept has no bar."
+            "and one that is not in the model has no bar."
         )
         blocks.append(Chart("importance", "Each column's importance", caption, spec))
     headings = [("Column", str), ("Importance", figure), ("In the model", str)]

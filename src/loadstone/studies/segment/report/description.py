@@ -10,6 +10,7 @@ from loadstone.findings.charts import colour
 from loadstone.findings.model import Block, Card, Cards, Chart, ReportTable, Section, Text, Trait, report_table
 from loadstone.numerics.summaries import group_means
 from loadstone.prepare.recipe import Recipe
+from loadstone.schema.reshaping.orders import SCORES
 from loadstone.studies.common.reduction import Reduction
 from loadstone.studies.segment.naming import ranked_features
 from loadstone.studies.segment.profiles import Feature
@@ -50,6 +51,9 @@ def _trait_label(feature: Feature, segment: int) -> str:
 
 
 def _card(segments: Segmentation, segment: int, lines: list[Text]) -> Card:
+    # A quintile would only repeat its measure.
+    repeats = SCORES.values() if segments.prepared.table.meaning.describing else ()
+    features = [own for own in ranked_features(segments.profiles, segment) if own.variable.name not in repeats]
     size, share = segments.profiles.sizes[segment], float(segments.profiles.shares[segment])
     traits = [
         Trait(
@@ -58,7 +62,7 @@ def _card(segments: Segmentation, segment: int, lines: list[Text]) -> Card:
             feature.show(feature.figures[-1]),
             float(np.clip(feature.effects[segment] / 2, -1, 1)),
         )
-        for feature in ranked_features(segments.profiles, segment)[: _CARD_TRAITS if size else 0]
+        for feature in features[: _CARD_TRAITS if size else 0]
     ]
     subtitle = f"{segments.noun.count(size)} · {percent(share)}" + (
         " by weight" if segments.prepared.roles.weight else ""
