@@ -27,6 +27,8 @@ EARLY = [Path(__file__).parent / "1" / name for name in ("components", "index", 
 REPEATING = [folder for folder in FOLDERS if folder not in EARLY]
 # The simulated customers are of distinct kinds, which the first release's test for groups missed in these 60 rows.
 NEW_VERDICTS = {"segment-single": {"natural_groups": True, "verdict": "distinct"}}
+# A range of ranks now also covers refitting the filling of gaps, so it may be wider than it was.
+WIDER_RANGES = {"index-equal": ["rank_best", "rank_worst"]}
 
 
 def each(folders):
@@ -101,7 +103,10 @@ def test_a_stored_study_repeats_its_result(folder):
         path = folder / "study_results.csv"
         # A refit measures firmness as it is defined today. A stored model keeps its own, which is tested above.
         rows = result.rows.head(len(pl.read_csv(path)))
-        assert_results(rows, path, but=["firmness"], abs_tol=1e-5)
+        assert_results(rows, path, but=["firmness", *WIDER_RANGES.get(folder.name, [])], abs_tol=1e-5)
+        if folder.name in WIDER_RANGES:
+            assert (rows["rank_best"] <= pl.read_csv(path)["rank_best"]).all()
+            assert (rows["rank_worst"] >= pl.read_csv(path)["rank_worst"]).all()
 
 
 @pytest.mark.parametrize("name", ["segment", "segment-dates-names", "segment-like", "segment-pca-weight"])

@@ -125,7 +125,7 @@ def _convert(value: object, kind: Any) -> Any:
         if isinstance(value, bool):
             value = "yes" if value else "no"
         typed = fold(str(value)).replace("-", "_")
-        return typed if typed in typing.get_args(kind) else _NO_MATCH
+        return next((choice for choice in typing.get_args(kind) if choice.replace("-", "_") == typed), _NO_MATCH)
     if kind is bool:
         return {"true": True, "false": False}.get(fold(str(value)), _NO_MATCH)
     if kind in (int, float) and isinstance(value, str | numbers.Real) and not isinstance(value, bool):
@@ -139,6 +139,8 @@ def _convert(value: object, kind: Any) -> Any:
     if kind == Names and isinstance(value, str):
         cells = (cell for line in csv.reader(value.splitlines(), skipinitialspace=True) for cell in line)
         return tuple(name for cell in cells if (name := cell.strip()))
+    if kind == Names and isinstance(value, Mapping):
+        return tuple(f"{name}={given}" for name, given in value.items())
     if kind is Texts and isinstance(value, str):
         return (value,)
     if kind in (Names, Texts) and isinstance(value, Iterable):

@@ -91,7 +91,7 @@ def fit_recipe(
         centred=tuple(place for place, name in enumerate(names) if name in centred),
     )
     if options.fill in ("regression", "lowrank") and 1 < len(numbers) <= _MOST_REGRESSORS:
-        return _with_gap_model(recipe, sample.head(_REGRESSION_ROWS), options.fill == "lowrank")
+        return with_gap_model(recipe, sample.head(_REGRESSION_ROWS), options.fill == "lowrank")
     return recipe
 
 
@@ -259,7 +259,7 @@ def _low_rank_covariance(numbers: Array) -> Array:
     return covariance / np.diag(covariance).mean() * np.outer(sds, sds)
 
 
-def _with_gap_model(recipe: Recipe, sample: Records, is_low_rank: bool) -> Recipe:
+def with_gap_model(recipe: Recipe, sample: Records, is_low_rank: bool) -> Recipe:
     """The recipe with the means and precision matrix that fill gaps by regression."""
     numbers = recipe.scaled_numbers(sample)
     # Shrinking keeps the fill modest where columns are nearly copies of each other, or rows are few.

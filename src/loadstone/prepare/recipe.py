@@ -42,6 +42,11 @@ class NumberStep(msgspec.Struct, frozen=True, kw_only=True, tag="number"):
             values = np.log(values + self.log_shift)
         return (values - self.centre) / self.scale
 
+    def is_reached(self, values: Array) -> bool:
+        """Whether any of the values is capped."""
+        is_low = self.low is not None and (values < self.low).any()
+        return bool(is_low or (self.high is not None and (values > self.high).any()))
+
     def unscaled(self, scaled: Array) -> Array:
         values = scaled * self.scale + self.centre
         return values if self.log_shift is None else np.exp(values) - self.log_shift

@@ -122,7 +122,7 @@ def _panel_note(table: Table, panel: Panel) -> Note:
         sizes += f" and {count(facts[panel.periods[0]].distinct, 'period')}"
     text = (
         f"This is a panel of {sizes}: a row is one {unit!r} in one {quoted(panel.periods)}. These columns are not "
-        "analysed, and all periods are taken together."
+        "analysed, and all periods share one scale."
     )
     return Note("panel", text, advice=f"If that is wrong, give {mention('time', 'none')}.", leads=True)
 

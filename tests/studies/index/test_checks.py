@@ -52,3 +52,13 @@ def test_too_many_rows_on_a_cluster_are_scored_but_not_ranked(tmp_path):
         rows = pl.read_parquet(result.save(tmp_path / "out") / "rows.parquet")
     assert f"at most {SAMPLE_ROWS:,} units are ranked" in triggered(result, "not_ranked").text
     assert (rows["index"].count(), rows["rank"].count()) == (SAMPLE_ROWS + 1, 0)
+
+
+def test_an_index_of_totals_measures_size_and_one_of_rates_does_not():
+    random = np.random.default_rng(1)
+    size, rates = random.lognormal(8, 2, (40, 1)), countries().set_index("country")
+    result = ls.index((rates * size).reset_index())
+    assert "look like totals" in triggered(result, "measures_size").text
+    assert "mostly measures size" in result.findings.lead[0]
+    for table in (rates, (rates * size).add_suffix(" per head")):
+        assert "measures_size" not in ls.index(table.reset_index()).summary["warnings"]

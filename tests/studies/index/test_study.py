@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import altair
 import numpy as np
 import pandas as pd
@@ -91,7 +93,7 @@ def test_years_codes_and_totals_are_not_indicators():
     assert "'Total'" in warning_text(result, "summary_column")
 
 
-def test_a_panel_is_ranked_whole_or_for_one_year():
+def test_a_panel_is_analysed_whole_or_for_one_year():
     panel = pd.concat([countries().assign(year=year) for year in (2020, 2021)])
     assert ls.index(panel).summary["columns_used"] == ls.index(countries()).summary["columns_used"]
     assert ls.index(panel, where="year = 2021").summary["rows_used"] == 40
@@ -102,3 +104,42 @@ def test_a_column_of_ranks_is_an_indicator_once_it_has_a_direction():
     table["ease"] = table.law.rank(ascending=False).astype(int)
     assert "'ease'" in warning_text(ls.index(table), "rank_column")
     assert "4 indicators" in ls.index(table, lower_is_better="ease").findings.lead[0]
+
+
+def test_ranges_hold_the_ranks_under_equal_weights(un98):
+    equal = ls.index(DATA / "un98.csv", lower_is_better=LOWER, components="equal").rows["rank"]
+    assert equal.is_between(un98.rows["rank_best"], un98.rows["rank_worst"]).all()
+
+
+@pytest.mark.parametrize("components", [1, 3])
+def test_a_declared_direction_is_obeyed(components, tmp_path):
+    frame = pl.read_csv(DATA / "asem.csv", infer_schema_length=None)
+    result = ls.index(frame, lower_is_better="CO2,Tariff,Poverty", higher_is_better="Renew", components=components)
+    model = ls.load(result.save(tmp_path) / "model.loadstone")
+    for name, sign in (("CO2", -1), ("Renew", 1)):
+        change = model.apply(frame.with_columns(pl.col(name) * 1.1)).rows["index"] - result.rows["index"]
+        assert (sign * change.filter(frame[name] > 0) > 0).all()
+        assert name not in result.summary["pulls_against"]
+
+
+def test_capping_makes_no_ties():
+    result = ls.index(Path(__file__).with_name("simulated_giants.csv"))
+    assert result.rows.head(3).select("rank", "rank_best", "rank_worst").rows() == [(1, 1, 1), (2, 2, 2), (3, 3, 3)]
+    assert "lowered to" in result.tables["columns"]["Treatment"][0]
+
+
+def test_a_panel_has_one_scale_and_ranks_within_each_period(open_report):
+    then = countries().assign(wave="wave 9")
+    now = then.assign(wave="wave 10", trade=then.trade + 5)
+    last = ls.index(then).rows["rank"].idxmax()
+    now.loc[last, ["trade", "law", "tax"]] = [72, 66, 66]
+    panel = pd.concat([now, then], ignore_index=True)
+    result = ls.index(panel)
+    rows = result.rows
+    assert (rows["index"][:40].to_numpy() > rows["index"][40:].to_numpy()).all()
+    assert rows["rank"].tolist() == rows.groupby("wave")["index"].rank(ascending=False).tolist()
+    assert rows["rank_worst"].max() == 40
+    assert result.model.apply(panel).rows.equals(rows)
+    assert result.findings.headline == f"C{last} leads in wave 10, out of 40 ranked"
+    assert result.tables["movers"].row(0)[:6] == (f"C{last}", "wave 9", "wave 10", 40, 1, 39)
+    assert f"C{last} (from 40 to 1) rose most" in open_report(result).inner_text("#time")

@@ -829,6 +829,10 @@ def index(
     *,
     example: bool = False,
     lower_is_better: NameList | None = (),
+    higher_is_better: NameList | None = (),
+    structure: FilePath | None = None,
+    indicator_weights: NameList | None = (),
+    aggregate: Literal["arithmetic", "geometric"] | None = None,
     components: Literal["auto", "equal"] | Integer | None = 1,
     coverage: Real | None = 0.5,
     columns: NameList | None = (),
@@ -837,10 +841,10 @@ def index(
     keep_codes: bool | None = False,
     weight: str | int | None = None,
     format: NameList | None = (),
-    scale: Literal["z", "minmax", "robust", "none"] | None = "z",
+    scale: Literal["auto", "z", "minmax", "robust", "none"] | None = "auto",
     clip: Literal["auto"] | Real | None = "auto",
     log: Literal["auto", "none"] | NameList | None = "auto",
-    fill: Literal["regression", "lowrank", "mean", "median", "drop"] | None = "lowrank",
+    fill: Literal["regression", "lowrank", "mean", "median", "drop", "none"] | None = "lowrank",
     category_weight: Real | None = 1.0,
     as_of: str | int | None = None,
     seed: Integer | None = 0,
@@ -878,6 +882,14 @@ def index(
         Use a built-in simulated table in place of `data`.
     lower_is_better : str or list of str, optional
         The indicators on which a low value is good.
+    higher_is_better : str or list of str, optional
+        The indicators on which a high value is good, whatever the components say.
+    structure : path-like, optional
+        A table of pillars, with the columns name, parent, weight, direction and denominator.
+    indicator_weights : str or list of str, optional
+        Weights such as a=2,b=1. One that is not given is 1.
+    aggregate : {"arithmetic", "geometric"}, optional
+        The mean that makes the index. Under 'geometric' a strength makes up less for a weakness.
     components : {"auto", "equal"} or int, default 1
         How many components make the index; 'auto' asks parallel analysis, and 'equal' weighs indicators alike.
     coverage : float, default 0.5
@@ -894,14 +906,14 @@ def index(
         A column of survey or frequency weights.
     format : str or list of str, optional
         Also write any of: docx, xlsx, sav, svg, png.
-    scale : {"z", "minmax", "robust", "none"}, default "z"
-        How numbers are put on one scale.
+    scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
+        How indicators are put on one scale. 'auto' is minmax with a structure or a geometric mean, and otherwise z.
     clip : {"auto"} or float, default "auto"
         The percentage of each end to cap. 'auto' caps only wild values.
     log : {"auto", "none"} or str or list of str, default "auto"
         The columns to put on a log scale. 'auto' takes the skewed ones, unless unscaled.
-    fill : {"regression", "lowrank", "mean", "median", "drop"}, default "lowrank"
-        How a gap in a number is filled; 'drop' leaves out rows with any gap.
+    fill : {"regression", "lowrank", "mean", "median", "drop", "none"}, default "lowrank"
+        How a gap in a number is filled; 'drop' leaves out rows with any gap. 'none' averages the known values.
     category_weight : float, default 1.0
         What a mismatch in a category costs, in standard deviations.
     as_of : str, optional
@@ -969,6 +981,10 @@ def index(
     """
     return call_study("index", data, example, {
         "lower_is_better": lower_is_better,
+        "higher_is_better": higher_is_better,
+        "structure": structure,
+        "indicator_weights": indicator_weights,
+        "aggregate": aggregate,
         "components": components,
         "coverage": coverage,
         "columns": columns,

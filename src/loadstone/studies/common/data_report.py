@@ -122,6 +122,8 @@ def recipe_sentences(
         sentences.append(
             "Each row was fitted and placed on its known values alone. Gaps were filled only to draw and compare."
         )
+    elif any(prepared.counts.gaps.values()) and str(options.fill) == "none":
+        sentences.append("Gaps were not filled: each mean is over the known values, which share the weight.")
     elif any(prepared.counts.gaps.values()):
         simple = f"filled with its column's {'median' if options.fill == 'median' else 'mean'}"
         modelled = (

@@ -11,6 +11,7 @@ import polars as pl
 from loadstone.base.errors import DataError
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array
+from loadstone.prepare.batch import Batch
 from loadstone.prepare.prepared import Prepared
 from loadstone.prepare.records import Records, select_records
 from loadstone.prepare.selection import variables_of
@@ -21,7 +22,7 @@ from loadstone.schema.columns.scale_ends import RatingScale
 from loadstone.studies.common.drift import Baseline
 from loadstone.studies.common.scoring_day import with_scoring_day
 from loadstone.studies.spec import ApplyOptions, StudyOptions
-from loadstone.tables.table import Table
+from loadstone.tables.table import RowResults, Table
 
 FEWEST_ROWS = 3
 
@@ -102,3 +103,14 @@ def prepare_new(
 def labels_column(options: list[str], choices: Array, name: str) -> pl.Series:
     """`options[choice]` for each choice, without a Python string per row."""
     return pl.Series(name, options, pl.String).gather(np.asarray(choices))
+
+
+def results_of_whole(prepared: Prepared, frame: pl.DataFrame) -> RowResults:
+    """A result for each row of the table, from one for each record of `prepared.whole`, on either engine."""
+    numbers = prepared.whole.row_numbers.to_numpy()
+    order = np.argsort(numbers)
+
+    def of_batch(batch: Batch) -> pl.DataFrame:
+        return frame[order[np.searchsorted(numbers, batch.row_numbers, sorter=order)]]
+
+    return prepared.row_results(prepared.batches.map(of_batch))

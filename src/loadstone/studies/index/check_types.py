@@ -5,8 +5,13 @@ from loadstone.base.mentions import mention
 
 PULLS_AGAINST = CheckType(
     "pulls_against",
-    "Doing better on an indicator, in the direction declared, goes with a lower index.",
-    f"Where less is better, add the indicator to {mention('lower_is_better')}; otherwise exclude it.",
+    "An indicator with no declared direction counts against the index, or one with a direction disagrees with it.",
+    f"Declare its direction in {mention('lower_is_better')} or {mention('higher_is_better')}, or exclude it.",
+)
+MEASURES_SIZE = CheckType(
+    "measures_size",
+    "The index mostly follows indicators that look like totals, so large units lead.",
+    f"Divide totals by population, GDP or the like: give each a denominator in a {mention('structure')}.",
 )
 ONE_DIMENSION = CheckType(
     "one_dimension",

@@ -3,28 +3,53 @@
 from collections.abc import Iterator
 
 from loadstone.base.checks import Check
-from loadstone.base.formatting import percent
+from loadstone.base.formatting import percent, ratio
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, quoted
 from loadstone.prepare.prepared import Prepared
 from loadstone.schema.columns.roles import ROW_COUNTER
 from loadstone.schema.detection.indicators import IS_RANK, IS_SUMMARY
-from loadstone.studies.common.data_checks import data_checks
-from loadstone.studies.index.check_types import ONE_DIMENSION, PULLS_AGAINST, RANK_COLUMN, SUMMARY_COLUMN
+from loadstone.studies.common.data_checks import data_checks, shape_checks
+from loadstone.studies.index.check_types import MEASURES_SIZE, ONE_DIMENSION, PULLS_AGAINST, RANK_COLUMN, SUMMARY_COLUMN
 from loadstone.studies.index.fit import IndexFit
+from loadstone.studies.index.size import size_correlation
+
+_FOLLOWS_SIZE = 0.8
 
 
 def _direction_check(fit: IndexFit) -> Check:
-    if opposed := fit.model.opposed_indicators():
+    model, outvoted = fit.model, fit.outvoted_indicators()
+    assumed = [] if fit.options.structure else [n for n, d in zip(model.names, model.is_declared, strict=True) if not d]
+    if opposed := fit.reversed_indicators() or [name for name in outvoted if name in assumed]:
         return PULLS_AGAINST.warning(
-            f"For {quoted(opposed)}, doing better in the direction declared goes with a lower index."
+            f"For {quoted(opposed)}, doing better goes with a lower index, if higher is better as was assumed."
         )
-    return PULLS_AGAINST.passed("Every indicator pulls the way that was declared.")
+    if outvoted:
+        return PULLS_AGAINST.note(
+            f"Every indicator counts in its direction, but the units that do better on {quoted(outvoted)} tend to "
+            "have a lower index, because the other indicators outweigh that.",
+            f"If that is not wanted, raise the weight with {mention('indicator_weights')}.",
+        )
+    return PULLS_AGAINST.passed("Every indicator counts in its direction.")
+
+
+def size_checks(fit: IndexFit) -> list[Check]:
+    """A warning if the index mostly measures size."""
+    totals, correlation = size_correlation(fit.ranking, list(fit.model.denominators)) or ([], 0.0)
+    if correlation < _FOLLOWS_SIZE:
+        return []
+    text = (
+        f"The index mostly measures size: its ranks correlate {ratio(correlation)} with those on "
+        f"{quoted(totals, most=4)}, which look like totals."
+    )
+    return [MEASURES_SIZE.warning(text)]
 
 
 def dimension_check(fit: IndexFit) -> Check:
     """Whether the index has as many dimensions as the indicators."""
     n_real, first_share, n_used = fit.pca.parallel.n_factors, float(fit.pca.shares[0]), fit.model.dimensions
+    if not n_real and not n_used:
+        return ONE_DIMENSION.note("The indicators have no more in common than chance would give.", "")
     if not n_real:
         return ONE_DIMENSION.warning(
             "The indicators have no more in common than chance would give.",
@@ -47,4 +72,12 @@ def _left_out_checks(prepared: Prepared) -> Iterator[Check]:
 
 def index_checks(fit: IndexFit) -> list[Check]:
     prepared = fit.ranking.prepared
-    return [_direction_check(fit), dimension_check(fit), *_left_out_checks(prepared), *data_checks(prepared)]
+    is_untreated = fit.options.structure and not fit.options.clip and fit.options.log == "none"
+    return [
+        _direction_check(fit),
+        *size_checks(fit),
+        dimension_check(fit),
+        *(shape_checks(prepared) if is_untreated else ()),
+        *_left_out_checks(prepared),
+        *data_checks(prepared),
+    ]

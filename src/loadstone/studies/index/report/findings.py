@@ -3,43 +3,53 @@
 import numpy as np
 
 from loadstone.base.formatting import figure, percent
-from loadstone.base.version import __version__
 from loadstone.base.words import count, listing
 from loadstone.findings.model import CheckList, Findings, Section, Text
 from loadstone.studies.common.data_report import data_section, recipe_sentences
 from loadstone.studies.common.loading_charts import scree_plot
+from loadstone.studies.common.panels import unit_names
 from loadstone.studies.common.summary import prepared_summary
 from loadstone.studies.index.fit import IndexFit
 from loadstone.studies.index.ranking import Ranking
-from loadstone.studies.index.report.checks import dimension_check, index_checks
+from loadstone.studies.index.report.checks import dimension_check, index_checks, size_checks
+from loadstone.studies.index.report.methods import index_methods, scale_text, weighting_text
+from loadstone.studies.index.report.pillars import pillar_sections
 from loadstone.studies.index.report.ranking import ranking_digest, ranking_section, uncertainty_section
+from loadstone.studies.index.report.trajectories import trajectory_sections
 from loadstone.studies.index.report.weights import weights_section
 
 
-def _weighting_text(dimensions: int) -> str:
-    if not dimensions:
-        return "equal weights"
-    if dimensions == 1:
-        return "the first principal component"
-    return f"{dimensions} varimax-rotated components, weighted by their variance"
-
-
 def _headline(ranking: Ranking) -> str:
-    leaders = ranking.names(np.flatnonzero(ranking.ranks == 1)[:3])
-    return f"{listing(leaders)} {'leads' if len(leaders) == 1 else 'lead'}, out of {len(ranking.ranks):,} ranked"
+    latest = ranking.latest
+    leaders = unit_names(ranking.prepared.whole, latest[ranking.ranks[latest] == 1])
+    when = f" in {ranking.panel.labels[-1]}" if ranking.panel else ""
+    return f"{listing(leaders, most=3)} {'leads' if len(leaders) == 1 else 'lead'}{when}, out of {len(latest):,} ranked"
 
 
 def _lead(fit: IndexFit, typical_range: int) -> str:
     ranking = fit.ranking
     text = (
-        f"The index combines {count(len(ranking.indicators), 'indicator')} by {_weighting_text(fit.model.dimensions)}, "
-        "on a scale from 0 to 100 where higher is better. Ranks are less certain than they look: "
-        f"a typical unit's best and worst ranks are {count(typical_range, 'place')} apart"
+        f"The index combines {count(len(ranking.indicators), 'indicator')} by {weighting_text(fit)}, "
+        f"{scale_text(fit)} where higher is better. "
     )
-    contenders = ranking.order[ranking.best[ranking.order] == 1][:6]
+    if ranking.panel:
+        text += "Ranks are within each period. "
+    apart = count(typical_range, "place")
+    text += f"Under other reasonable choices, a typical unit's best and worst ranks are {apart} apart"
+    contenders = ranking.latest[ranking.best[ranking.latest] == 1]
     if len(contenders) > 1:
-        text += f", and first place could go to {listing(ranking.names(contenders), 'or', 5)}"
-    return f"{text}."
+        text += f", and first place could go to {listing(unit_names(ranking.prepared.whole, contenders), 'or', 5)}"
+    return " ".join([f"{text}.", *(check.text for check in size_checks(fit))])
+
+
+def _data_section(fit: IndexFit) -> Section:
+    prepared, model = fit.ranking.prepared, fit.model
+    sentences = recipe_sentences(prepared, model.recipe, fit.options, "axes")
+    if model.denominators:
+        sentences.insert(0, "Indicators with a denominator were divided by it first. The table of weights names them.")
+    if model.has_soft_caps:
+        sentences.append("A capped value keeps a little of its distance beyond the cap, so that capping makes no ties.")
+    return data_section(prepared, model.recipe, sentences)
 
 
 def _dimensions_section(fit: IndexFit) -> Section:
@@ -48,16 +58,6 @@ def _dimensions_section(fit: IndexFit) -> Section:
         scree_plot(fit.pca.eigenvalues, fit.pca.parallel, fit.model.dimensions, "component"),
     )
     return Section("dimensions", "Is one dimension enough?", [Text(f"{check.text} {check.advice}".strip()), plot])
-
-
-def _methods_text(fit: IndexFit) -> str:
-    return (
-        f"We combined {count(len(fit.ranking.indicators), 'indicator')} for {count(len(fit.ranking.ranks), 'unit')} "
-        f"by {_weighting_text(fit.model.dimensions)} in loadstone {__version__}, after the preparation described "
-        f"above, and rescaled the result to run from 0 to 100. Units with under {percent(fit.options.coverage)} of "
-        "the indicators were not ranked. Each range of ranks covers leaving out each indicator, three other "
-        "scalings, other weights, and random draws of the missing values."
-    )
 
 
 def index_findings(fit: IndexFit) -> Findings:
@@ -83,17 +83,19 @@ def index_findings(fit: IndexFit) -> Findings:
             variance_explained=explained,
             components=model.dimensions,
             unranked=n_unranked,
-            pulls_against=model.opposed_indicators(),
+            pulls_against=fit.reversed_indicators() if model.dimensions else fit.outvoted_indicators(),
         ),
         checks=checks,
         sections=[
             ranking_section(ranking),
+            *trajectory_sections(ranking),
+            *pillar_sections(ranking),
             weights_section(fit),
             uncertainty_section(ranking),
             _dimensions_section(fit),
             Section("checks", "Checks", [CheckList()]),
-            data_section(prepared, model.recipe, recipe_sentences(prepared, model.recipe, fit.options, "axes")),
-            Section("methods", "Methods", [Text(_methods_text(fit))]),
+            _data_section(fit),
+            index_methods(fit),
         ],
         digest=ranking_digest(ranking),
     )
