@@ -40,6 +40,7 @@ STUDY_EXAMPLES = {
     "factors": (', rotation="varimax", bootstrap=0', 'result.summary["factors"]', "4"),
     "confirm": ("", 'result.summary["fit"]["cfi"] > 0.9', "True"),
     "index": ("", 'result.rows["rank"].min()', "1"),
+    "distances": (', metric="kogut-singh"', "result.pairs.columns", "['from', 'to', 'distance']"),
     "predict": (", k=15", '"prediction" in result.rows.columns', "True"),
     "recommend": (", top=3, rank=2", 'result.recommendations["rank"].max()', "3"),
 }

@@ -7,6 +7,7 @@ from loadstone.api.generated.functions import components as components
 from loadstone.api.generated.functions import factors as factors
 from loadstone.api.generated.functions import confirm as confirm
 from loadstone.api.generated.functions import index as index
+from loadstone.api.generated.functions import distances as distances
 from loadstone.api.generated.functions import predict as predict
 from loadstone.api.generated.functions import recommend as recommend
 from loadstone.api.generated.functions import inspect as inspect
@@ -76,6 +77,7 @@ __all__ = [
     "components",
     "confirm",
     "correlation",
+    "distances",
     "factors",
     "gower",
     "index",

@@ -33,6 +33,7 @@ def summary(tab):
         ("factors", "bfi.sav", {}),
         ("confirm", "holzinger.csv", {"model": SCALES, "group": "school"}),
         ("index", "usarrests.csv", {"lower_is_better": ["Murder", "Assault", "Rape"]}),
+        ("distances", "usarrests.csv", {}),
         ("predict", "iris.csv", {"target": "Species"}),
         ("recommend", None, {}),
     ],

@@ -172,6 +172,18 @@ class Result:
         """
         return self._extra("recommendations")
 
+    @property
+    def pairs(self) -> pl.DataFrame | None:
+        """From `distances`, a row for each pair: `from`, `to`, any period, and `distance`. Otherwise None.
+
+        Examples
+        --------
+        >>> import loadstone as ls
+        >>> ls.distances(example=True, origin="Country 001").pairs.shape
+        (139, 3)
+        """
+        return self._extra("pairs")
+
     @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
         """The report's tables as Polars frames, by key.

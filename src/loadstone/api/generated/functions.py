@@ -1026,6 +1026,181 @@ def index(
     })
 
 
+@suggests_keywords("distances")
+def distances(
+    data: TableLike | None = None,
+    *,
+    example: bool = False,
+    seed: Integer | None = 0,
+    scale: Literal["z", "minmax", "robust", "none"] | None = "z",
+    clip: Real | None = 0.0,
+    log: Literal["auto", "none"] | NameList | None = "none",
+    columns: NameList | None = (),
+    exclude: NameList | None = (),
+    id: str | int | None = None,
+    keep_codes: bool | None = False,
+    weight: str | int | None = None,
+    metric: Literal["euclidean", "kogut-singh", "mahalanobis", "manhattan", "cosine", "gower"] | None = "euclidean",
+    origin: str | int | None = None,
+    coverage: Real | None = 0.5,
+    format: NameList | None = (),
+    per: str | int | None = None,
+    date: str | int | None = None,
+    amount: str | int | None = None,
+    order: str | int | None = None,
+    time: str | int | None = None,
+    series: str | int | None = None,
+    keep_aggregates: bool | None = False,
+    where: str | int | None = None,
+    engine: Literal["threads", "dask"] | DaskClient | None = "threads",
+    scheduler: str | int | DaskClient | None = None,
+    sheet: str | int | None = None,
+    separator: str | int | None = None,
+    encoding: str | int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    header_row: Integer | None = None,
+    keep_totals: bool | None = False,
+    plain_layout: bool | None = False,
+    missing_values: NameList | None = (),
+    numeric: NameList | None = (),
+    categorical: NameList | None = (),
+    rating_scale: NameList | None = (),
+    client: DaskClient | None = None,
+) -> Result:
+    """How far apart are these countries or firms?
+
+    Parameters
+    ----------
+    data : path-like or DataFrame, optional
+        A file, a folder or pattern of files, or a pandas or Polars frame.
+    example : bool, default False
+        Use a built-in simulated table in place of `data`.
+    seed : int, default 0
+        Fixes every random choice.
+    scale : {"z", "minmax", "robust", "none"}, default "z"
+        How numbers are put on one scale, for 'euclidean', 'manhattan' and 'cosine'.
+    clip : float, default 0.0
+        The percentage of each end of a column to cap.
+    log : {"auto", "none"} or str or list of str, default "none"
+        The columns to put on a log scale; 'auto' takes the skewed ones.
+    columns : str or list of str, optional
+        Analyse exactly these columns.
+    exclude : str or list of str, optional
+        Leave these columns out.
+    id : str, optional
+        The column that names each row, or 'none'.
+    keep_codes : bool, default False
+        Take values such as 99 or -999 as real, even if they look like codes for a gap.
+    weight : str, optional
+        A column of survey or frequency weights.
+    metric : {"euclidean", "kogut-singh", "mahalanobis", "manhattan", "cosine", "gower"}, default "euclidean"
+        How a distance is measured. Only 'gower' takes categories.
+    origin : str, optional
+        Measure only from this unit, and show which columns make each distance.
+    coverage : float, default 0.5
+        The share of the columns that a pair needs in common.
+    format : str or list of str, optional
+        Also write any of: docx, xlsx, sav, svg, png.
+    per : str, optional
+        For a file of orders: make one row per value of this ID. 'none' keeps the orders.
+    date : str, optional
+        The date of each order.
+    amount : str, optional
+        The amount of each order or line: a column, or two as in Quantity*Price.
+    order : str, optional
+        What the lines of one order share, or 'none'.
+    time : str, optional
+        In a panel, the period of each row, or 'none'.
+    series : str, optional
+        In a long table, the column whose values become columns, or 'none'.
+    keep_aggregates : bool, default False
+        Keep rows such as World among the countries.
+    where : str, optional
+        Use only the rows that meet this SQL condition: "age >= 18".
+    engine : {"threads", "dask"} or distributed.Client, default "threads"
+        'dask' starts a local cluster, for a table larger than memory.
+    scheduler : str or distributed.Client, optional
+        Run on the Dask cluster at this address.
+    sheet : str, optional
+        The sheet of a workbook, by name or number, or a file in a zip.
+    separator : str, optional
+        The character between cells, 'tab', 'spaces' or '::'.
+    encoding : str, optional
+        The text encoding, such as utf-8 or windows-1252.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates such as 03/04/2026.
+    header_row : int, optional
+        The row that holds the column names, from 1; 0 if there is none.
+    keep_totals : bool, default False
+        Keep rows of totals and subtotals as data.
+    plain_layout : bool, default False
+        Take every row under the column names as it stands, even a heading, a note or a total.
+    missing_values : str or list of str, optional
+        Further values that mean a gap, such as 99,-1.
+    numeric : str or list of str, optional
+        Columns to read as numbers, whatever they look like.
+    categorical : str or list of str, optional
+        Columns to read as categories, such as numeric codes.
+    rating_scale : str or list of str, optional
+        The words of a rating scale, lowest first, such as Low,Medium,High. Put ; between scales.
+    client : distributed.Client, optional
+        The Dask cluster to run on.
+
+    Returns
+    -------
+    Result
+        A distance for every pair, ready to merge into a regression file, and a map.
+
+    Examples
+    --------
+    >>> import loadstone as ls
+    >>> result = ls.distances(example=True, metric="kogut-singh")
+    >>> result.pairs.columns
+    ['from', 'to', 'distance']
+    """
+    return call_study("distances", data, example, {
+        "seed": seed,
+        "scale": scale,
+        "clip": clip,
+        "log": log,
+        "columns": columns,
+        "exclude": exclude,
+        "id": id,
+        "keep_codes": keep_codes,
+        "weight": weight,
+        "metric": metric,
+        "origin": origin,
+        "coverage": coverage,
+        "format": format,
+        "per": per,
+        "date": date,
+        "amount": amount,
+        "order": order,
+        "time": time,
+        "series": series,
+        "keep_aggregates": keep_aggregates,
+        "where": where,
+        "engine": engine,
+        "scheduler": scheduler,
+        "sheet": sheet,
+        "separator": separator,
+        "encoding": encoding,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_row": header_row,
+        "keep_totals": keep_totals,
+        "plain_layout": plain_layout,
+        "missing_values": missing_values,
+        "numeric": numeric,
+        "categorical": categorical,
+        "rating_scale": rating_scale,
+        "client": client,
+    })
+
+
 @suggests_keywords("predict")
 def predict(
     data: TableLike | None = None,

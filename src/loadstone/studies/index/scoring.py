@@ -73,7 +73,8 @@ class IndexScorer(msgspec.Struct, frozen=True, kw_only=True):
         if tree.bounds is not None:
             low, high = tree.bounds
             floor = float(tree.is_geometric)  # a geometric mean with a 0 in it is 0
-            origins, slopes = np.where(slopes < 0, high, low), slopes * (100 - floor) / (high - low)
+            origins += np.where(slopes < 0, high, low)
+            slopes = slopes * (100 - floor) / (high - low)
         return Aggregation(
             parents=np.array(tree.parents),
             weights=np.array(tree.weights),

@@ -49,7 +49,7 @@ class Variants:
 
     @cached_property
     def _gap_rows(self) -> Array:
-        return self.gaps.any(axis=1)
+        return np.asarray(self.gaps.any(axis=1))
 
     @property
     def _fills_by_model(self) -> bool:
@@ -75,7 +75,7 @@ class Variants:
         scorer, aggregation = self.scorer, self.aggregation
         yield self.equal_weights()
         if scorer.tree:
-            for node in np.flatnonzero(aggregation.parents == aggregation.root):
+            for node in np.flatnonzero(aggregation.parents == aggregation.root).tolist():
                 for factor in (1 - WEIGHT_CHANGE, 1 + WEIGHT_CHANGE):
                     yield aggregation.reweighted(node, factor).scores(self.values)
             return

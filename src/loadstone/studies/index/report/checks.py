@@ -72,12 +72,13 @@ def _left_out_checks(prepared: Prepared) -> Iterator[Check]:
 
 def index_checks(fit: IndexFit) -> list[Check]:
     prepared = fit.ranking.prepared
+    advice = f"A few units then set the scale. Name those columns in {mention('log')}, or give {mention('clip', 2)}."
     is_untreated = fit.options.structure and not fit.options.clip and fit.options.log == "none"
     return [
         _direction_check(fit),
         *size_checks(fit),
         dimension_check(fit),
-        *(shape_checks(prepared) if is_untreated else ()),
+        *(shape_checks(prepared, advice) if is_untreated else ()),
         *_left_out_checks(prepared),
         *data_checks(prepared),
     ]

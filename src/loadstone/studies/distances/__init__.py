@@ -1,0 +1,1 @@
+"""How far apart are these countries, firms or customers?"""

@@ -1,0 +1,1 @@
+"""Puts distances into words, tables and charts."""
