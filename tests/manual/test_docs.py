@@ -83,6 +83,8 @@ def stock(tmp_path_factory):
         "next_year": countries.head(60),
         "survey": survey,
         "published": items.drop_nulls().corr().with_columns(pl.all().round(2)),
+        "brands": pl.DataFrame(random.poisson(20, (6, 5))).with_columns(brand=pl.Series(list("ABCDEF"))),
+        "brand_ratings": items.with_columns(brand=pl.Series(random.choice(list("ABCDEF"), len(items)))),
         "ratings": ratings,
         "pairs": ratings.head(20).drop("stars"),
     }

@@ -184,6 +184,18 @@ class Result:
         """
         return self._extra("pairs")
 
+    @property
+    def groups(self) -> pl.DataFrame | None:
+        """From `components(by=...)`, each group's figures and scores. Otherwise None.
+
+        Examples
+        --------
+        >>> import loadstone as ls
+        >>> ls.components(example=True).groups is None
+        True
+        """
+        return self._extra("groups")
+
     @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
         """The report's tables as Polars frames, by key.

@@ -50,7 +50,8 @@ class MapLabel(NamedTuple):
     y: float
     text: str
     colour: str = INK
-    is_key: bool = False  # it is bold, and is placed even if that takes a long line or covers a dot
+    is_key: bool = False  # it is placed even if that takes a long line or covers a dot
+    is_bold: bool = False
 
     @property
     def shown(self) -> str:
@@ -63,13 +64,21 @@ class MapLabel(NamedTuple):
             _WIDTHS.get(char, 1.0 if unicodedata.east_asian_width(char) in "WF" else 0.75 if char.isupper() else 0.57)
             for char in self.shown
         )
-        return ems * FONT_SIZE * (1.12 if self.is_key else 1) + 4
+        return ems * FONT_SIZE * (1.12 if self.is_bold else 1) + 4
 
 
-def _padded(values: Sequence[float], pixels: int) -> Point:
+def _padded(values: Sequence[float], pixels: int, is_log: bool) -> Point:
+    if is_log:
+        low, high = _padded([math.log(value) for value in values], pixels, False)
+        return math.exp(low), math.exp(high)
     low, high = min(values), max(values)
     margin = (high - low) * _MARGIN / (pixels - 2 * _MARGIN) or abs(low) / 10 or 1.0
     return low - margin, high + margin
+
+
+def _share(value: float, ends: Point, is_log: bool) -> float:
+    value, low, high = map(math.log, (value, *ends)) if is_log else (value, *ends)
+    return (value - low) / (high - low)
 
 
 @dataclass(frozen=True)
@@ -78,31 +87,33 @@ class MapFrame:
 
     across: Point
     up: Point
+    log_axes: str = ""  # "x", "y" or both
     width: int = 680
     height: int = 500
 
     @classmethod
-    def around(cls, points: Sequence[Sequence[float]], *, one_scale: bool) -> Self:
+    def around(cls, points: Sequence[Sequence[float]], *, one_scale: bool, log_axes: str = "") -> Self:
         """A frame that holds the points. With `one_scale`, distances and angles are true."""
-        across, up = _padded([p[0] for p in points], cls.width), _padded([p[1] for p in points], cls.height)
+        across = _padded([point[0] for point in points], cls.width, "x" in log_axes)
+        up = _padded([point[1] for point in points], cls.height, "y" in log_axes)
         if not one_scale:
-            return cls(across, up)
+            return cls(across, up, log_axes)
         half = max((across[1] - across[0]) / cls.width, (up[1] - up[0]) / cls.height) / 2
         x, y = sum(across) / 2, sum(up) / 2
         return cls((x - half * cls.width, x + half * cls.width), (y - half * cls.height, y + half * cls.height))
 
     def to_pixels(self, x: float, y: float) -> Point:
-        (left, right), (bottom, top) = self.across, self.up
-        return (x - left) / (right - left) * self.width, (y - bottom) / (top - bottom) * self.height
+        across, up = _share(x, self.across, "x" in self.log_axes), _share(y, self.up, "y" in self.log_axes)
+        return across * self.width, up * self.height
 
     def axes(self, titles: Sequence[str], fields: Sequence[str] = "xy") -> Spec:
         """The encoding of positions."""
-        return {
-            channel: number(
-                field, title, scale={"domain": list(ends), "nice": False, "zero": False}, axis={"tickCount": 6}
-            )
-            for channel, field, title, ends in zip("xy", fields, titles, (self.across, self.up), strict=True)
-        }
+        encoding = {}
+        for channel, field, title, ends in zip("xy", fields, titles, (self.across, self.up), strict=True):
+            kind = {"type": "log"} if channel in self.log_axes else {"zero": False}
+            scale = {"domain": list(ends), "nice": False, **kind}
+            encoding[channel] = number(field, title, scale=scale, axis={"tickCount": 6})
+        return encoding
 
     def chart(self, **spec: Any) -> Spec:
         """A whole chart whose plot has exactly this size."""
@@ -188,7 +199,7 @@ def label_layers(frame: MapFrame, labels: Sequence[MapLabel], boxes: Sequence[Bo
         top=(frame.height - (box.bottom + box.top) / 2 for _, box in placed),
         text=(label.shown for label, _ in placed),
         ink=(label.colour for label, _ in placed),
-        weight=("bold" if label.is_key else "normal" for label, _ in placed),
+        weight=("bold" if label.is_bold else "normal" for label, _ in placed),
     )
     mark = {"type": "text", "font": _FONT, "fontSize": FONT_SIZE, "fontWeight": {"expr": "datum.weight"}}
     words = haloed(mark | {"fill": {"expr": "datum.ink"}}, at | {"text": category("text")})

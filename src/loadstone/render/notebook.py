@@ -31,9 +31,10 @@ def _for_altair(chart: Chart) -> Spec:
     spec = {key: value for key, value in chart.at_fixed_width().items() if key not in _PAGE_SETTINGS}
     spec |= {"title": {"text": plain(chart.title), "anchor": "start"}, "view": {"stroke": None}}
     # The report's width is that of the whole picture, and Altair's that of the plot alone.
-    if padding := chart.spec.get("padding"):  # a biplot's angles are true only at its greatest width
+    if padding := chart.spec.get("padding"):  # it holds a legend
         spec["width"] = (chart.most_width or spec["width"]) - padding["left"] - padding["right"]
-    spec["width"] -= _AXIS_WIDTH
+    if chart.spec.get("width") == "container":
+        spec["width"] -= _AXIS_WIDTH
     if "layer" in spec:
         # Combined charts pool their colour scales, which would repaint one chart's segments in the other's colours.
         # One level down, a chart's own layers still share theirs.

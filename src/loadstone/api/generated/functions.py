@@ -242,6 +242,8 @@ def components(
     variance: Real | None = None,
     rotation: Literal["none", "varimax", "quartimax", "equamax", "oblimin", "geomin", "promax"] | None = "none",
     colour: str | int | None = None,
+    method: Literal["pca", "correspondence"] | None = "pca",
+    by: str | int | None = None,
     denoise: bool | None = False,
     columns: NameList | None = (),
     exclude: NameList | None = (),
@@ -296,6 +298,10 @@ def components(
         How the kept components are rotated.
     colour : str, optional
         A column to colour the rows by, analysed or not.
+    method : {"pca", "correspondence"}, default "pca"
+        'correspondence' maps the rows and columns of a table of counts.
+    by : str, optional
+        Analyse the groups in this column, such as brands, and not the rows.
     denoise : bool, default False
         Also write the table rebuilt from the kept components.
     columns : str or list of str, optional
@@ -388,6 +394,8 @@ def components(
         "variance": variance,
         "rotation": rotation,
         "colour": colour,
+        "method": method,
+        "by": by,
         "denoise": denoise,
         "columns": columns,
         "exclude": exclude,

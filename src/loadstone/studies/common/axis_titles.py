@@ -8,9 +8,14 @@ from loadstone.base.words import shortened
 from loadstone.blocks.rows import Array
 
 
-def directed_title(name: str, columns: Sequence[str], loadings: Array) -> str:
-    """A title such as "PC1 (62%): higher income, lower debt →". Turned upright, the arrow points up."""
-    sizes = np.abs(loadings).round(9)
-    strongest = [i for i in np.argsort(-sizes, kind="stable")[:2] if sizes[i] > 0.5 * sizes.max()]
-    phrases = [f"{'higher' if loadings[i] > 0 else 'lower'} {shortened(columns[i], 20)}" for i in strongest]
+def directed_title(name: str, columns: Sequence[str], loadings: Array, n_numbers: int | None = None) -> str:
+    """A title such as "PC1 (62%): higher income, lower debt →". Turned upright, the arrow points up.
+
+    The columns after the first `n_numbers` are levels of categories.
+    """
+    sizes, phrases = np.abs(loadings).round(9), []
+    for i in np.argsort(-sizes, kind="stable")[:2]:
+        if sizes[i] > 0.5 * sizes.max():
+            words = ("higher ", "lower ") if n_numbers is None or i < n_numbers else ("", "not ")
+            phrases.append(words[int(loadings[i] < 0)] + shortened(columns[i], 22))
     return f"{name}: {', '.join(phrases)} →" if phrases else name

@@ -123,8 +123,8 @@ def _parallel(prepared: Prepared, recipe: Recipe, variances: Array, eigenvalues:
     )
 
 
-def _count(eigenvalues: Array, parallel: ParallelAnalysis, options: KeptComponentOptions) -> tuple[int, str]:
-    """The number of components to keep, and the rule that gave it."""
+def requested_count(eigenvalues: Array, options: KeptComponentOptions) -> tuple[int, str] | None:
+    """The number of components that the options ask for, if they do, and the rule that gave it."""
     if options.components and options.variance is not None:
         raise OptionError(f"Give either {mention('components')} or {mention('variance')}, not both.", "variance")
     if options.components:
@@ -141,7 +141,7 @@ def _count(eigenvalues: Array, parallel: ParallelAnalysis, options: KeptComponen
                 f"{mention('variance')} cannot be {options.variance:g}. Give a share such as 0.8.", "variance"
             )
         return components_for_share(eigenvalues, options.variance / (100 if options.variance > 1 else 1)), "variance"
-    return max(parallel.n_factors, 1), "parallel"
+    return None
 
 
 def spectrum_of(prepared: Prepared, recipe: Recipe, seed: int) -> Spectrum:
@@ -170,7 +170,7 @@ def analyse(spectrum: Spectrum, options: KeptComponentOptions) -> ComponentAnaly
     recipe, eigenvalues = spectrum.recipe, spectrum.eigenvalues
     names = [step.variable.title for step in recipe.numbers]
     names += [f"{step.variable.name}: {level}" for step in recipe.categories for level in step.variable.levels]
-    k, rule = _count(eigenvalues, spectrum.parallel, options)
+    k, rule = requested_count(eigenvalues, options) or (max(spectrum.parallel.n_factors, 1), "parallel")
     loadings, phi, score_rotation = spectrum.axes[:, :k] * np.sqrt(eigenvalues[:k]), np.eye(k), np.eye(k)
     is_rotated = options.rotation != "none" and k > 1
     if is_rotated:

@@ -20,7 +20,7 @@ from loadstone.studies.components.analysis import ComponentAnalysis, Spectrum, a
 from loadstone.studies.components.model import ComponentModel
 from loadstone.studies.components.naming import component_name
 from loadstone.studies.components.reconstruction import ReconstructionErrors, reconstruction_errors
-from loadstone.studies.components.spec import ComponentOptions, SpectrumOptions
+from loadstone.studies.components.spec import RESULTS, ComponentOptions, SpectrumOptions
 from loadstone.tables.table import Table
 
 
@@ -45,7 +45,7 @@ def _prepare(table: Table, options: SpectrumOptions) -> tuple[Spectrum, list[Var
             f"{table.origin.name} is a correlation matrix, and “loadstone components” needs rows of data. Use "
             f"“loadstone factors” with {mention('n')}."
         )
-    roles = roles_of(table, options, r"PC\d+|reconstruction_error")
+    roles = roles_of(table, options, RESULTS)
     if len(roles.used) < 2:
         raise DataError(
             f"Components need at least 2 columns, and there is only {next(iter(roles.used))!r}. Name more "
@@ -61,7 +61,10 @@ def _prepare(table: Table, options: SpectrumOptions) -> tuple[Spectrum, list[Var
 
 
 def fit_components(table: Table, options: ComponentOptions) -> ComponentFit:
-    spectrum, supplementary, colour = memoized("spectrum", partial(_prepare, table), options.narrowed(SpectrumOptions))
+    means = options.by and table.data.rows()  # of groups, which rest on options that are no longer seen here
+    spectrum, supplementary, colour = memoized(
+        "spectrum", partial(_prepare, table), options.narrowed(SpectrumOptions), given=means
+    )
     analysis, prepared = analyse(spectrum, options), spectrum.prepared
     model = ComponentModel(
         recipe=analysis.recipe,

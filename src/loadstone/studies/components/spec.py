@@ -10,6 +10,7 @@ from loadstone.studies.factors.spec import RotationName
 from loadstone.studies.spec import Study, StudyOptions, Suggestion
 
 GROUP = "Components"
+RESULTS = r"PC\d+|reconstruction_error"  # the pattern of the columns that a run adds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +47,12 @@ class SpectrumOptions(StudyOptions, RecipeOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class ComponentOptions(SpectrumOptions, KeptComponentOptions):
+    method: Literal["pca", "correspondence"] = option(
+        "pca", "'correspondence' maps the rows and columns of a table of counts.", group=GROUP
+    )
+    by: str | None = option(
+        None, "Analyse the groups in this column, such as brands, and not the rows.", group=GROUP, metavar="COLUMN"
+    )
     denoise: bool = option(False, "Also write the table rebuilt from the kept components.", group=GROUP)
 
 
@@ -60,9 +67,13 @@ STUDY = Study(
     "Can fewer columns say the same?",
     ComponentOptions,
     purpose="Principal components: a few scores per row that keep most of the variation.",
-    asked=("components",),
+    asked=("components", "method", "by"),
     tuned=("components", "rotation"),
-    extra_files=dict.fromkeys(("denoised.csv", "denoised.parquet"), "Denoised"),
+    extra_files=dict.fromkeys(("denoised.csv", "denoised.parquet"), "Denoised")
+    | dict.fromkeys(("groups.csv", "groups.parquet"), "Groups"),
     suits=_suits,
-    on_dask={},
+    on_dask={
+        "method": (("pca",), "A table of counts is small, so run it in memory."),
+        "by": ((None,), "Take the groups' means first, and run that table in memory."),
+    },
 )

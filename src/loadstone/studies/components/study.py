@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from loadstone.studies.components.correspondence import CorrespondenceModel, run_correspondence
 from loadstone.studies.components.fit import fit_components
+from loadstone.studies.components.groups import GroupedModel, run_by_group
 from loadstone.studies.components.model import ComponentModel
 from loadstone.studies.components.report.findings import component_findings
 from loadstone.studies.components.spec import ComponentOptions
@@ -10,10 +12,18 @@ from loadstone.studies.outcome import Outcome
 from loadstone.tables.table import Table
 
 
-def run(table: Table, options: ComponentOptions) -> Outcome:
+def _run_on_rows(table: Table, options: ComponentOptions) -> Outcome:
+    if options.method == "correspondence":
+        return run_correspondence(table, options)
     fit = fit_components(table, options)
     return fit.model.outcome(fit.analysis.prepared, fit.scores, component_findings(fit))
 
 
-def model_type(stored: dict[str, Any]) -> type[ComponentModel]:
-    return ComponentModel
+def run(table: Table, options: ComponentOptions) -> Outcome:
+    return run_by_group(table, options, _run_on_rows) if options.by else _run_on_rows(table, options)
+
+
+def model_type(stored: dict[str, Any]) -> type[ComponentModel | CorrespondenceModel | GroupedModel]:
+    if "grouping" in stored:
+        return GroupedModel
+    return CorrespondenceModel if "standard_coordinates" in stored else ComponentModel

@@ -26,7 +26,7 @@ from loadstone.studies.segment.numbering import EarlierSegments
 from loadstone.studies.segment.outliers import OutlierLimits
 from loadstone.studies.segment.points import Points, Space
 from loadstone.studies.segment.profiles import Profiles, profile
-from loadstone.studies.segment.report.description import axis_titles
+from loadstone.studies.segment.report.map import axis_titles
 from loadstone.studies.segment.report.scoring import scoring_findings
 from loadstone.studies.segment.row_scores import RowScores
 from loadstone.studies.segment.segmentation import Segmentation

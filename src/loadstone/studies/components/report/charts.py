@@ -2,16 +2,25 @@
 
 import numpy as np
 
-from loadstone.base.words import shortened
 from loadstone.blocks.rows import Array
 from loadstone.findings import charts
-from loadstone.findings.charts import ACCENT, FAINT, INK, MUTED, Spec, category, chart, data, number
+from loadstone.findings.charts import ACCENT, INK, MUTED, Spec, category, chart, data, number
+from loadstone.findings.labels import (
+    MAP_WIDTH,
+    MapFrame,
+    MapLabel,
+    haloed,
+    label_layers,
+    naming_caption,
+    place_labels,
+    row_labels,
+)
 from loadstone.studies.components.report.colouring import Colouring
 
-MOST_ARROWS = 14
+_MOST_ARROWS, _MOST_SHOWN = 14, 60
 LEAST_WIDTH, MOST_WIDTH = 700, 940
-_HEIGHT, _LEGEND_WIDTH, _WIDE = 540, 160, 1.35  # the plot is _WIDE times as wide as it is high
-_LABEL_HEIGHT, _LETTER_WIDTH = 0.058, 0.026  # in half-heights of the plot
+_LEGEND_WIDTH, _ARROW_INK = 160, "#a8460a"
+BIPLOT_WIDTH = MAP_WIDTH + _LEGEND_WIDTH
 _PADDING = {"left": 5, "top": 5, "bottom": 5, "right": _LEGEND_WIDTH}
 
 
@@ -46,32 +55,6 @@ def cumulative(shares: Array, kept: int) -> Spec:
     )
 
 
-def _label_positions(tips: Array, labels: list[str]) -> Array:
-    """A place for each label: beside its arrow's tip, moved up or down until it is clear of earlier ones."""
-    places = tips.copy()
-    boxes: list[tuple[float, float, float]] = []
-    for i, (x, y) in enumerate(tips.tolist()):
-        left, right = sorted([x, x + np.copysign(_LETTER_WIDTH * len(labels[i]), x)])
-        offsets = sorted(np.arange(-24, 25) * _LABEL_HEIGHT / 2, key=lambda offset: (abs(offset), -offset * y))
-        clear = (
-            y + o
-            for o in offsets
-            if not any(
-                left < end and start < right and abs(y + o - level) < _LABEL_HEIGHT * 0.99
-                for start, end, level in boxes
-            )
-        )
-        places[i, 1] = next(clear, y)
-        boxes.append((left, right, places[i, 1]))
-    return places
-
-
-def _haloed(mark: Spec, encoding: Spec) -> list[Spec]:
-    """Layers that draw a text mark over a white outline of itself."""
-    halo = {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round", "opacity": 0.85, "aria": False}
-    return [{"mark": mark | halo, "encoding": encoding}, {"mark": mark, "encoding": encoding}]
-
-
 def _rows(ids: list[str], colouring: Colouring, **coordinates: Array) -> Spec:
     """The layer with a dot for each row."""
     return {
@@ -93,76 +76,49 @@ def _rows(ids: list[str], colouring: Colouring, **coordinates: Array) -> Spec:
 
 
 def biplot(
-    scores: Array, loadings: Array, *, names: list[str], titles: list[str], ids: list[str], colouring: Colouring
-) -> Spec:
-    """Rows as dots and columns as arrows, from the two columns of `scores` and of `loadings`.
+    scores: Array,
+    loadings: Array,
+    *,
+    names: list[str],
+    titles: list[str],
+    ids: list[str],
+    colouring: Colouring,
+    is_named: bool,
+    shows_all: bool,
+) -> tuple[Spec, str]:
+    """Rows as dots and columns as arrows, and what the caption must say of those that are not shown or named.
 
     Both axes have one scale, so that angles mean something.
     """
-    reach = float(max(np.abs(scores[:, 0]).max() / _WIDE, np.abs(scores[:, 1]).max(), 1e-9)) * 1.06
     lengths = np.linalg.norm(loadings, axis=1)
-    shown = np.argsort(-lengths.round(9), kind="stable")[:MOST_ARROWS]
-    tips, labels = 0.72 * loadings[shown] / lengths.max(), [shortened(names[i], 26) for i in shown]
-    places = _label_positions(tips, labels)
-    places[:, 0] += np.copysign(0.04, places[:, 0])
-    angles = 90 - np.degrees(np.arctan2(tips[:, 1], tips[:, 0]))
-    arrows = data(
-        a=reach * tips[:, 0],
-        b=reach * tips[:, 1],
-        label_a=reach * places[:, 0],
-        label_b=reach * places[:, 1],
-        angle=angles,
-        text=labels,
-    )
-    x = number("a", titles[0], scale={"domain": [-reach * _WIDE, reach * _WIDE], "nice": False}, axis={"tickCount": 7})
-    y = number("b", titles[1], scale={"domain": [-reach, reach], "nice": False}, axis={"tickCount": 5})
-    at_label = {"x": x | {"field": "label_a"}, "y": y | {"field": "label_b"}, "text": category("text")}
-    label = {
-        "type": "text",
-        "fontSize": 12,
-        "fontWeight": 500,
-        "color": INK,
-        "align": {"expr": "datum.label_a < 0 ? 'right' : 'left'"},
-    }
-    return chart(
-        _HEIGHT,
-        params=[colouring.parameter],
-        padding=_PADDING,
-        layer=[
+    shown = np.argsort(-lengths.round(9), kind="stable")[: _MOST_SHOWN if shows_all else _MOST_ARROWS]
+    reach = float(max(np.abs(scores[:, 0]).max() * MapFrame.height / MapFrame.width, np.abs(scores[:, 1]).max(), 1e-9))
+    tips, dots = 0.85 * reach * loadings[shown] / lengths.max(), scores.tolist()
+    frame = MapFrame.around([*dots, *(1.2 * tips).tolist(), (0, 0)], one_scale=True)
+    labels = [MapLabel(x, y, names[i], _ARROW_INK, True, True) for (x, y), i in zip(tips.tolist(), shown, strict=True)]
+    is_key = shows_all and len(ids) <= _MOST_SHOWN
+    labels += [label._replace(is_key=is_key) for label in row_labels(frame, dots, ids)] if is_named else []
+    boxes = place_labels(frame, labels, [*dots, *tips.tolist()])
+    head = {"type": "point", "shape": "triangle", "filled": True, "color": _ARROW_INK, "opacity": 1, "size": 50}
+    arrows = {
+        "data": data(a=tips[:, 0], b=tips[:, 1], angle=90 - np.degrees(np.arctan2(tips[:, 1], tips[:, 0]))),
+        "layer": [
             {
-                "encoding": {"x": x, "y": y},
-                "layer": [
-                    _rows(ids, colouring, a=scores[:, 0], b=scores[:, 1]),
-                    {
-                        "data": arrows,
-                        "layer": [
-                            {
-                                "mark": {"type": "rule", "color": FAINT},
-                                "encoding": {"x2": {"field": "label_a"}, "y2": {"field": "label_b"}},
-                            },
-                            {
-                                "mark": {"type": "rule", "color": INK, "strokeWidth": 1.2},
-                                "encoding": {"x2": {"datum": 0}, "y2": {"datum": 0}},
-                            },
-                            {
-                                "mark": {
-                                    "type": "point",
-                                    "shape": "triangle",
-                                    "filled": True,
-                                    "color": INK,
-                                    "opacity": 1,
-                                    "size": 50,
-                                },
-                                "encoding": {"angle": number("angle", scale=None)},
-                            },
-                        ],
-                    },
-                ],
+                "mark": {"type": "rule", "color": _ARROW_INK, "opacity": 0.6},
+                "encoding": {"x2": {"datum": 0}, "y2": {"datum": 0}},
             },
-            {"data": arrows, "layer": _haloed(label, at_label)},
-            colouring.legend,
+            {"mark": head, "encoding": {"angle": number("angle", scale=None)}},
         ],
+    }
+    marks = {
+        "encoding": frame.axes(titles, "ab"),
+        "layer": [_rows(ids, colouring, a=scores[:, 0], b=scores[:, 1]), arrows],
+    }
+    spec = frame.chart(
+        params=[colouring.parameter], layer=[marks, *label_layers(frame, labels, boxes), colouring.legend]
     )
+    cut = f" Only the {len(shown)} longest arrows are drawn." if len(shown) < len(loadings) else ""
+    return spec, cut + naming_caption(boxes[len(shown) :], len(ids))
 
 
 def rotatable_scatter(scores: Array, ids: list[str], colouring: Colouring) -> Spec:
@@ -184,7 +140,7 @@ def rotatable_scatter(scores: Array, ids: list[str], colouring: Colouring) -> Sp
     ends = 0.92 * reach * np.eye(3)
     lines = [
         {"mark": {"type": "rule", "color": MUTED}, "encoding": {"x2": {"datum": 0}, "y2": {"datum": 0}}},
-        *_haloed({"type": "text", "fontSize": 13, "fontWeight": 700, "color": INK}, {"text": category("text")}),
+        *haloed({"type": "text", "fontSize": 13, "fontWeight": 700, "color": INK}, {"text": category("text")}),
     ]
     axes = {
         "data": data(a=ends[0], b=ends[1], c=ends[2], text=["PC1", "PC2", "PC3"]),

@@ -1,37 +1,16 @@
 """Assembles the findings of `components`."""
 
 from loadstone.base.formatting import percent
-from loadstone.base.version import __version__
 from loadstone.base.words import count
-from loadstone.findings.model import CheckList, Findings, Section, Text
+from loadstone.findings.model import CheckList, Findings, Section
 from loadstone.numerics.factors.rotation import Rotation
 from loadstone.studies.common.data_report import data_section, recipe_sentences
 from loadstone.studies.common.summary import prepared_summary
-from loadstone.studies.components.analysis import ComponentAnalysis
 from loadstone.studies.components.fit import ComponentFit
 from loadstone.studies.components.report import sections
 from loadstone.studies.components.report.checks import component_checks
-from loadstone.studies.components.spec import ComponentOptions
+from loadstone.studies.components.report.methods import component_methods
 from loadstone.studies.factors.report.rotation import rotation_text
-
-_WHICH_TOOL = (
-    "Components compress what was measured, noise included. To find the hidden traits behind the answers to a "
-    "questionnaire, and to build scales from them, “loadstone factors” is the better tool."
-)
-
-
-def _methods(analysis: ComponentAnalysis, rotation: str, options: ComponentOptions) -> str:
-    prepared, parallel, kept = analysis.prepared, analysis.parallel, percent(analysis.shares[: analysis.k].sum())
-    kind = "factor analysis of mixed data" if analysis.recipe.categories else "principal component analysis"
-    basis = {"z": "standardised ", "none": "unscaled "}.get(options.scale, "scaled ")
-    rotated = f" They were given {rotation}, and their scores have variance 1." if analysis.is_rotated else ""
-    return (
-        f"We ran a {kind} of {len(prepared.variables)} {basis}columns (N = {prepared.n_rows:,}) "
-        f"in loadstone {__version__}. "
-        f"Parallel analysis (the 95th percentile of {parallel.n_draws} random samples) suggested {parallel.n_factors}. "
-        f"We kept {count(analysis.k, 'component')}, with {kept} of the variance.{rotated} "
-        "Each component is signed so that its loadings sum to a positive number."
-    )
 
 
 def component_findings(fit: ComponentFit) -> Findings:
@@ -66,18 +45,15 @@ def component_findings(fit: ComponentFit) -> Findings:
         checks=checks,
         sections=[
             sections.cards_section(analysis, model),
+            sections.extremes_section(fit),
             sections.number_section(analysis),
             sections.loadings_section(analysis, model, rotation),
-            *sections.map_section(analysis, fit.colour_variables, fit.colour),
+            *sections.map_section(analysis, fit.colour_variables, fit.colour, shows_all=bool(options.by)),
             sections.error_section(analysis, fit.errors),
             sections.correlations_section(analysis),
             Section("checks", "Checks", [CheckList()]),
             data_section(prepared, analysis.recipe, recipe_sentences(prepared, analysis.recipe, options, "axes")),
-            Section(
-                "methods",
-                "Methods",
-                [Text(_methods(analysis, rotation, options)), Text(_WHICH_TOOL, "Components or factors?")],
-            ),
+            component_methods(analysis, rotation, options),
         ],
         digest=[
             *(

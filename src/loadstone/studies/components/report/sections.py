@@ -8,7 +8,10 @@ from loadstone.findings.charts import bars, colour
 from loadstone.findings.model import Block, Card, Cards, Chart, Section, Text, Trait, named_rows, report_table
 from loadstone.prepare.variables import Variable
 from loadstone.studies.common import loading_charts
+from loadstone.studies.common.axis_titles import directed_title
 from loadstone.studies.components.analysis import ComponentAnalysis
+from loadstone.studies.components.extremes import extreme_rows
+from loadstone.studies.components.fit import ComponentFit
 from loadstone.studies.components.model import ComponentModel
 from loadstone.studies.components.naming import strongest_columns
 from loadstone.studies.components.reconstruction import ReconstructionErrors
@@ -16,6 +19,10 @@ from loadstone.studies.components.report import charts
 from loadstone.studies.components.report.colouring import Colouring
 
 PLOTTED_ROWS = 1500
+_WHICH_TOOL = (
+    "Components compress what was measured, noise included. To find the hidden traits behind the answers to a "
+    "questionnaire, and to build scales from them, “loadstone factors” is the better tool."
+)
 _MOST_CARDS, _CARD_TRAITS, _MOST_BARS, _TABLE_CELLS = 8, 6, 25, 40_000
 
 
@@ -31,7 +38,21 @@ def cards_section(analysis: ComponentAnalysis, model: ComponentModel) -> Section
     note = "Each name describes a row with a high score. A loading says how closely a column follows the component."
     if analysis.k > _MOST_CARDS:
         note += f" These are the first {_MOST_CARDS}."
-    return Section("components", "The components", [Cards(cards, "Loading", "", note)])
+    return Section(
+        "components", "The components", [Cards(cards, "Loading", "", note), Text(_WHICH_TOOL, "Components or factors?")]
+    )
+
+
+def extremes_section(fit: ComponentFit) -> Section:
+    found = extreme_rows(fit.analysis.prepared, fit.scores, fit.model.codes)
+    rows = (
+        (code, name, *(listing(f"{row} ({fixed(score, 1)})" for row, score in end) for end in ends))
+        for (code, ends), name in zip(found.items(), fit.model.names, strict=False)
+    )
+    headings = [("Component", str), ("Name", str), ("Highest", str), ("Lowest", str)]
+    return Section(
+        "extremes", "Highest and lowest", [report_table("extremes", "The rows at either end", headings, rows)]
+    )
 
 
 def why_this_number(analysis: ComponentAnalysis) -> str:
@@ -118,10 +139,13 @@ def loadings_section(analysis: ComponentAnalysis, model: ComponentModel, rotatio
     return Section("loadings", "Loadings", blocks)
 
 
-def map_section(analysis: ComponentAnalysis, colours: list[Variable], first: str | None) -> list[Section]:
+def map_section(
+    analysis: ComponentAnalysis, colours: list[Variable], first: str | None, *, shows_all: bool
+) -> list[Section]:
     """The biplot and the view in three dimensions.
 
-    Beyond the kept components it shows the next ones, unrotated, so that there is always a picture.
+    Beyond the kept components it shows the next ones, unrotated, so that there is always a picture. A perceptual map
+    `shows_all` its rows and columns.
     """
     n_axes, k = min(3, len(analysis.eigenvalues)), analysis.k
     if n_axes < 2:
@@ -133,17 +157,32 @@ def map_section(analysis: ComponentAnalysis, colours: list[Variable], first: str
     shares = np.append(analysis.kept_variances, analysis.eigenvalues[k:]) / analysis.eigenvalues.sum()
     ids = analysis.prepared.sample.row_names(slice(PLOTTED_ROWS))
     colouring = Colouring.of(colours, analysis.prepared.sample.records, PLOTTED_ROWS, first)
-    titles = [f"PC{c + 1} ({percent(shares[c])}{', not kept' if c >= k else ''})" for c in range(2)]
+    titles = [
+        directed_title(
+            f"PC{c + 1} ({percent(shares[c])}{', not kept' if c >= k else ''})",
+            analysis.names,
+            loadings[:, c],
+            len(analysis.recipe.numbers),
+        )
+        for c in range(2)
+    ]
     sample = f" A random sample of {PLOTTED_ROWS:,} rows is drawn." if len(analysis.matrix) > PLOTTED_ROWS else ""
     caption = (
         "Dots are rows and arrows are columns: a dot that lies far along an arrow is high in that column, "
         "arrows that point the same way rise together, and a short arrow is poorly shown here."
     )
-    if len(loadings) > charts.MOST_ARROWS:
-        caption += f" Only the {charts.MOST_ARROWS} longest arrows are drawn."
+    spec, naming = charts.biplot(
+        scores[:, :2],
+        loadings,
+        names=analysis.names,
+        titles=titles,
+        ids=ids,
+        colouring=colouring,
+        is_named=analysis.prepared.roles.id is not None,
+        shows_all=shows_all,
+    )
     widths = {"least_width": charts.LEAST_WIDTH, "most_width": charts.MOST_WIDTH}
-    spec = charts.biplot(scores[:, :2], loadings, names=analysis.names, titles=titles, ids=ids, colouring=colouring)
-    blocks: list[Block] = [Chart("biplot", "Biplot", caption + sample, spec, **widths)]  # type: ignore[arg-type]
+    blocks: list[Block] = [Chart("biplot", "Biplot", caption + naming + sample, spec, least_width=charts.BIPLOT_WIDTH)]
     if n_axes == 3:
         caption = (
             f"Drag to turn it; nearer rows are larger. These three components hold {percent(shares[:3].sum())} of "

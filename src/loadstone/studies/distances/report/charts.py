@@ -44,7 +44,10 @@ def scaling_map(
     labels = row_labels(frame, dots, names) if is_named else []
     if origin is not None:
         others = [label for label in labels if label.text != names[origin]]
-        labels = [MapLabel(dots[origin][0], dots[origin][1], names[origin], charts.PALETTE[5], True), *others]
+        labels = [
+            MapLabel(dots[origin][0], dots[origin][1], names[origin], charts.PALETTE[5], is_key=True, is_bold=True),
+            *others,
+        ]
     boxes = place_labels(frame, labels, dots)
     shades = [charts.PALETTE[5] if place == origin else ACCENT for place in range(len(dots))]
     marks = {

@@ -5,8 +5,7 @@ from loadstone.blocks.rows import Array
 from loadstone.findings import charts
 from loadstone.findings.charts import INK, MUTED, Spec, category, chart, data, number
 
-MOST_LEAVES = 60
-_SMALLEST_FLOW = 0.01
+MOST_LEAVES, MOST_NAMED_LEAVES = 60, 300
 
 
 def _first_row(tree: Array, node: int) -> int:
@@ -15,10 +14,17 @@ def _first_row(tree: Array, node: int) -> int:
     return node
 
 
-def top_of_tree(tree: Array) -> list[int]:
-    """The nodes left as leaves when only the last merges are drawn, in drawing order."""
+def top_of_tree(tree: Array, is_named: bool) -> list[int]:
+    """The nodes left as leaves when only the last merges are drawn, in drawing order.
+
+    A few hundred rows that have names are all drawn.
+    """
     n = len(tree) + 1
-    first_drawn, leaves, waiting = 2 * n - min(MOST_LEAVES, n), [], [2 * n - 2]
+    first_drawn, leaves, waiting = (
+        n if is_named and n <= MOST_NAMED_LEAVES else 2 * n - min(MOST_LEAVES, n),
+        [],
+        [2 * n - 2],
+    )
     while waiting:
         node = waiting.pop()
         if node >= first_drawn:
@@ -28,9 +34,30 @@ def top_of_tree(tree: Array) -> list[int]:
     return leaves
 
 
-def dendrogram(tree: Array, labels: Array, k: int, leaves: list[int], row_names: dict[int, str], cut: float) -> Spec:
+def _branch_names(segments: list[int], names: list[str], y: Spec) -> list[Spec]:
+    """Layers that name each segment beside a bar along its leaves. `segments` are those of the leaves, in order."""
+    drawn = list(dict.fromkeys(segments))
+    firsts = [segments.index(segment) for segment in drawn]
+    branches = data(
+        y=(first - 0.3 for first in firsts),
+        to_y=(end - 0.7 for end in [*firsts[1:], len(segments)]),
+        text=(shortened(f"{segment + 1}  {names[segment]}", 36) for segment in drawn),
+        shade=map(charts.colour, drawn),
+    )
+    at = {"x": {"value": {"expr": "width + 12"}}, "y": y}
+    bar = at | {"y2": {"field": "to_y"}, "color": category("shade", scale=None)}
+    name = {"type": "text", "align": "left", "dx": 8, "dy": 4, "fontWeight": 700, "color": INK}
+    return [
+        {"data": branches, "mark": {"type": "rule", "strokeWidth": 4}, "encoding": bar},
+        {"data": branches, "mark": name, "encoding": at | {"text": category("text")}},
+    ]
+
+
+def dendrogram(
+    tree: Array, labels: Array, segment_names: list[str], leaves: list[int], row_names: dict[int, str], cut: float
+) -> Spec:
     """`row_names` names the leaves that are single rows."""
-    n = len(tree) + 1
+    n, k = len(tree) + 1, len(segment_names)
     place = {node: float(i) for i, node in enumerate(leaves)}
     height = dict.fromkeys(leaves, 0.0)
     shade = {node: charts.colour(int(labels[_first_row(tree, node)])) for node in leaves}
@@ -64,5 +91,6 @@ def dendrogram(tree: Array, labels: Array, k: int, leaves: list[int], row_names:
         {"data": at_cut, "mark": {"type": "rule", "strokeDash": [5, 4], "color": INK}, "encoding": {"x": x}},
         {"data": at_cut, "mark": {"type": "text", "align": "left", "dx": 6, "color": INK}, "encoding": words},
     ]
+    layers += _branch_names([int(labels[_first_row(tree, node)]) for node in leaves], segment_names, y)
     merges = tree[-(len(leaves) - 1) :, 2].tolist()  # with which the app turns a click into a number of segments
     return chart(13 * len(leaves) + 30, layer=layers, usermeta={"merges": merges})

@@ -81,8 +81,9 @@ class HierarchicalMethod(Method):
             f"{agreement} of these rows."
         )
         linkage = self._linkage.replace("ward", "Ward")
+        cited = " (Ward, 1963)" if self._linkage == "ward" else ""
         return Evidence(
-            description=f"by {linkage} linkage with Euclidean distance, exactly and on all rows.",
+            description=f"by {linkage} linkage{cited} with Euclidean distance, exactly and on all rows.",
             sections=[self._tree_section(segmentation, f"Dendrogram, {linkage} linkage", options.height)],
             checks=[*checks, TREE_RULE.note(text)],
             remedy_for_small_segments=mention("method", "ward") if self._linkage in ("single", "average") else None,
@@ -90,7 +91,7 @@ class HierarchicalMethod(Method):
 
     def _tree_section(self, segmentation: Segmentation, title: str, height: float | None) -> Section:
         tree, k = self._tree, segmentation.k
-        leaves = top_of_tree(tree)
+        leaves = top_of_tree(tree, segmentation.prepared.roles.id is not None)
         rows = np.array([node for node in leaves if node <= len(tree)], np.int64)
         names = dict(zip(rows.tolist(), segmentation.prepared.whole.row_names(rows), strict=True))
         if height is None:
@@ -102,8 +103,8 @@ class HierarchicalMethod(Method):
         )
         if len(leaves) <= len(tree):
             caption += f" Only the last {len(leaves) - 1} merges are drawn, so a leaf may stand for many rows."
-        spec = dendrogram(tree, segmentation.scores.whole.labels, k, leaves, names, height)
-        return Section("tree", "The tree", [Chart("dendrogram", title, caption, spec)])
+        spec = dendrogram(tree, segmentation.scores.whole.labels, segmentation.names, leaves, names, height)
+        return Section("tree", "The tree", [Chart("dendrogram", title, caption, spec, least_width=640)])
 
 
 METHOD = HierarchicalMethod

@@ -24,7 +24,7 @@ from loadstone.studies.segment.methods.base import (
 from loadstone.studies.segment.methods.kmeans_replay import animation, replay
 from loadstone.studies.segment.methods.prototypes import Prototypes
 from loadstone.studies.segment.points import Points
-from loadstone.studies.segment.report.description import MAP_ROWS, axis_titles
+from loadstone.studies.segment.report.map import MAP_ROWS, axis_titles
 from loadstone.studies.segment.segmentation import Segmentation
 from loadstone.studies.segment.spec import SegmentOptions
 

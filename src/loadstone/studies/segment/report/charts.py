@@ -19,9 +19,12 @@ def segment_colours(k: int, field: str = "segment", legend: Spec | None = None) 
     return category(field, scale=scale, legend=legend)
 
 
-def map_axes(titles: list[str]) -> Spec:
-    looks = {"scale": {"zero": False, "padding": 12, "nice": False}, "axis": {"tickCount": 6}}
-    return {"x": number("x", titles[0], **looks), "y": number("y", titles[1], **looks)}
+def map_axes(titles: list[str], log_axes: str = "") -> Spec:
+    encoding = {}
+    for channel, title in zip("xy", titles, strict=True):
+        scale = {"padding": 12, "nice": False, **({"type": "log"} if channel in log_axes else {"zero": False})}
+        encoding[channel] = number(channel, title, scale=scale, axis={"tickCount": 6})
+    return encoding
 
 
 def centre_badges(k: int, radius: int = 13) -> list[Spec]:
@@ -50,14 +53,10 @@ def differences(features: Sequence[Feature], names: list[str]) -> Spec:
     )
 
 
-def segment_map(
-    points: Array,
-    labels: Array,
-    centres: Array,
-    names: list[str],
-    titles: list[str],
-    hover: dict[str, list[str]],
-) -> Spec:
+def segment_marks(
+    points: Array, labels: Array, centres: Array, names: list[str], hover: dict[str, list[str]]
+) -> list[Spec]:
+    """A map's layers: the rows, and a badge on each centre."""
     k = len(names)
     details = {f"d{i}": values for i, values in enumerate(hover.values())}
     headings = charts.distinct_labels(["Segment", *hover])
@@ -77,7 +76,7 @@ def segment_map(
         },
     }
     middles = {"data": data(x=centres[:, 0], y=centres[:, 1], segment=range(1, k + 1)), "layer": centre_badges(k)}
-    return chart(460, encoding=map_axes(titles), layer=[rows, middles])
+    return [rows, middles]
 
 
 def by_k(ks: list[int], values: list[float], title: str, pick: int, chosen: int, pick_label: str) -> Spec:

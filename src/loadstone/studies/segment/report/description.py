@@ -4,23 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from loadstone.base.formatting import figure, percent
-from loadstone.base.words import count, sentence_case, shortened
+from loadstone.base.formatting import percent
+from loadstone.base.words import count, sentence_case
 from loadstone.findings.charts import colour
 from loadstone.findings.model import Block, Card, Cards, Chart, ReportTable, Section, Text, Trait, report_table
-from loadstone.numerics.summaries import group_means
-from loadstone.prepare.recipe import Recipe
-from loadstone.studies.common.reduction import Reduction
 from loadstone.studies.segment.naming import ranked_features
 from loadstone.studies.segment.profiles import Feature
 from loadstone.studies.segment.report import charts
 from loadstone.studies.segment.segmentation import Segmentation
 
-MAP_ROWS = 2_000
 _CARD_TRAITS = 6
-_CENTRE_ROWS = 50_000
 _HEAT_MAP_ROWS = 40
-_HOVER_COLUMNS = 12
 
 
 def digest(segments: Segmentation) -> list[str]:
@@ -30,18 +24,6 @@ def digest(segments: Segmentation) -> list[str]:
         f"{i + 1:>2}  {percent(share):>4}  {size:>{max(map(len, sizes))}}  {name}"
         for i, (name, size, share) in enumerate(zip(segments.names, sizes, segments.profiles.shares, strict=True))
     ]
-
-
-def axis_titles(recipe: Recipe, projection: Reduction) -> list[str]:
-    """Each axis of the map, with the columns that weigh most on it."""
-    places, titles = recipe.column_slices(), []
-    for axis, share in enumerate(projection.shares):
-        weights = {v.label: (projection.axes[places[v.name], axis] ** 2).sum().round(9) for v in recipe.variables}
-        heaviest = [
-            label for label in sorted(weights, key=lambda label: (-weights[label], label))[:2] if weights[label]
-        ]
-        titles.append(f"PC{axis + 1} ({percent(share)}): " + ", ".join(shortened(name, 24) for name in heaviest))
-    return titles
 
 
 def _trait_label(feature: Feature, segment: int) -> str:
@@ -111,29 +93,3 @@ def differences_section(segments: Segmentation, more: Sequence[Block] = ()) -> S
         "differences", "Each segment beside all rows", caption, spec, least_width=290 + 85 * len(segments.names)
     )
     return Section("differences", "How they differ", [heat, _profile_table(segments), _sizes_table(segments), *more])
-
-
-def map_section(segments: Segmentation) -> Section:
-    prepared, shown = segments.prepared, slice(MAP_ROWS)
-    telling = {feature.variable.name: feature.variable for feature in segments.telling_features(4 * _HOVER_COLUMNS)}
-    hover = {prepared.roles.id or "Row": prepared.sample.row_names(shown)}
-    for variable in list(telling.values())[:_HOVER_COLUMNS]:
-        label = variable.label if variable.role == "date" else variable.name
-        hover[label] = prepared.sample.first_as_text(variable, MAP_ROWS)
-    projection = segments.map
-    caption = (
-        f"Similar rows lie close together. The two axes carry {percent(sum(projection.shares))} of the variation"
-        f"{'' if sum(projection.shares) > 0.99 else ', so segments that overlap here may differ in other ways'}. "
-        "Point at a row for its details, or click a name to single out its segment."
-    )
-    if len(segments.labels) > MAP_ROWS:
-        caption += f" A random sample of {figure(MAP_ROWS)} rows is drawn."
-    points = projection.transform(segments.matrix[shown])
-    centres = projection.transform(
-        group_means(segments.matrix[:_CENTRE_ROWS], segments.labels[:_CENTRE_ROWS], segments.k, None)
-    )
-    centres[np.bincount(segments.labels[:_CENTRE_ROWS], minlength=segments.k) == 0] = np.nan
-    spec = charts.segment_map(
-        points, segments.labels[shown], centres, segments.names, axis_titles(segments.recipe, projection), hover
-    )
-    return Section("map", "The map", [Chart("map", "Rows on the first two principal components", caption, spec)])

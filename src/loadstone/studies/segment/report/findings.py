@@ -1,16 +1,22 @@
 """The report on a fitted segmentation."""
 
 from loadstone.base.formatting import percent, ratio
+from loadstone.base.version import __version__
 from loadstone.base.words import count, listing
 from loadstone.findings.model import Block, CheckList, Findings, Section, Text
 from loadstone.studies.common.data_checks import data_checks
 from loadstone.studies.common.data_report import data_section, recipe_sentences
+from loadstone.studies.common.methods_section import methods_section
+from loadstone.studies.common.preparation_text import gaps_text, scaling_text
+from loadstone.studies.common.references import WORKS
 from loadstone.studies.common.summary import prepared_summary
 from loadstone.studies.segment.fit import SegmentFit
 from loadstone.studies.segment.report import checks, usage
 from loadstone.studies.segment.report.choice_of_k import fit_section, k_section, why_this_k
-from loadstone.studies.segment.report.description import cards_section, differences_section, digest, map_section
+from loadstone.studies.segment.report.description import cards_section, differences_section, digest
 from loadstone.studies.segment.report.ideas import idea_to_test
+from loadstone.studies.segment.report.map import map_section
+from loadstone.studies.segment.report.members import member_sections
 from loadstone.studies.segment.report.verdict import (
     close_call_checks,
     headline,
@@ -57,13 +63,22 @@ def _methods_paragraph(fit: SegmentFit, description: str) -> str:
         components = count(len(reduction.shares), "principal component")
         basis = f"{components} ({percent(sum(reduction.shares))} of the variance) of {basis}"
     sample = f" on a random sample of {choice.n_rows:,} rows" if choice.n_rows < prepared.n_rows else ""
-    return (
-        f"{count(prepared.n_rows, 'row')} were clustered on {basis}, prepared as described above, {description} "
-        f"K from 2 to {max(choice.candidates)} was compared{' by k-means' if choice.is_by_kmeans else ''}{sample}. "
+    recipe, options = fit.segmentation.recipe, fit.options
+    scale = "minmax" if fit.method.geometry(options) == "gower" else options.scale
+    sentences = [
+        f"In loadstone {__version__}, {count(prepared.n_rows, 'row')} were clustered into {choice.k} segments on "
+        f"{basis}, {description}",
+        scaling_text(prepared, recipe, scale),
+        "Rating items were centred on each row's own mean." if recipe.centred else "",
+        gaps_text(prepared, recipe, "none" if fit.method.uses_known_values and not reduction else options.fill),
+        f"K from 2 to {max(choice.candidates)} was compared{' by k-means' if choice.is_by_kmeans else ''}{sample}, "
+        "on the elbow, the silhouette (Rousseeuw, 1987) and the variance ratio (Caliński & Harabasz, 1974).",
+        "A segment's stability is its Jaccard similarity across resamples (Hennig, 2007).",
         "The test for groups proposes clusters by mixtures and by peaks of density, and joins those that have no "
-        "valley between them. Unless given, the names "
-        "are generated from the columns on which each segment differs most from all rows."
-    )
+        "valley between them. Unless given, the names are generated from the columns on which each segment differs "
+        "most from all rows.",
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def segment_findings(fit: SegmentFit) -> Findings:
@@ -113,6 +128,7 @@ def segment_findings(fit: SegmentFit) -> Findings:
         checks=all_checks,
         sections=[
             cards_section(segments, [_card_lines(fit, segment) for segment in range(segments.k)]),
+            *member_sections(segments),
             *(moves[:1] if moves else ()),
             differences_section(segments, usage.driver_blocks(segments, fit.drivers, fit.noise)),
             map_section(segments),
@@ -134,7 +150,7 @@ def segment_findings(fit: SegmentFit) -> Findings:
                     uses_known_values=fit.method.uses_known_values and not segments.reduction,
                 ),
             ),
-            Section("methods", "Methods", [Text(_methods_paragraph(fit, evidence.description))]),
+            methods_section(_methods_paragraph(fit, evidence.description), WORKS),
         ],
         digest=[
             *digest(segments),

@@ -8,7 +8,9 @@ from loadstone.base.words import count, listing
 from loadstone.findings.model import Findings, Section, report_table
 from loadstone.studies.common.scoring_report import NewRows, ScoringReport
 from loadstone.studies.segment.check_types import SEGMENT_SHIFT
-from loadstone.studies.segment.report.description import cards_section, differences_section, digest, map_section
+from loadstone.studies.segment.report.description import cards_section, differences_section, digest
+from loadstone.studies.segment.report.map import map_section
+from loadstone.studies.segment.report.members import member_sections
 from loadstone.studies.segment.report.usage import unusual_section
 from loadstone.studies.segment.segmentation import Segmentation
 
@@ -50,6 +52,7 @@ def scoring_findings(
         checks=[sizes],
         sections=[
             cards_section(segments),
+            *member_sections(segments),
             Section("shifts", "Now and then", [report_table("shifts", "Segment sizes", headings, cells), rows.shifts]),
             differences_section(segments),
             map_section(segments),
