@@ -110,12 +110,12 @@ def test_by_analyses_the_groups_means_and_shows_them_all(tmp_path):
 def test_by_with_correspondence_counts_ticks_or_levels(tmp_path):
     frame = ratings()
     ticks = (frame.drop(columns="brand") > 5).assign(brand=frame.brand)
-    result = ls.components(ticks, by="brand", method="correspondence")
+    result = ls.components(ticks.assign(age=20 + frame.index % 47), by="brand", method="correspondence")
     wanted = ls.components(
         ticks.groupby("brand").sum().reset_index(), method="correspondence", columns=list(frame.columns[:-1])
     )
     assert_allclose(result.groups["PC1"], wanted.rows["PC1"], atol=1e-9)
-    assert ls.load(result.save(tmp_path) / "model.loadstone").apply(ticks).rows.equals(result.rows)
+    assert ls.load(result.save(tmp_path) / "model.loadstone").apply(ticks).rows["PC1"].equals(result.rows["PC1"])
     people = (
         SMOKE.unpivot(index="level").select(pl.col("level", "variable").repeat_by("value")).explode("level", "variable")
     )

@@ -52,3 +52,4 @@ def test_a_panel_shows_who_moved():
     assert result.tables["movers"].rows() == [("Land 3", 2, 1, "2 (2019) → 1 (2020)")]
     assert [row[1:] for row in result.tables["transitions"].rows()] == [(10, 0), (1, 9)]
     assert result.tables["members"]["Rows"].to_list() == [11, 9]
+    assert shown(result, "map").count("Land 3") == 2  # once, over its halo

@@ -17,7 +17,7 @@ from loadstone.prepare.records import weights_of
 from loadstone.prepare.selection import variables_of
 from loadstone.prepare.variables import Variable, labelled_text
 from loadstone.schema.columns.required import require_columns
-from loadstone.schema.columns.roles import roles_of
+from loadstone.schema.columns.roles import Roles, roles_of
 from loadstone.studies.common.preparation import FEWEST_ROWS
 from loadstone.studies.components.check_types import SMALL_GROUPS
 from loadstone.studies.components.correspondence import CorrespondenceModel
@@ -26,8 +26,7 @@ from loadstone.studies.components.spec import RESULTS, ComponentOptions
 from loadstone.studies.extras import TableExtra
 from loadstone.studies.outcome import Outcome
 from loadstone.studies.spec import ApplyOptions
-from loadstone.tables.read import read_table
-from loadstone.tables.table import Column, Note, Table
+from loadstone.tables.table import Column, Note, Origin, Table
 
 _FEWEST_IN_A_GROUP, _MOST_GROUPS = 10, 1000
 
@@ -73,14 +72,12 @@ class Grouping(msgspec.Struct, frozen=True, kw_only=True):
             f"groups' {'weighted ' if np.ptp(weights[weights > 0]) else ''}{figures} were analysed."
         )
         frame = pl.DataFrame(columns)
-        summary = read_table(frame.drop(frame.columns[0]).with_row_index(self.by.name))
-        # Names are put in after reading, which might take "01" or "NA" for something else.
-        summary = replace(
-            summary,
+        summary = Table(
             data=frame,
             cells=frame,
-            columns={self.by.name: Column(self.by.name, "text")} | {n: Column(n, "number") for n in frame.columns[1:]},
-            origin=replace(summary.origin, name=f"the {figures} by {self.by.name} of {table.origin.name}"),
+            columns={name: Column(name, "text" if name == self.by.name else "number") for name in frame.columns},
+            row_numbers=pl.int_range(1, len(frame) + 1, eager=True),
+            origin=Origin(f"the {figures} by {self.by.name} of {table.origin.name}", "polars"),
             notes=(*table.notes, Note("groups", text)),
         )
         return GroupedRows(source=table, table=summary, groups=groups, text=text)
@@ -164,6 +161,15 @@ class GroupedModel(msgspec.Struct, frozen=True, kw_only=True):
         return grouped.outcome(model.apply(grouped.table, options), self)
 
 
+def _summarised(variables: list[Variable], roles: Roles, *, takes_sums: bool, are_chosen: bool) -> list[Variable]:
+    """The variables to average or add up. Beside ticks, a number such as age is no count."""
+    numbers = [variable for variable in variables if variable.role == "number" or variable.is_yes_no]
+    ticks = [v for v in numbers if v.is_yes_no or (roles.facts[v.name].low, roles.facts[v.name].high) == (0, 1)]
+    if are_chosen or (takes_sums and len(numbers) < 2):
+        return [variable for variable in variables if variable.role != "date"]
+    return ticks if takes_sums and len(ticks) > 1 else numbers
+
+
 def run_by_group(table: Table, options: ComponentOptions, run: Callable[[Table, ComponentOptions], Outcome]) -> Outcome:
     """`run` on a table with a row for each group."""
     (by,), takes_sums = table.require([options.by or ""], "by"), options.method == "correspondence"
@@ -171,12 +177,13 @@ def run_by_group(table: Table, options: ComponentOptions, run: Callable[[Table, 
         raise DataError(f"{mention('denoise')} rebuilds rows, and {mention('by')} analyses groups. Leave one out.")
     roles = roles_of(table, options, RESULTS, {by: "it names the groups"})
     variables = variables_of(table, roles, options)
-    kept = [v for v in variables if v.role == "number" or v.is_yes_no]
-    if options.columns or (takes_sums and len(kept) < 2):
-        kept = [variable for variable in variables if variable.role != "date"]
+    kept = _summarised(variables, roles, takes_sums=takes_sums, are_chosen=bool(options.columns))
     if not kept:
         raise DataError(f"{table.origin.name} has no ratings to average. Name some columns with {mention('columns')}.")
-    roles = roles.without({v.name: "it is not a number or a yes or no" for v in variables if v not in kept})
+    why = "it is not of the kind that was counted" if takes_sums else "it has no mean"
+    roles = roles.without({variable.name: why for variable in variables if variable not in kept})
+    if options.colour and table.find(options.colour) not in (by, *roles.used):
+        raise DataError(f"With {mention('by')}, {mention('colour')} must name an analysed column. Leave it out.")
     grouping = Grouping(by=table.columns[by], variables=tuple(kept), weight=roles.weight, takes_sums=takes_sums)
     grouped = grouping.grouped(table)
     if len(grouped.table) < FEWEST_ROWS:

@@ -5,6 +5,7 @@ from scipy import special
 
 from loadstone.base.checks import Check
 from loadstone.base.formatting import figure, fixed, p_value, percent
+from loadstone.base.mentions import mention
 from loadstone.base.version import __version__
 from loadstone.base.words import count, listing, shortened
 from loadstone.blocks.rows import Array
@@ -152,13 +153,14 @@ def correspondence_findings(prepared: Prepared, analysis: Correspondence, k: int
         "are both in principal coordinates. Each axis is signed so that its largest row coordinate is positive."
     )
     lead = f"The first axis holds {percent(shares[0])} of the inertia, and runs from {low} to {high}. {test.text}"
+    unnamed = [] if prepared.roles.id else [f"To name the rows on the map, give their column as {mention('id')}."]
     return Findings(
         study="components",
         title="Correspondence analysis",
         source=prepared.table.origin.name,
         headline=f"{axes} {'holds' if k == 1 else 'hold'} {percent(kept)} of the differences "
         f"between {len(counts):,} profiles",
-        lead=[lead],
+        lead=[lead, *unnamed],
         highlights=[(str(k), "kept"), (percent(kept), "of the inertia"), (figure(total), "total inertia")],
         summary=prepared_summary(
             prepared,
@@ -177,5 +179,5 @@ def correspondence_findings(prepared: Prepared, analysis: Correspondence, k: int
             data_section(prepared, None, ["The counts were analysed as they came."]),
             methods_section(methods, WORKS),
         ],
-        digest=[lead],
+        digest=[lead, *unnamed],
     )

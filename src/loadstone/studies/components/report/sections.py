@@ -3,8 +3,10 @@
 import numpy as np
 
 from loadstone.base.formatting import figure, fixed, percent, ratio
+from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing
 from loadstone.findings.charts import bars, colour
+from loadstone.findings.labels import MOST_TRIED
 from loadstone.findings.model import Block, Card, Cards, Chart, Section, Text, Trait, named_rows, report_table
 from loadstone.prepare.variables import Variable
 from loadstone.studies.common import loading_charts
@@ -171,6 +173,8 @@ def map_section(
         "Dots are rows and arrows are columns: a dot that lies far along an arrow is high in that column, "
         "arrows that point the same way rise together, and a short arrow is poorly shown here."
     )
+    if analysis.prepared.roles.id is None and len(ids) <= MOST_TRIED:
+        caption += f" To name the dots, give their column as {mention('id')}."
     spec, naming = charts.biplot(
         scores[:, :2],
         loadings,

@@ -43,9 +43,7 @@ def origin_section(distances: Distances, period: int) -> Section:
     of_what = "squared distance" if distances.metric.name in ("euclidean", "mahalanobis") else "distance"
     caption = f"Each bar is a distance, split by each column's share of the {of_what}."
     if (parts < 0).any():
-        caption += (
-            " A part below 0 is a difference that the other columns would predict, so the bar's net length counts."
-        )
+        caption += " Where columns correlate, a part can be below 0, and the distance is the bar's net length."
     if len(drawn) < len(others):
         caption += f" These are the {_MOST_BARS // 2} nearest and the {_MOST_BARS // 2} farthest."
     shares = _shares(distances, listed)

@@ -20,6 +20,7 @@ from loadstone.findings.model import Chart, Section
 from loadstone.numerics.summaries import group_means
 from loadstone.prepare.recipe import Recipe
 from loadstone.studies.common.axis_titles import directed_title
+from loadstone.studies.common.panels import PanelIndex, unit_names
 from loadstone.studies.common.reduction import Reduction
 from loadstone.studies.segment.report import charts
 from loadstone.studies.segment.segmentation import Segmentation
@@ -43,12 +44,10 @@ def axis_titles(recipe: Recipe, projection: Reduction) -> list[str]:
     """Each axis of the map, with the columns that weigh most on it and the way that they run."""
     names = [step.variable.label for step in recipe.numbers]
     names += [f"{step.variable.label} {level}" for step in recipe.categories for level in step.variable.levels]
-    titles = []
-    for axis, share in enumerate(projection.shares):
-        weights = projection.axes[:, axis].copy()
-        weights[len(recipe.numbers) :] = weights[len(recipe.numbers) :].clip(0)  # a category goes by its high levels
-        titles.append(directed_title(f"PC{axis + 1} ({percent(share)})", names, weights, len(recipe.numbers)))
-    return titles
+    return [
+        directed_title(f"PC{axis + 1} ({percent(share)})", names, projection.axes[:, axis], len(recipe.numbers))
+        for axis, share in enumerate(projection.shares)
+    ]
 
 
 def _component_plane(segments: Segmentation) -> _Plane:
@@ -98,10 +97,13 @@ def map_section(segments: Segmentation) -> Section:
     if prepared.roles.id and (prepared.n_rows <= MOST_TRIED or prepared.table.meaning.periods):
         dots, badges = points.tolist(), centres[~np.isnan(centres[:, 0])].tolist()
         frame = MapFrame.around([*dots, *badges], one_scale=False, log_axes=plane.log_axes)
-        texts = row_labels(frame, dots, names)
+        named, panel = np.arange(len(dots)), PanelIndex.of(prepared.sample.head(MAP_ROWS))
+        if panel:  # one unit's periods would crowd out the other units
+            named, names = named[panel.periods == panel.periods.max()], unit_names(prepared.sample, shown)
+        texts = row_labels(frame, points[named].tolist(), [names[i] for i in named])
         boxes = place_labels(frame, texts, dots, badges)
         axes, layers, width = frame.axes(plane.titles), label_layers(frame, texts, boxes), MAP_WIDTH
-        caption += naming_caption(boxes, len(dots))
+        caption += f" Names mark the rows of {panel.labels[-1]}." if panel else naming_caption(boxes, len(dots))
     caption += " Point at a row for its details, or click a name to single out its segment."
     if len(segments.labels) > MAP_ROWS:
         caption += f" A random sample of {figure(MAP_ROWS)} rows is drawn."
