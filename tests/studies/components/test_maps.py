@@ -104,7 +104,7 @@ def test_by_analyses_the_groups_means_and_shows_them_all(tmp_path):
     folder = result.save(tmp_path)
     assert len(pl.read_csv(folder / "groups.csv")) == 8
     assert ls.load(folder / "model.loadstone").apply(frame).rows.equals(result.rows)
-    assert "Make 0" in triggered(ls.components(frame.head(40), by="brand"), "small_groups").text
+    assert "Make 0" in triggered(ls.components(frame.head(40), by="brand"), "thin_groups").text
 
 
 def test_by_with_correspondence_counts_ticks_or_levels(tmp_path):

@@ -23,8 +23,8 @@ LOOKS_LIKE_COUNTS = CheckType(
     "A few named rows hold only whole numbers from 0 up, as a table of counts does.",
     f"If they are counts, such as of brands by attributes, use {mention('method', 'correspondence')}.",
 )
-SMALL_GROUPS = CheckType(
-    "small_groups",
+THIN_GROUPS = CheckType(
+    "thin_groups",
     "A group's figures rest on few rows.",
     f"Its place on the map is uncertain. Leave it out with {mention('where')}.",
 )

@@ -19,7 +19,7 @@ from loadstone.prepare.variables import Variable, labelled_text
 from loadstone.schema.columns.required import require_columns
 from loadstone.schema.columns.roles import Roles, roles_of
 from loadstone.studies.common.preparation import FEWEST_ROWS
-from loadstone.studies.components.check_types import SMALL_GROUPS
+from loadstone.studies.components.check_types import THIN_GROUPS
 from loadstone.studies.components.correspondence import CorrespondenceModel
 from loadstone.studies.components.model import ComponentModel
 from loadstone.studies.components.spec import RESULTS, ComponentOptions
@@ -102,7 +102,7 @@ class GroupedRows:
             else s
             for s in findings.sections
         ]
-        checks = [SMALL_GROUPS.judge(not len(small), text), *findings.checks]
+        checks = [THIN_GROUPS.judge(not len(small), text), *findings.checks]
         summary = findings.summary | {
             "groups": len(sizes),
             "rows_read": self.source.rows_read,

@@ -30,7 +30,7 @@ _CENTRE_ROWS = 50_000
 _HOVER_COLUMNS = 12
 
 
-class _Plane(NamedTuple):
+class _MapView(NamedTuple):
     """Where the first rows of the sample lie, and the words for that."""
 
     points: Array
@@ -50,17 +50,17 @@ def axis_titles(recipe: Recipe, projection: Reduction) -> list[str]:
     ]
 
 
-def _component_plane(segments: Segmentation) -> _Plane:
+def _component_plane(segments: Segmentation) -> _MapView:
     projection, held = segments.map, sum(segments.map.shares)
     caption = (
         f"Similar rows lie close together. The two axes carry {percent(held)} of the variation"
         f"{'' if held > 0.99 else ', so segments that overlap here may differ in other ways'}."
     )
     points, titles = projection.transform(segments.matrix[:_CENTRE_ROWS]), axis_titles(segments.recipe, projection)
-    return _Plane(points, titles, "Rows on the first two principal components", caption)
+    return _MapView(points, titles, "Rows on the first two principal components", caption)
 
 
-def _column_plane(segments: Segmentation) -> _Plane:
+def _column_plane(segments: Segmentation) -> _MapView:
     """The two columns in their own units."""
     recipe, records = segments.recipe, segments.prepared.sample.records
     matrix, columns, titles, log_axes, has_gaps = segments.matrix[:_CENTRE_ROWS], [], [], "", False
@@ -74,7 +74,7 @@ def _column_plane(segments: Segmentation) -> _Plane:
     caption = "The axes are the two columns, in their own units." + (
         " A gap is drawn at its estimate." if has_gaps else ""
     )
-    return _Plane(np.column_stack(columns), titles, "Rows on the two columns", caption, log_axes)
+    return _MapView(np.column_stack(columns), titles, "Rows on the two columns", caption, log_axes)
 
 
 def map_section(segments: Segmentation) -> Section:
