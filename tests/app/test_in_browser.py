@@ -33,6 +33,7 @@ def summary(tab):
         ("factors", "bfi.sav", {}),
         ("confirm", "holzinger.csv", {"model": SCALES, "group": "school"}),
         ("index", "usarrests.csv", {"lower_is_better": ["Murder", "Assault", "Rape"]}),
+        ("distances", "usarrests.csv", {}),
         ("predict", "iris.csv", {"target": "Species"}),
         ("recommend", None, {}),
     ],
@@ -109,9 +110,9 @@ def test_an_error_stands_beside_its_field(tab, customer_file):
     expect(tab.page.get_by_label("Only rows where")).to_be_focused()
     tab.page.get_by_label("Only rows where").fill("")
     tab.run()
-    tab.page.get_by_label("Number of segments", exact=True).fill("99")
+    tab.page.get_by_label("Number of segments", exact=True).fill("999")
     tab.press("Update")
-    expect(tab.page.locator("#k-error")).to_contain_text("99 is too many")
+    expect(tab.page.locator("#k-error")).to_contain_text("999 is too many")
     expect(tab.report.locator("h1")).to_have_text("There are 3 distinct groups")
 
 

@@ -83,6 +83,15 @@ def stock(tmp_path_factory):
         "next_year": countries.head(60),
         "survey": survey,
         "published": items.drop_nulls().corr().with_columns(pl.all().round(2)),
+        "brands": pl.DataFrame(random.poisson(20, (6, 5))).with_columns(brand=pl.Series(list("ABCDEF"))),
+        "brand_ratings": items.with_columns(brand=pl.Series(random.choice(list("ABCDEF"), len(items)))),
+        "orders": pl.DataFrame(
+            {
+                "customer_id": random.integers(1, 120, 700),
+                "order_date": np.datetime64("2025-06-01") + random.integers(0, 500, 700),
+                "amount": random.lognormal(3, 1, 700).round(2),
+            }
+        ),
         "ratings": ratings,
         "pairs": ratings.head(20).drop("stars"),
     }

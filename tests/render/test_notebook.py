@@ -11,7 +11,10 @@ from support import customers
 import loadstone as ls
 from loadstone.studies.registry import STUDIES
 
-EXAMPLES = {name: (name, {}) for name in STUDIES} | {"ward": ("segment", {"method": "ward"})}
+EXAMPLES = {name: (name, {}) for name in STUDIES} | {
+    "ward": ("segment", {"method": "ward"}),
+    "neighbours": ("predict", {"method": "neighbours"}),
+}
 
 
 @functools.cache
@@ -51,8 +54,8 @@ def test_every_chart_draws_what_the_report_draws(name):
     [
         "segment.map segment.rounds",
         "segment.map ward.map",
-        "predict.error_by_k segment.silhouettes",
-        "predict.roc predict.boundary",
+        "neighbours.error_by_k segment.silhouettes",
+        "predict.roc neighbours.boundary",
         "components.biplot components.three_d",
         "factors.loadings segment.differences",
         "index.weights confirm.latent_means",

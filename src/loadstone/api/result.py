@@ -172,6 +172,30 @@ class Result:
         """
         return self._extra("recommendations")
 
+    @property
+    def pairs(self) -> pl.DataFrame | None:
+        """From `distances`, a row for each pair: `from`, `to`, any period, and `distance`. Otherwise None.
+
+        Examples
+        --------
+        >>> import loadstone as ls
+        >>> ls.distances(example=True, origin="Country 001").pairs.shape
+        (139, 3)
+        """
+        return self._extra("pairs")
+
+    @property
+    def groups(self) -> pl.DataFrame | None:
+        """From `components(by=...)`, each group's figures and scores. Otherwise None.
+
+        Examples
+        --------
+        >>> import loadstone as ls
+        >>> ls.components(example=True).groups is None
+        True
+        """
+        return self._extra("groups")
+
     @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
         """The report's tables as Polars frames, by key.
