@@ -67,11 +67,15 @@ def test_advice_is_spelled_for_each_file_and_the_terminal(awkward_file, command,
     result = ls.segment(awkward_file, k=3, exclude="joined")
     warnings = result._run.outcome.findings.warnings
     named = next(named for check in warnings for named in mentions_in(check.text + check.advice))
-    done = command("segment", awkward_file, "--k", 3, "--exclude", "joined", "--format", "docx,xlsx", "--out", "out")
-    shown = {name: html.unescape(text_of(tmp_path / "out" / name)) for name in ("report.docx", "results.xlsx")}
-    assert all(as_words(named) in text for text in shown.values())
+    formats = "docx,xlsx,pptx"
+    done = command("segment", awkward_file, "--k", 3, "--exclude", "joined", "--format", formats, "--out", "out")
+    for name in ("report.html", "report.docx", "results.xlsx", "slides.pptx"):
+        text = html.unescape(text_of(tmp_path / "out" / name))
+        assert as_words(named) in text
+        assert as_flag(named) not in text
+    assert as_words(named) in html.unescape(result.to_html())
     assert as_flag(named) in done.stdout
-    assert as_flag(named) in html.unescape(text_of(tmp_path / "out" / "report.html"))
+    assert as_flag(named) in text_of(tmp_path / "out" / "findings.json")
     assert as_keyword(named) in repr(result)
     assert as_keyword(named) in html.unescape(html.unescape(result._repr_html_()))
     assert_spelled(done.output, *map(text_of, (tmp_path / "out").iterdir()))

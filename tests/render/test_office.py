@@ -1,3 +1,4 @@
+import io
 import re
 import zipfile
 from datetime import datetime
@@ -8,9 +9,10 @@ import msgspec
 import openpyxl
 import polars as pl
 import pytest
+from PIL import Image
 
 import loadstone as ls
-from loadstone.findings.charts import bars
+from loadstone.findings.charts import bars, heat_map
 from loadstone.findings.model import Chart, Findings, Section, Text, report_table
 from loadstone.render import excel
 from loadstone.render.excel_cells import as_shown
@@ -41,7 +43,9 @@ def test_word_has_the_answer_and_every_table_and_figure(saved):
     findings, document = saved[0].findings, docx.Document(saved[1] / "report.docx")
     styled = [(paragraph.style.name, paragraph.text) for paragraph in document.paragraphs]
     assert styled[1] == ("Title", findings.headline)
-    assert [text for style, text in styled if style == "Heading 1"] == [s.title for s in findings.sections]
+    assert [text for style, text in styled if style == "Heading 1"] == [
+        section.title for section in findings.main_sections + findings.folded_sections
+    ]
     assert all(("Normal", block.text) in styled for block in findings.blocks() if isinstance(block, Text))
     assert len(document.inline_shapes) == len(findings.charts)
     numbers = document.element.xpath("//w:fldSimple[contains(@w:instr, 'Table')]//w:t/text()")
@@ -125,6 +129,16 @@ def test_every_chart_is_saved_as_a_picture(saved):
         picture = ElementTree.parse(saved[1] / "charts" / f"{key}.svg").getroot()
         assert float(picture.get("width")) >= max(400, chart.least_width)
         assert (saved[1] / "charts" / f"{key}.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_right_to_left_name_keeps_clear_of_the_line_above():
+    def first_line(name):
+        spec = heat_map(["age"], [f"1\n{name}"], [[1]], [["30"]], limit=2, legend=None)
+        picture = Image.open(io.BytesIO(Picture(Chart("c", "", "", spec)).png)).convert("L")
+        left, _, right, _ = picture.crop((0, 0, picture.width, 45)).point(lambda shade: shade < 128).getbbox()
+        return right - left
+
+    assert first_line("العملاء الأوفياء") == first_line("לקוחות חדשים") == first_line("Savers") < 25
 
 
 def test_a_still_caption_names_its_frame_and_invites_no_click():

@@ -9,7 +9,7 @@ from loadstone.api.folder import add_without_replacing, staged
 from loadstone.api.formats import single_files, write_formats
 from loadstone.api.formats.content import ExportContent
 from loadstone.api.request import Request, to_toml
-from loadstone.base.mentions import Spelling, as_flag
+from loadstone.base.mentions import Spelling, as_flag, as_words
 from loadstone.base.progress import step
 from loadstone.render.html import render_html
 from loadstone.render.terminal import render_text
@@ -27,6 +27,7 @@ class CompletedRun:
         self.request, self.study, self.table, self.outcome = request, study, table, outcome
         # Resolved now, in case the working folder changes before saving.
         self._file = request.file and request.file.resolve()
+        self._template = request.options.template and request.options.template.resolve()
         self._inputs = [path.resolve() for path in request.inputs]
 
     def to_text(self, spelling: Spelling) -> str:
@@ -36,10 +37,10 @@ class CompletedRun:
         return render_html(self.outcome.findings.spelled(spelling))
 
     def standard_files(self) -> dict[str, Callable[[Path], object]]:
-        """By name, a function that writes each file that every run has. Advice in them names flags."""
+        """By name, a function that writes each file that every run has. Only findings.json names flags."""
         table, outcome = self.table, self.outcome
         return {
-            "report.html": lambda path: path.write_text(self.to_html(as_flag), "utf-8"),
+            "report.html": lambda path: path.write_text(self.to_html(as_words), "utf-8"),
             rows_file_name(table, "rows"): self._write_rows,
             "model.loadstone": lambda path: write_model(path, self.study, outcome.model),
             "findings.json": lambda path: path.write_bytes(outcome.findings.spelled(as_flag).to_json()),
@@ -47,7 +48,7 @@ class CompletedRun:
         }
 
     def export_content(self) -> ExportContent:
-        return ExportContent(self.table, self.outcome)
+        return ExportContent(self.table, self.outcome, self._template)
 
     def save(self, folder: Path, *, overwrite: bool, formats: tuple[str, ...]) -> None:
         """Write the output folder, whole or not at all."""

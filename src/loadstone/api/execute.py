@@ -5,6 +5,7 @@ from dataclasses import replace
 from loadstone.api.completed_run import CompletedRun
 from loadstone.api.engine import check_engine, read_for
 from loadstone.api.examples import example_of
+from loadstone.api.formats import check_template
 from loadstone.api.request import Request
 from loadstone.base.progress import step
 from loadstone.studies.model_file import read_model
@@ -21,6 +22,7 @@ def execute(request: Request) -> CompletedRun:
     if request.model is not None:
         return score_rows(request, *read_model(request.model))
     check_engine(request)
+    check_template(request.options.template)
     options = request.options
     assert isinstance(options, StudyOptions)
     if request.source is None:
@@ -34,6 +36,7 @@ def score_rows(request: Request, study: str, model: FittedModel) -> CompletedRun
     """Apply a study's fitted model to the request's table."""
     assert isinstance(request.options, ApplyOptions)
     check_engine(request)
+    check_template(request.options.template)
     table = read_for(request, {column.name: column for column in model.columns})
     return CompletedRun(request, study, *apply_model(model, table, request.options))
 

@@ -40,7 +40,8 @@ class Request:
 
     @property
     def formats(self) -> tuple[str, ...]:
-        return parse_formats(self.options.format)
+        """Those that were asked for. A template asks for slides."""
+        return parse_formats([*self.options.format, *(["pptx"] if self.options.template else [])])
 
     @property
     def inputs(self) -> list[Path]:

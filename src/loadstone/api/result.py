@@ -15,7 +15,7 @@ from loadstone.api.generated.model import ModelBase
 from loadstone.api.keywords import FilePath, TableLike
 from loadstone.api.request import make_request
 from loadstone.base.checks import Check
-from loadstone.base.mentions import as_flag, as_keyword
+from loadstone.base.mentions import as_keyword, as_words
 from loadstone.findings.model import Findings
 from loadstone.render.notebook import AltairCharts, framed_report
 from loadstone.studies.outcome import FittedModel
@@ -214,7 +214,7 @@ class Result:
         >>> "<!doctype html>" in ls.components(example=True).to_html()
         True
         """
-        return self._run.to_html(as_flag)
+        return self._run.to_html(as_words)
 
     def save(self, folder: FilePath, *, overwrite: bool = False, format: str | Iterable[str] | None = None) -> Path:
         """Write the report, rows, findings, model and spec. If anything fails, the folder is left as it was.

@@ -1,6 +1,7 @@
 """Charts as still pictures, drawn with no browser and no network."""
 
 import functools
+import itertools
 import json
 import re
 from pathlib import Path
@@ -14,6 +15,8 @@ from loadstone.render.office import xml_safe
 _PIXELS_PER_INCH = 216  # three dots to a chart's pixel, which is over 300 dpi on a page
 # These two have the same letter widths, so labels fit on a computer other than the one that measured them.
 _FONT = "Arial, Liberation Sans, sans-serif"
+_TEXT = re.compile(r"<tspan>.*?</text>")
+_LINE_STEP = re.compile(r'(?<=<tspan x="0" )dy="([\d.]+)"')
 _INVITATION = re.compile(r"(?:^|(?<=\. ))(?:Point at|Click|Drag|Move the slider|Press Play)\b.*?(?:; (\w)|\.(?: |$))")
 
 
@@ -23,7 +26,7 @@ class Picture:
     def __init__(self, chart: Chart) -> None:
         spec = _xml_safe_spec(chart.at_fixed_width())
         spec["config"] = {**spec.get("config", {}), "font": _FONT}
-        self.svg = _to_svg(json.dumps(spec, ensure_ascii=False))
+        self.svg = _TEXT.sub(_place_lines, _to_svg(json.dumps(spec, ensure_ascii=False)))
 
     @functools.cached_property
     def png(self) -> bytes:
@@ -47,6 +50,12 @@ def _to_svg(spec: str) -> str:
     stand_ins = {ord(char): next(spare, "\ufffd") for char in sorted(used) if char > "\uffff"}
     svg = vl_convert.vegalite_to_svg(spec.translate(stand_ins), allowed_base_urls=[])
     return svg.translate({ord(char): code for code, char in stand_ins.items() if char != "\ufffd"})
+
+
+def _place_lines(lines: re.Match[str]) -> str:
+    """Give each line of a label its own y. The PNG renderer moves only one letter of right-to-left text by a dy."""
+    places = itertools.accumulate(map(float, _LINE_STEP.findall(lines[0])))
+    return _LINE_STEP.sub(lambda _: f'y="{next(places):g}"', lines[0])
 
 
 def _xml_safe_spec(part: Any) -> Any:

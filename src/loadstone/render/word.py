@@ -3,15 +3,12 @@
 import io
 from collections import Counter
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from pathlib import Path
 
 from docx.shared import Pt
 from docx.text.paragraph import Paragraph
 
 from loadstone.base.checks import Check
-from loadstone.base.version import __version__
-from loadstone.base.words import printable, shortened
 from loadstone.findings.model import (
     FOLDED_TITLE,
     Block,
@@ -25,7 +22,7 @@ from loadstone.findings.model import (
     Section,
     Text,
 )
-from loadstone.render.office import STATUS_WORDS, xml_safe
+from loadstone.render.office import STATUS_WORDS, save_document, xml_safe
 from loadstone.render.pictures import Picture, still_caption
 from loadstone.render.word_styles import TEXT_WIDTH, add_colour_bar, add_field, blank_report
 from loadstone.render.word_tables import add_panel, panels
@@ -43,14 +40,7 @@ def write_word(findings: Findings, pictures: Mapping[str, Picture], path: Path) 
         report.paragraph(f"Appendix: {FOLDED_TITLE}", "Appendix Title")
     for section in findings.folded_sections:
         report.section(section)
-    about = report.document.core_properties
-    about.title = shortened(printable(f"{findings.title}: {findings.source}"), 255)
-    about.author, about.comments = "", f"Made with loadstone {__version__}"
-    about.created = about.modified = datetime.now(UTC)
-    # Through memory, so that a full disk leaves no half-closed archive behind.
-    content = io.BytesIO()
-    report.document.save(content)
-    path.write_bytes(content.getvalue())
+    save_document(report.document, findings, path)
 
 
 class _WordReport:

@@ -8,7 +8,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from loadstone.findings.model import ReportTable
-from loadstone.render.office import figure_columns, xml_safe
+from loadstone.render.office import column_widths, figure_columns, xml_safe
 from loadstone.render.word_styles import TEXT_WIDTH
 
 _PADDING = 3  # points, on each side of a cell
@@ -72,7 +72,7 @@ def panels(table: ReportTable) -> list[Panel]:
 
 def add_panel(document: Document, panel: Panel, has_note: bool, points: list[float] | None = None) -> None:
     """Append a panel. It is written as XML, since python-docx takes seconds over a large table cell by cell."""
-    twips = [round(20 * width) for width in points or _column_widths(panel.widths)]
+    twips = [round(20 * width) for width in points or column_widths(panel.widths, TEXT_WIDTH)]
     height = len(panel.columns[0].cells)
     rows = []
     for row in range(height):
@@ -123,15 +123,6 @@ def _character_ems(char: str) -> float:
     if char in "mw":
         return 0.8
     return 0.72 if char.isupper() else 0.52
-
-
-def _column_widths(widths: list[tuple[float, float]]) -> list[float]:
-    """Widths that fill the page. Spare room goes first to the columns that would wrap, and then evenly."""
-    spare = TEXT_WIDTH - sum(least for least, _ in widths)
-    wanted = sum(most - least for least, most in widths)
-    if wanted > spare:
-        return [least + spare * (most - least) / wanted for least, most in widths]
-    return [most + (spare - wanted) / len(widths) for _, most in widths]
 
 
 def _cell(panel: Panel, column: _Column, row: int, twips: int, is_kept: bool) -> str:

@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from loadstone.base.options import Names, Options, option
@@ -30,6 +31,9 @@ class RunOptions(ReadOptions):
     )
     scheduler: str | None = option(None, "Run on the Dask cluster at this address.", group=LARGE, metavar="ADDRESS")
     format: Names = option((), "Also write any of: {formats}.", group="Output")
+    template: Path | None = option(
+        None, "Write slides on the layouts of this .pptx or .potx file.", group="Output", metavar="FILE"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

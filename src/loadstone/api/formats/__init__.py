@@ -44,6 +44,7 @@ class OutputFormat:
 
 FORMATS = {
     "docx": OutputFormat(title="Word", path="report.docx", module="word"),
+    "pptx": OutputFormat(title="PowerPoint", path="slides.pptx", module="slides"),
     "xlsx": OutputFormat(title="Excel", path="results.xlsx", module="excel", needs_all_rows=True),
     "sav": OutputFormat(title="SPSS", path="rows.sav", module="spss", needs_all_rows=True),
     "svg": OutputFormat(title="SVG", path=f"{CHARTS}/*.svg", module="pictures"),
@@ -62,6 +63,14 @@ def parse_formats(given: str | Iterable[str]) -> tuple[str, ...]:
                 advice = f"The HTML report and the rows are always written. {advice}"
             raise OptionError(f"{mention('format')} cannot be {name!r}. {advice}", "format")
     return names
+
+
+def check_template(template: Path | None) -> None:
+    """Refuse, before any work, a template that slides cannot be made on."""
+    if template is not None:
+        from loadstone.render.slides.template import Template
+
+        Template(template)
 
 
 def single_files(formats: Iterable[str]) -> dict[str, OutputFormat]:

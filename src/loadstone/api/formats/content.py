@@ -1,11 +1,12 @@
 """What the output formats are written from."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loadstone.base.mentions import as_words
 from loadstone.base.progress import step, stop_if_cancelled
-from loadstone.findings.model import Findings
+from loadstone.findings.model import Chart, Findings
 from loadstone.studies.outcome import Outcome
 from loadstone.tables.table import Table
 from loadstone.tables.writers.rows import in_one_frame
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
 class ExportContent:
     """The findings, pictures and rows of one run. Each is made on first use, and shared by all the formats."""
 
-    def __init__(self, table: Table, outcome: Outcome) -> None:
-        self._table, self._outcome = table, outcome
+    def __init__(self, table: Table, outcome: Outcome, template: Path | None = None) -> None:
+        self._table, self._outcome, self.template = table, outcome, template
+        self._drawn: dict[str, Picture] = {}
 
     @cached_property
     def findings(self) -> Findings:
@@ -29,14 +31,16 @@ class ExportContent:
     @cached_property
     def pictures(self) -> "dict[str, Picture]":
         """Every chart as a still picture, by key."""
+        step("Drawing the charts")
+        return {key: self.picture(chart) for key, chart in self.findings.charts.items()}
+
+    def picture(self, chart: Chart) -> "Picture":
         from loadstone.render.pictures import Picture
 
-        step("Drawing the charts")
-        pictures = {}
-        for key, chart in self.findings.charts.items():
-            stop_if_cancelled()
-            pictures[key] = Picture(chart)
-        return pictures
+        stop_if_cancelled()
+        if chart.key not in self._drawn:
+            self._drawn[chart.key] = Picture(chart)
+        return self._drawn[chart.key]
 
     @cached_property
     def columns(self) -> "list[TypedColumn]":

@@ -33,6 +33,7 @@ def segment(
     keep_codes: bool | None = False,
     weight: str | int | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     scale: Literal["z", "minmax", "robust", "none"] | None = "z",
     clip: Literal["auto"] | Real | None = "auto",
     log: Literal["auto", "none"] | NameList | None = "auto",
@@ -107,7 +108,9 @@ def segment(
     weight : str, optional
         A column of survey or frequency weights.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     scale : {"z", "minmax", "robust", "none"}, default "z"
         How numbers are put on one scale.
     clip : {"auto"} or float, default "auto"
@@ -200,6 +203,7 @@ def segment(
         "keep_codes": keep_codes,
         "weight": weight,
         "format": format,
+        "template": template,
         "scale": scale,
         "clip": clip,
         "log": log,
@@ -249,6 +253,7 @@ def components(
     keep_codes: bool | None = False,
     weight: str | int | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     scale: Literal["z", "minmax", "robust", "none"] | None = "z",
     clip: Literal["auto"] | Real | None = 0.0,
     log: Literal["auto", "none"] | NameList | None = "none",
@@ -309,7 +314,9 @@ def components(
     weight : str, optional
         A column of survey or frequency weights.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     scale : {"z", "minmax", "robust", "none"}, default "z"
         How numbers are put on one scale.
     clip : {"auto"} or float, default 0.0
@@ -395,6 +402,7 @@ def components(
         "keep_codes": keep_codes,
         "weight": weight,
         "format": format,
+        "template": template,
         "scale": scale,
         "clip": clip,
         "log": log,
@@ -456,6 +464,7 @@ def factors(
     group: str | int | None = None,
     reference: str | int | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     seed: Integer | None = 0,
     per: str | int | None = None,
     date: str | int | None = None,
@@ -536,7 +545,9 @@ def factors(
     reference : str, optional
         The group that the others are compared with.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0
         Fixes every random choice.
     per : str, optional
@@ -624,6 +635,7 @@ def factors(
         "group": group,
         "reference": reference,
         "format": format,
+        "template": template,
         "seed": seed,
         "per": per,
         "date": date,
@@ -667,6 +679,7 @@ def confirm(
     group: str | int | None = None,
     reference: str | int | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     seed: Integer | None = 0,
     per: str | int | None = None,
     date: str | int | None = None,
@@ -720,7 +733,9 @@ def confirm(
     reference : str, optional
         The group that the others are compared with.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0
         Fixes every random choice.
     per : str, optional
@@ -795,6 +810,7 @@ def confirm(
         "group": group,
         "reference": reference,
         "format": format,
+        "template": template,
         "seed": seed,
         "per": per,
         "date": date,
@@ -837,6 +853,7 @@ def index(
     keep_codes: bool | None = False,
     weight: str | int | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     scale: Literal["z", "minmax", "robust", "none"] | None = "z",
     clip: Literal["auto"] | Real | None = "auto",
     log: Literal["auto", "none"] | NameList | None = "auto",
@@ -893,7 +910,9 @@ def index(
     weight : str, optional
         A column of survey or frequency weights.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     scale : {"z", "minmax", "robust", "none"}, default "z"
         How numbers are put on one scale.
     clip : {"auto"} or float, default "auto"
@@ -977,6 +996,7 @@ def index(
         "keep_codes": keep_codes,
         "weight": weight,
         "format": format,
+        "template": template,
         "scale": scale,
         "clip": clip,
         "log": log,
@@ -1037,6 +1057,7 @@ def predict(
     keep_codes: bool | None = False,
     weight: str | int | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     scale: Literal["auto", "z", "minmax", "robust", "none"] | None = "auto",
     clip: Literal["auto"] | Real | None = "auto",
     log: Literal["auto", "none"] | NameList | None = "auto",
@@ -1120,7 +1141,9 @@ def predict(
     weight : str, optional
         A column of survey or frequency weights.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
         How numbers are put on one scale. 'auto' tries z, robust and minmax.
     clip : {"auto"} or float, default "auto"
@@ -1217,6 +1240,7 @@ def predict(
         "keep_codes": keep_codes,
         "weight": weight,
         "format": format,
+        "template": template,
         "scale": scale,
         "clip": clip,
         "log": log,
@@ -1267,6 +1291,7 @@ def recommend(
     keep_codes: bool | None = False,
     weight: str | int | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     seed: Integer | None = 0,
     per: str | int | None = None,
     date: str | int | None = None,
@@ -1323,7 +1348,9 @@ def recommend(
     weight : str, optional
         A column of survey or frequency weights.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0
         Fixes every random choice.
     per : str, optional
@@ -1398,6 +1425,7 @@ def recommend(
         "keep_codes": keep_codes,
         "weight": weight,
         "format": format,
+        "template": template,
         "seed": seed,
         "per": per,
         "date": date,

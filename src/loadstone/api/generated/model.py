@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, Literal
 
 from loadstone.api.engine import DaskClient
-from loadstone.api.keywords import Integer, NameList, TableLike, suggests_keywords
+from loadstone.api.keywords import FilePath, Integer, NameList, TableLike, suggests_keywords
 
 if TYPE_CHECKING:
     from loadstone.api.result import Result
@@ -26,6 +26,7 @@ class ModelBase(ABC):
         confirm_units: bool | None = False,
         as_of: str | int | None = None,
         format: NameList | None = (),
+        template: FilePath | None = None,
         where: str | int | None = None,
         engine: Literal["threads", "dask"] | DaskClient | None = "threads",
         scheduler: str | int | DaskClient | None = None,
@@ -58,7 +59,9 @@ class ModelBase(ABC):
         as_of : str, optional
             Count days back from this date. The default is the model's, or a later export's own latest.
         format : str or list of str, optional
-            Also write any of: docx, xlsx, sav, svg, png.
+            Also write any of: docx, pptx, xlsx, sav, svg, png.
+        template : path-like, optional
+            Write slides on the layouts of this .pptx or .potx file.
         where : str, optional
             Use only the rows that meet this SQL condition: "age >= 18".
         engine : {"threads", "dask"} or distributed.Client, default "threads"
@@ -111,6 +114,7 @@ class ModelBase(ABC):
             "confirm_units": confirm_units,
             "as_of": as_of,
             "format": format,
+            "template": template,
             "where": where,
             "engine": engine,
             "scheduler": scheduler,

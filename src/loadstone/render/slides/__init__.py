@@ -1,0 +1,1 @@
+"""Findings as a PowerPoint deck: `outline` chooses the slides, and `deck` lays them out on a `template`."""
