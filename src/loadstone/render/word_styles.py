@@ -60,6 +60,9 @@ def blank_report() -> Document:
     add_field(footer, "PAGE", "1")
     for setting in document.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
         setting.set(qn("w:val"), "15")  # or Word opens it in compatibility mode
+    # A copy of the styles for Word 2010, which would lack ours.
+    for key in [key for key, link in document.part.rels.items() if link.reltype.endswith("/stylesWithEffects")]:
+        document.part.drop_rel(key)
     return document
 
 

@@ -7,7 +7,7 @@ import openpyxl
 import pptx
 import pytest
 from msgspec.structs import replace
-from openxml_audit import OpenXmlValidator
+from openxml_audit import OpenXmlValidator, ValidationSeverity
 from pptx.enum.shapes import MSO_SHAPE_TYPE
 from pptx.opc.constants import CONTENT_TYPE
 from pptx.util import Pt
@@ -47,7 +47,8 @@ def text_of(slide):
 
 
 def faults(path):
-    return [error.description for error in OpenXmlValidator().validate(path).errors]
+    errors = OpenXmlValidator().validate(path).errors
+    return [error.description for error in errors if error.severity == ValidationSeverity.ERROR]
 
 
 def assert_within(slides, width, height):

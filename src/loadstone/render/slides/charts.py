@@ -55,14 +55,14 @@ def _workbook(ranges: Iterable[tuple[str, Iterable[Any]]]) -> bytes:
     return content.getvalue()
 
 
-class _BarData(CategoryChartData):
+class _BarData(CategoryChartData):  # type: ignore[misc]
     @property
     def xlsx_blob(self) -> bytes:
         labels = (self.categories_ref, [category.label for category in self.categories])
         return _workbook([labels, *(r for s in self for r in ((s.name_ref, [s.name]), (s.values_ref, s.values)))])
 
 
-class _PointData(XyChartData):
+class _PointData(XyChartData):  # type: ignore[misc]
     @property
     def xlsx_blob(self) -> bytes:
         ranges = (((s.name_ref, [s.name]), (s.x_values_ref, s.x_values), (s.y_values_ref, s.y_values)) for s in self)

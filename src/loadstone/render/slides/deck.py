@@ -87,17 +87,13 @@ class _Deck:
             add_text(slide, [Paragraph(f"{remark} {caption.text}", caption.opening)], foot, _CAPTION * self._scale)
 
     def fits(self, table: ReportTable) -> bool:
-        return (
-            lay_out(table_grid(table), self._above([_caption(table, "")], self._area)[0], _TABLE * self._scale)
-            is not None
-        )
+        box, _ = self._above([_caption(table, "")], self._area)
+        return lay_out(table_grid(table), box, _TABLE * self._scale) is not None
 
     def checks(self) -> None:
         """Every warning, on as many slides as they take, and then the first other checks as far as there is room."""
         checks, warnings = self._findings.checks, self._findings.warnings
-        title = (
-            f"Read these results with {count(len(warnings), 'caution')}" if warnings else "No check raised a caution"
-        )
+        title = f"{count(len(warnings), 'check') if warnings else 'No check'} raised a caution"
         others = [check for status in ("note", "passed") for check in checks if check.status == status]
         lines = [_check_line(check) for check in (*warnings, *others)[: max(len(warnings), _USUAL_CHECKS)]]
         pages = self._pages(lines)[: max(1, len(self._pages(lines[: len(warnings)])))]

@@ -164,7 +164,7 @@ def _groups(layer: _Layer) -> Iterator[tuple[Any, str, list[Spec]]]:
     _require(shading["type"] != "quantitative")
     values = [row[shading["field"]] for row in layer.rows]
     domain = (shading.get("scale") or {}).get("domain")
-    for i, level in enumerate(_levels({"sort": domain}, values)):
+    for i, level in enumerate(_levels({"sort": domain or shading.get("sort", "ascending")}, values)):
         rows = [row for row, value in zip(layer.rows, values, strict=True) if value == level]
         yield level, _hex(_scaled(shading, level, colour(i))), rows
 
@@ -225,7 +225,7 @@ def _series(layer: _Layer) -> Iterator[Series]:
     )
     for level, shade, is_hollow, rows in parts:
         if layer.kind == "line":
-            rows = sorted(rows, key=operator.itemgetter(encoding.get("order", encoding["x"])["field"]))
+            rows = sorted(rows, key=operator.itemgetter(encoding["order" if "order" in encoding else "x"]["field"]))
         looks: dict[str, Any]
         if layer.kind == "line":
             looks = {"line_width": mark.get("strokeWidth", 2), "is_dashed": "strokeDash" in mark}
