@@ -31,6 +31,9 @@ class RunOptions(ReadOptions):
     )
     scheduler: str | None = option(None, "Run on the Dask cluster at this address.", group=LARGE, metavar="ADDRESS")
     format: Names = option((), "Also write any of: {formats}.", group="Output")
+    template: Path | None = option(
+        None, "Write slides on the layouts of this .pptx or .potx file.", group="Output", metavar="FILE"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -35,6 +35,7 @@ def segment(
     weight: str | int | None = None,
     labels: FilePath | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     scale: Literal["z", "minmax", "robust", "none"] | None = "z",
     clip: Literal["auto"] | Real | None = "auto",
     log: Literal["auto", "none"] | NameList | None = "auto",
@@ -113,7 +114,9 @@ def segment(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     scale : {"z", "minmax", "robust", "none"}, default "z"
         How numbers are put on one scale.
     clip : {"auto"} or float, default "auto"
@@ -208,6 +211,7 @@ def segment(
         "weight": weight,
         "labels": labels,
         "format": format,
+        "template": template,
         "scale": scale,
         "clip": clip,
         "log": log,
@@ -260,6 +264,7 @@ def components(
     weight: str | int | None = None,
     labels: FilePath | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     scale: Literal["z", "minmax", "robust", "none"] | None = "z",
     clip: Literal["auto"] | Real | None = 0.0,
     log: Literal["auto", "none"] | NameList | None = "none",
@@ -326,7 +331,9 @@ def components(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     scale : {"z", "minmax", "robust", "none"}, default "z"
         How numbers are put on one scale.
     clip : {"auto"} or float, default 0.0
@@ -415,6 +422,7 @@ def components(
         "weight": weight,
         "labels": labels,
         "format": format,
+        "template": template,
         "scale": scale,
         "clip": clip,
         "log": log,
@@ -477,6 +485,7 @@ def factors(
     group: str | int | None = None,
     reference: str | int | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     seed: Integer | None = 0,
     per: str | int | None = None,
     date: str | int | None = None,
@@ -559,7 +568,9 @@ def factors(
     reference : str, optional
         The group that the others are compared with.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0
         Fixes every random choice.
     per : str, optional
@@ -648,6 +659,7 @@ def factors(
         "group": group,
         "reference": reference,
         "format": format,
+        "template": template,
         "seed": seed,
         "per": per,
         "date": date,
@@ -692,6 +704,7 @@ def confirm(
     group: str | int | None = None,
     reference: str | int | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     seed: Integer | None = 0,
     per: str | int | None = None,
     date: str | int | None = None,
@@ -747,7 +760,9 @@ def confirm(
     reference : str, optional
         The group that the others are compared with.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0
         Fixes every random choice.
     per : str, optional
@@ -823,6 +838,7 @@ def confirm(
         "group": group,
         "reference": reference,
         "format": format,
+        "template": template,
         "seed": seed,
         "per": per,
         "date": date,
@@ -870,6 +886,7 @@ def index(
     weight: str | int | None = None,
     labels: FilePath | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     scale: Literal["auto", "z", "minmax", "robust", "none"] | None = "auto",
     clip: Literal["auto"] | Real | None = "auto",
     log: Literal["auto", "none"] | NameList | None = "auto",
@@ -936,7 +953,9 @@ def index(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
         How indicators are put on one scale. 'auto' is minmax with a structure or a geometric mean, and otherwise z.
     clip : {"auto"} or float, default "auto"
@@ -1025,6 +1044,7 @@ def index(
         "weight": weight,
         "labels": labels,
         "format": format,
+        "template": template,
         "scale": scale,
         "clip": clip,
         "log": log,
@@ -1072,10 +1092,12 @@ def distances(
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
+    labels: FilePath | None = None,
     metric: Literal["euclidean", "kogut-singh", "mahalanobis", "manhattan", "cosine", "gower"] | None = "euclidean",
     origin: str | int | None = None,
     coverage: Real | None = 0.5,
     format: NameList | None = (),
+    template: FilePath | None = None,
     per: str | int | None = None,
     date: str | int | None = None,
     amount: str | int | None = None,
@@ -1126,6 +1148,8 @@ def distances(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
+    labels : path-like, optional
+        A table of columns' names and the words to call them by.
     metric : {"euclidean", "kogut-singh", "mahalanobis", "manhattan", "cosine", "gower"}, default "euclidean"
         How a distance is measured. Only 'gower' takes categories.
     origin : str, optional
@@ -1133,7 +1157,9 @@ def distances(
     coverage : float, default 0.5
         The share of the columns that a pair needs in common.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     per : str, optional
         For a file of orders: make one row per value of this ID. 'none' keeps the orders.
     date : str, optional
@@ -1203,10 +1229,12 @@ def distances(
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
+        "labels": labels,
         "metric": metric,
         "origin": origin,
         "coverage": coverage,
         "format": format,
+        "template": template,
         "per": per,
         "date": date,
         "amount": amount,
@@ -1261,6 +1289,7 @@ def predict(
     weight: str | int | None = None,
     labels: FilePath | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     scale: Literal["auto", "z", "minmax", "robust", "none"] | None = "auto",
     clip: Literal["auto"] | Real | None = "auto",
     log: Literal["auto", "none"] | NameList | None = "auto",
@@ -1346,7 +1375,9 @@ def predict(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
         How numbers are put on one scale. 'auto' tries z, robust and minmax.
     clip : {"auto"} or float, default "auto"
@@ -1444,6 +1475,7 @@ def predict(
         "weight": weight,
         "labels": labels,
         "format": format,
+        "template": template,
         "scale": scale,
         "clip": clip,
         "log": log,
@@ -1496,6 +1528,7 @@ def recommend(
     weight: str | int | None = None,
     labels: FilePath | None = None,
     format: NameList | None = (),
+    template: FilePath | None = None,
     seed: Integer | None = 0,
     per: str | int | None = None,
     date: str | int | None = None,
@@ -1556,7 +1589,9 @@ def recommend(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, svg, png.
+    template : path-like, optional
+        Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0
         Fixes every random choice.
     per : str, optional
@@ -1633,6 +1668,7 @@ def recommend(
         "weight": weight,
         "labels": labels,
         "format": format,
+        "template": template,
         "seed": seed,
         "per": per,
         "date": date,
