@@ -1,4 +1,5 @@
 import contextlib
+import html
 import os
 import subprocess
 import sys
@@ -41,6 +42,45 @@ def client(tmp_path):
     client = TestClient(make_app(Store(tmp_path / "private"), "secret", 8123), "http://127.0.0.1:8123")
     assert client.get("/?token=secret").status_code == 200
     return client
+
+
+class Visitor:
+    """The app over HTTP. Tables and runs are known by their addresses."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def open(self, content, name="table.csv"):
+        key = self.upload(content if isinstance(content, bytes) else content.write_csv().encode(), name)
+        return self.client.post("/table", data={"file": key}).url.path
+
+    def upload(self, content, name):
+        return self.client.put("/upload", params={"name": name}, content=content).json()["id"]
+
+    def _finished(self, response):
+        run = response.url.path.removesuffix("/report")
+        self.client.get(f"{run}/report.html")  # waits for the run to end
+        return run
+
+    def run(self, table, study, **options):
+        return self._finished(self.client.post(f"{table}/ask/{study}", data=options))
+
+    def adjust(self, run, **options):
+        return self._finished(self.client.post(f"{run}/adjust", data=options))
+
+    def set_role(self, table, column, role):
+        self.client.post(f"{table}/column", data={"column": column, "role": role}).raise_for_status()
+
+    def text(self, address, **query):
+        return html.unescape(self.client.get(address, params=query).raise_for_status().text)
+
+    def summary(self, run):
+        return self.client.get(f"{run}/files/findings.json").raise_for_status().json()["summary"]
+
+
+@pytest.fixture
+def visitor(client):
+    return Visitor(client)
 
 
 class Tab:

@@ -280,3 +280,21 @@ def test_users_text_stays_text(tab, tmp_path):
     tab.view("Explore rows")
     expect(tab.page.locator("#plot[aria-busy=false] canvas")).to_be_visible()
     expect(tab.page.locator("#rows")).to_contain_text(re.compile(re.escape(nasty)))
+
+
+def test_typing_survives_an_older_tab_a_repeated_name_and_closing(new_tab, customer_file):
+    newer, older = new_tab(), new_tab()
+    newer.upload(customer_file)
+    newer.ask("segment")
+    newer.run()
+    newer.view("Names and actions")
+    older.page.goto(newer.page.url)
+    newer.page.locator("#name-1").fill("Loyal")
+    expect(newer.page.get_by_role("status")).to_have_text("Saved")
+    older.page.locator("#name-2").fill("Loyal")
+    expect(older.page.locator("#name-2-error")).to_contain_text("already called")
+    older.page.locator("#note-3").fill("Ring\nWrite")
+    older.page.goto("about:blank")
+    newer.page.reload()
+    expect(newer.page.locator("#name-1")).to_have_value("Loyal")
+    expect(newer.page.locator("#note-3")).to_have_value("Ring\nWrite")

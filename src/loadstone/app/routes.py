@@ -5,7 +5,7 @@ from pathlib import Path
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 from loadstone.api.interactive import chart_library
 from loadstone.app.guard import Guard
 from loadstone.app.pages import columns, downloads, exploring, question, result, scoring, start
+from loadstone.app.spelling import as_label
 from loadstone.app.store import Store
 from loadstone.app.web import PageRequest, page, threaded
 from loadstone.base.errors import LoadstoneError
@@ -50,15 +51,23 @@ _HANDLERS = {
 }
 
 
-def _problem(_: Request, error: Exception) -> Response:
+def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         gone = "There is no such page. Files and results last only while the app that made them is running."
-        return page("problem", error.status_code, message=gone if error.status_code == 404 else error.detail)
+        return error.status_code, gone if error.status_code == 404 else error.detail
     if isinstance(error, LoadstoneError):
-        return page("problem", 400, message=error.message)
+        return 400, error.spelled(as_label)
     if isinstance(error, OSError):
-        return page("problem", 500, message=f"A file could not be written ({error.strerror}). Free some space.")
-    return page("problem", 500, message="loadstone has a bug. The terminal shows the details to report.")
+        return 500, f"A file could not be written ({error.strerror}). Free some space."
+    return 500, "loadstone has a bug. The terminal shows the details to report."
+
+
+def _problem(request: Request, error: Exception) -> Response:
+    """A page for a browser to show, or a plain sentence for a script to put in the page that it is on."""
+    status, message = _explained(error)
+    if "x-requested-with" in request.headers or "hx-request" in request.headers:
+        return PlainTextResponse(message, status)
+    return page("problem", status, message=message)
 
 
 def make_app(store: Store, token: str, port: int) -> ASGIApp:

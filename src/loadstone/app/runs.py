@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from loadstone.api.commands import COMMANDS
 from loadstone.api.interactive import Card, InteractiveResult
 from loadstone.api.warm_up import warm_up
-from loadstone.app.naming import CardLabel, as_options, identity_of
+from loadstone.app.naming import CardLabel, LabelBook, Signature, as_options, signatures_of
 from loadstone.app.spelling import label_spelling
 from loadstone.base.errors import LoadstoneError
 from loadstone.base.progress import Cancelled, Watcher, watched_by
@@ -42,6 +42,7 @@ class Run(Watcher):
     ended: threading.Event = field(default_factory=threading.Event)
     result: InteractiveResult | None = None
     cards: list[Card] = field(default_factory=list)  # as the study itself named them
+    signatures: list[Signature] = field(default_factory=list)  # of the cards
     labels: list[CardLabel] = field(default_factory=list)  # that `result` has
     error: LoadstoneError | None = None
     files: dict[str, Path] = field(default_factory=dict)
@@ -50,6 +51,14 @@ class Run(Watcher):
     @property
     def seconds(self) -> float:
         return time.monotonic() - self.began
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.error or self.cancelled)
+
+    @property
+    def label_book(self) -> LabelBook:
+        return self.workspace.label_books[self.command]
 
     def step(self, text: str) -> None:
         self.is_compiling = False
@@ -70,25 +79,17 @@ class Run(Watcher):
 
     def compute(self) -> InteractiveResult:
         result = self._execute(self.options)
+        self.signatures = self.signatures or signatures_of(result)
         self.cards, self.labels, self.files = result.cards, [CardLabel()] * len(result.cards), {}
         return result
 
-    def _apply_labels(self, labels: list[CardLabel]) -> None:
-        if labels != self.labels:
-            given = as_options(labels, [card.title for card in self.cards])
-            self.result = self._execute(self.options | given)
-            self.labels, self.files = labels, {}
-
-    def relabel(self, labels: list[CardLabel]) -> None:
-        """Give the segments or factors new names and notes. If they are refused, nothing changes."""
-        with self.writing:
-            self._apply_labels(labels)
-            self.workspace.labels.update(zip(map(identity_of, self.cards), labels, strict=True))
-
     def sync_labels(self) -> None:
-        """Take on the names that its segments or factors were given in any other run."""
-        with self.writing, suppress(LoadstoneError):  # one is now also another's own name
-            self._apply_labels([self.workspace.labels.get(identity_of(card), CardLabel()) for card in self.cards])
+        """Take on the names that its segments or factors were given, in this run or any other."""
+        with self.writing, suppress(LoadstoneError):  # the result then lists them as left over
+            labels = self.label_book.labels_for(self.cards, self.signatures)
+            if labels != self.labels:
+                self.result = self._execute(self.options | as_options(labels, [card.title for card in self.cards]))
+                self.labels, self.files = labels, {}
 
 
 class Runner:

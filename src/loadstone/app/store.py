@@ -1,8 +1,8 @@
 """All that the app remembers. Every file lies in one private folder, under a name of our own."""
 
 import secrets
-from collections import OrderedDict
-from collections.abc import Hashable, Mapping
+from collections import OrderedDict, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +11,8 @@ from starlette.exceptions import HTTPException
 
 from loadstone.api.preview import Preview
 from loadstone.api.workbench import Workbench
-from loadstone.app.naming import CardLabel
+from loadstone.app.column_choices import carried_over
+from loadstone.app.naming import LabelBook
 from loadstone.app.runs import Run, Runner
 from loadstone.base.upload import Upload
 
@@ -29,16 +30,31 @@ class Workspace:
     example_of: str | None = None  # a study
     form_values: dict[str, dict[str, Any]] = field(default_factory=dict)  # by study, what its form opens with
     options: dict[str, Any] = field(default_factory=dict)  # how it is read, and the columns' roles
-    labels: dict[Hashable, CardLabel] = field(default_factory=dict)
-    latest: Run | None = None
+    absent_choices: dict[str, list[str]] = field(default_factory=dict)  # for columns that this reading lacks
+    label_books: dict[str, LabelBook] = field(default_factory=lambda: defaultdict(LabelBook))  # by study
+    runs: list[Run] = field(default_factory=list)
+    was_read: bool = False
     is_scored: bool = False  # it was brought only for a saved model
 
     @property
     def name(self) -> str:
         return self.workbench.source.name
 
+    @property
+    def latest(self) -> Run | None:
+        """The last run that has a result, or is on its way to one."""
+        return next((run for run in reversed(self.runs) if not run.has_failed), None)
+
     def preview(self) -> Preview:
-        return self.workbench.preview(self.options)
+        preview = self.workbench.preview(self.options)
+        self.was_read = True
+        return preview
+
+    def reread(self, reading: dict[str, Any]) -> None:
+        """Read the file in another way, with the same column choices. If that fails, nothing changes."""
+        kept, absent = carried_over(self.workbench.preview(reading), self.options, self.absent_choices)
+        self.workbench.preview(reading | kept)
+        self.options, self.absent_choices = reading | kept, absent
 
 
 def get_or_404(items: Mapping[str, T], key: str) -> T:
@@ -84,13 +100,14 @@ class Store:
         return workspace
 
     def start(self, run: Run) -> Run:
-        self.runs[run.id] = run.workspace.latest = run
+        self.runs[run.id] = run
+        run.workspace.runs.append(run)
         self.runner.start(run)
         return run
 
     def run(self, key: str) -> Run:
         run = get_or_404(self.runs, key)
         self.workspace(run.workspace.id)
-        if run.ended.is_set() and not (run.result or run.error or run.cancelled):
+        if run.ended.is_set() and not (run.result or run.has_failed):
             self.runner.start(run)
         return run

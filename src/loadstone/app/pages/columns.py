@@ -53,8 +53,7 @@ def reread(request: PageRequest) -> Response:
     workspace = request.store.workspace(request.path["table"])
     reading = read_form(_READING, request.params, (), request.store)
     try:
-        workspace.options = workspace.workbench.preview(reading).keeping_roles(workspace.options, reading)
-        workspace.preview()
+        workspace.reread(reading)
     except LoadstoneError as error:
         return _page(request, workspace, reading, error, None)
     return redirect(f"/table/{workspace.id}")

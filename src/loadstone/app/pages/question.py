@@ -43,7 +43,7 @@ def show(request: PageRequest) -> Response:
     preview = workspace.preview()
     if "study" not in request.path:
         usual = (
-            workspace.latest and workspace.latest.command,
+            *(run.command for run in workspace.runs[-1:]),
             workspace.example_of,
             *preview.suggestions,
             *STUDY_COMMANDS,

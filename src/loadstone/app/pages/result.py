@@ -3,21 +3,18 @@
 from typing import Any
 
 from starlette.exceptions import HTTPException
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, Response
 
 from loadstone.api.commands import APPLY_COMMAND, COMMANDS, STUDY_COMMANDS
 from loadstone.api.interactive import InteractiveResult
 from loadstone.api.reproduce import as_command, as_python
 from loadstone.app.forms import make_form, read_form
-from loadstone.app.naming import CardLabel
 from loadstone.app.pages.downloads import TITLES, result_of
 from loadstone.app.pages.question import TABLE_OPTIONS, question_page, start_study
 from loadstone.app.pages.scoring import scoring_page
 from loadstone.app.runs import Run
-from loadstone.app.spelling import label_spelling
-from loadstone.app.store import Store
+from loadstone.app.store import Store, get_or_404
 from loadstone.app.web import PageRequest, page, redirect
-from loadstone.base.errors import LoadstoneError
 from loadstone.base.options import Declaration
 
 _WAIT_SECONDS = 0.7  # a run that ends sooner is shown with no page of progress
@@ -68,6 +65,7 @@ def _result_page(store: Store, run: Run, tab: str, failed: Run | None) -> Respon
         counts=_current_counts(run, result),
         files={name: title for name, title in TITLES.items() if name in result.files},
         failed=failed,
+        left_over=run.label_book.left_over(run.labels),
         is_outdated=bool(_tuned(run)) and run.corrections != run.workspace.options,
         **details,
     )
@@ -115,13 +113,18 @@ def adjust(request: PageRequest) -> Response:
     )
 
 
+def _typed(request: PageRequest, part: str, cards: int) -> dict[int, list[str]]:
+    """By position, the tidied lines of each name or note that was sent."""
+    sent = {i: request.params[field] for i in range(cards) if (field := f"{part}-{i + 1}") in request.params}
+    return {i: [" ".join(line.split()) for line in text.strip().splitlines()] for i, text in sent.items()}
+
+
 def rename(request: PageRequest) -> Response:
-    run = request.store.run(request.path["run"])
-    names, notes = ([" ".join(text.split()) for text in request.params.getlist(part)] for part in ("name", "note"))
-    if not len(names) == len(notes) == len(result_of(run).cards) > 0:
+    """Save the fields that were sent. The result takes them on when it is next asked for."""
+    run = get_or_404(request.store.runs, request.path["run"])
+    if not run.cards:
         raise HTTPException(404)
-    try:
-        run.relabel(list(map(CardLabel, names, notes)))
-    except LoadstoneError as error:
-        return PlainTextResponse(error.spelled(label_spelling(COMMANDS[run.command].options)), 422)
-    return PlainTextResponse("Saved")
+    names = {i: " ".join(lines) for i, lines in _typed(request, "name", len(run.cards)).items()}
+    notes = {i: "\n".join(lines) for i, lines in _typed(request, "note", len(run.cards)).items()}
+    refused = run.label_book.edit(run.cards, run.signatures, names, notes)
+    return JSONResponse({"errors": {f"name-{i + 1}": why for i, why in refused.items()}})

@@ -15,11 +15,14 @@ from loadstone.base.upload import Upload
 from loadstone.base.words import printable
 
 _LONGEST_NAME = 150
+_MOST_UNSTUDIED = 8  # tables with no result that the page lists
 
 
 def show(request: PageRequest) -> Response:
-    workspaces = list(request.store.workspaces.values())[::-1]
-    return page("start", commands=STUDY_COMMANDS.values(), workspaces=workspaces[:8])
+    recent = list(request.store.workspaces.values())[::-1]
+    unstudied = [each for each in recent if each.was_read and not (each.latest or each.is_scored)][:_MOST_UNSTUDIED]
+    listed = [each for each in recent if each.latest or each in unstudied]
+    return page("start", commands=STUDY_COMMANDS.values(), workspaces=listed)
 
 
 async def upload(request: Request) -> Response:

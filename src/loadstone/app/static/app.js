@@ -1,5 +1,6 @@
 import { startExplorer } from "./explorer.js";
 import { keepForms } from "./keeping.js";
+import { showRefusal } from "./requests.js";
 import { startSaving } from "./saving.js";
 import { startTree } from "./tree.js";
 import { startUploads } from "./uploads.js";
@@ -18,7 +19,8 @@ if (address.searchParams.has("token")) {
 }
 
 const showLost = () => (document.getElementById("lost").hidden = false);
-for (const failure of ["htmx:sendError", "htmx:responseError"]) document.addEventListener(failure, showLost);
+document.addEventListener("htmx:sendError", showLost);
+document.addEventListener("htmx:responseError", ({ detail }) => showRefusal(detail.xhr.responseText));
 addEventListener("unhandledrejection", (event) => /fetch|load failed/i.test(event.reason?.message) && showLost());
 
 on("click", "[data-set]", (button) => {
@@ -49,9 +51,9 @@ on("click", ".ticks input", (box, event) => {
   lastTicked = box;
 });
 
-// Another tab may have run something else on this table since.
+// Another tab may have run something else on this table since. A run that may yet fail is not remembered.
 const steps = document.querySelector("[data-workspace]");
-if (steps?.dataset.run) sessionStorage.setItem(steps.dataset.workspace, steps.dataset.run);
+if (steps?.dataset.run !== undefined) sessionStorage.setItem(steps.dataset.workspace, steps.dataset.run);
 const ownRun = steps && sessionStorage.getItem(steps.dataset.workspace);
 if (ownRun) steps.querySelector("a[href^='/run/']")?.setAttribute("href", `/run/${ownRun}/report`);
 
@@ -64,5 +66,5 @@ function start() {
   startTree();
 }
 startUploads();
-startSaving(start);
 start();
+startSaving(start);

@@ -1,6 +1,7 @@
 // The plot of two columns, and the table of the rows picked in it. The address holds its state.
 
 import { draw } from "./drawing.js";
+import { request } from "./requests.js";
 
 const ENDS = ["x_from", "x_to", "y_from", "y_to"];
 
@@ -49,7 +50,9 @@ export function startExplorer() {
     const holder = form.querySelector("#plot");
     holder.ariaBusy = "true";
     showRows();
-    const { spec, caption } = await (await fetch(`${form.dataset.base}/plot?${query()}`)).json();
+    const reply = await request(`${form.dataset.base}/plot?${query()}`);
+    if (!reply) return;
+    const { spec, caption } = await reply.json();
     await drawing; // two at once would finish in either order
     if (ticket !== plots) return;
     drawing = redraw(holder, spec);

@@ -12,7 +12,6 @@ export function keepForms() {
     const earlier = JSON.parse(sessionStorage.getItem(key) ?? "{}");
     if (earlier.base === base && JSON.stringify(earlier.draft) !== base) {
       for (const element of kept(form)) element[property(element)] = earlier.draft[element.id];
-      if (form.id === "names") queueMicrotask(() => form.requestSubmit());
     }
     const save = () => sessionStorage.setItem(key, JSON.stringify({ base, draft: values() }));
     for (const type of ["input", "change"]) form.addEventListener(type, save);
