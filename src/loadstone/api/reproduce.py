@@ -1,8 +1,8 @@
 """A run as a command line and as Python."""
 
 import os
+import re
 import shlex
-import subprocess
 from typing import Any
 
 from loadstone.api.request import Request
@@ -38,7 +38,14 @@ def as_command(request: Request) -> str:
             words += [flag_of(name), names_as_text(value)]
         else:
             words += [flag_of(name), str(value)]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return " ".join(map(quoted_for_windows, words)) if os.name == "nt" else shlex.join(words)
+
+
+def quoted_for_windows(word: str) -> str:
+    """A word in which neither cmd nor PowerShell sees a redirection, a second command or a list."""
+    if re.fullmatch(r"[\w./\\:=-]+", word):
+        return word
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
 
 
 def as_python(request: Request) -> str:

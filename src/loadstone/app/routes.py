@@ -1,5 +1,6 @@
 """Every address of the app. Each page has its own, so reloading and going back lose nothing."""
 
+import mimetypes
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -66,6 +67,9 @@ def make_app(store: Store, token: str, port: int) -> ASGIApp:
         Route(line.split()[1], threaded(handler), methods=line.split()[:1]) for line, handler in _HANDLERS.items()
     ]
     routes.append(Route("/upload", start.upload, methods=["PUT"]))
+    # Windows takes types from its registry, where a script may be plain text that a browser then refuses to run.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     routes.append(Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")))
     app = Starlette(
         routes=routes, exception_handlers=dict.fromkeys((HTTPException, LoadstoneError, Exception), _problem)

@@ -1,6 +1,6 @@
 """Starts the app on this computer, and clears up after it."""
 
-import os
+import errno
 import secrets
 import signal
 import socket
@@ -23,7 +23,7 @@ def _listen(port: int) -> socket.socket:
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
-        reason = os.strerror(error.errno or 0)
+        reason = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
         raise OptionError(
             f"Cannot use port {port} ({reason}). Give another {mention('port')}, or leave it out."
         ) from error

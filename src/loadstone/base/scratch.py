@@ -3,26 +3,33 @@
 import os
 import platform
 import re
+import secrets
 import shutil
-import tempfile
 import time
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _UNFINISHED = ".loadstone-unfinished-"
 _ABANDONED_AFTER_SECONDS = 24 * 3600
 
 
-def scratch_folder(parent: Path, prefix: str = _UNFINISHED) -> tempfile.TemporaryDirectory[str]:
+@contextmanager
+def scratch_folder(parent: Path, prefix: str = _UNFINISHED) -> Iterator[str]:
     """A temporary folder whose name says which process owns it, so that a later run can clear up after a kill."""
     computer = f"{zlib.crc32(platform.node().encode()):08x}"
     for path in parent.glob(f"{prefix}*"):
         with suppress(OSError):
             if _is_abandoned(path, prefix, computer):
                 shutil.rmtree(path)
-    full_prefix = f"{prefix}{computer}-{os.getpid()}-"
-    return tempfile.TemporaryDirectory(prefix=full_prefix, dir=parent, ignore_cleanup_errors=True)
+    folder = parent.absolute() / f"{prefix}{computer}-{os.getpid()}-{secrets.token_hex(4)}"
+    # On Windows, files made in an owner-only folder stay so when they are moved out, which would lock colleagues out.
+    folder.mkdir(0o777 if os.name == "nt" else 0o700)
+    try:
+        yield str(folder)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _is_abandoned(path: Path, prefix: str, computer: str) -> bool:

@@ -164,6 +164,6 @@ def main() -> None:
     # Loading the libraries makes many objects and little garbage, so collecting would only slow the start and end.
     gc.set_threshold(200_000)
     try:
-        app(prog_name="loadstone")
+        app(prog_name="loadstone", windows_expand_args=False)  # a pattern of files is ours to expand
     finally:
         gc.freeze()
