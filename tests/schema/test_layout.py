@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 from babel import Locale
-from support import customers
+from support import customers, triggered
 
 import loadstone as ls
 
@@ -178,3 +178,115 @@ def test_a_survey_platforms_own_columns_are_not_answers():
     result = ls.components(frame.with_columns(**own, Finished=kinds > 0))
     assert result.summary["columns_used"] == ls.components(frame).summary["columns_used"]
     assert "'Progress'" in result.findings.lead[-1]
+
+
+def test_series_that_qualify_an_estimate_are_left_out_of_a_long_panel():
+    random = np.random.default_rng(0)
+    keys = pl.DataFrame(list(itertools.product(names(), range(1850, 2025))), ["country", "year"], orient="row")
+    for topic in ("Law", "Voice"):
+        estimate = pl.Series(random.normal(size=len(keys)))
+        keys = keys.with_columns(
+            estimate.alias(f"{topic}: Estimate"),
+            (estimate.rank() / len(keys) * 100).alias(f"{topic}: Percentile Rank"),
+            pl.Series(f"{topic}: Standard Error", random.uniform(0.1, 0.3, len(keys))),
+            pl.Series(f"{topic}: Number of Sources", random.integers(1, 9, len(keys))),
+        )
+    export = keys.unpivot(index=["country", "year"], variable_name="Indicator", value_name="Value")
+    assert ls.index(export, where="year = 2022").summary["columns_used"] == ["Law: Estimate", "Voice: Estimate"]
+
+
+def test_rescaled_copies_and_the_rest_of_a_score_are_left_out_but_sizes_that_only_correlate_stay():
+    random, frame = np.random.default_rng(0), panel().filter(year=2019).drop("year")
+    parts = {f"Due to {name}": ((frame[name] - frame[name].min()) / frame[name].std()).round(3) for name in SERIES}
+    rest = pl.Series(random.normal(2, 0.5, 30))
+    score = sum(parts.values()) + rest
+    published = frame.with_columns(Ladder=score, upper=score + 0.1, lower=score - 0.1, **parts, Rest=rest)
+    assert ls.index(published).summary["columns_used"] == SERIES
+    men = pl.Series(random.lognormal(0, 2.5, 30))
+    sizes = frame.with_columns(men=men, women=men * pl.Series(random.normal(1, 0.02, 30)))
+    assert ls.index(sizes).summary["columns_used"] == [*SERIES, "men", "women"]
+
+
+@pytest.mark.parametrize("extra", [pl.int_range(pl.len()), pl.col("country").rank("dense") * 4])
+def test_a_counter_or_a_numeric_code_does_not_hide_a_long_table(extra):
+    places = [f"Place {a}{b}" for a, b in itertools.product("abcdefghijk", repeat=2)]
+    frame = pl.DataFrame(list(itertools.product(places, SERIES)), ["country", "Series"], orient="row")
+    frame = frame.with_columns(Value=np.random.default_rng(0).normal(size=len(frame)), n=extra)
+    assert ls.index(frame).summary["columns_used"] == SERIES
+
+
+def test_a_total_of_all_countries_shows_that_the_regions_are_aggregates():
+    regions = ["Total, all countries or areas", "Africa", "Australia and New Zealand", "Micronesia"]
+    rows = ls.index(one_series(*regions, "Micronesia (Fed. States of)")).rows
+    assert rows.filter(pl.col("left_out").is_not_null())["country"].to_list() == regions
+    assert ls.index(one_series("World", "Micronesia")).summary["rows_used"] == 31
+
+
+def trade(areas):
+    """A simulated export whose series take three columns to name."""
+    random = np.random.default_rng(0)
+    measures = [(51, "Imports", "head"), (52, "Imports", "tonnes"), (61, "Exports", "head"), (62, "Stocks", "head")]
+    cells = itertools.product(areas, measures, ["Cattle", "Sheep"], range(1990, 2020))
+    rows = [(area, *measure, item, year) for area, measure, item, year in cells]
+    frame = pl.DataFrame(rows, ["Area", "Element Code", "Element", "Unit", "Item", "Year"], orient="row")
+    return frame.with_columns(Value=random.gamma(5, 9, len(rows)), Flag=random.choice(list("AEITX"), len(rows)))
+
+
+@pytest.mark.parametrize("areas", [["Peru"], ["Peru", "Chile"], names()[:5]])
+def test_the_country_is_the_unit_however_few_and_several_columns_may_name_a_series(areas, tmp_path):
+    result = ls.components(trade(areas))
+    assert result.rows["Area"].to_list() == [area for area in areas for _ in range(30)]
+    assert len(result.summary["columns_used"]) == 8
+    assert "Imports, Sheep, tonnes" in result.summary["columns_used"]
+    assert ls.load(result.save(tmp_path) / "model.loadstone").apply(trade(areas)).rows.equals(result.rows)
+
+
+def test_firms_within_a_few_countries_are_the_units():
+    firms = {name: f"F{place}" for place, name in enumerate(names())}
+    export = long_table().with_columns(
+        firm=pl.col("country").replace(firms),
+        country=pl.when(pl.col("country") < "K").then(pl.lit("Peru")).otherwise(pl.lit("Chile")),
+    )
+    assert ls.index(export).rows["firm"].n_unique() == 30
+
+
+def test_a_series_with_no_rows_is_gaps_unless_most_have_none():
+    export = long_table().filter((pl.col("country") != "Chile") | (pl.col("Indicator") != "Income"))
+    result, chile = ls.index(export), export.filter(country="Chile")
+    applied = result.model.apply(chile)
+    assert applied.rows["index"].to_list() == pytest.approx(result.rows.filter(country="Chile")["index"].to_list())
+    assert triggered(applied, "series_absent")
+    with pytest.raises(ls.DataError, match="no rows for 2 of the model's 3 series"):
+        result.model.apply(chile.filter(Indicator="Schooling"))
+
+
+def test_a_filter_may_name_the_old_and_the_new_columns_together():
+    both = """year between 2019 and 2020 and "Series Name" <> 'Income' and (Schooling > 0 or country = Peru)"""
+    summary = ls.index(years_across(), where=both).summary
+    assert (summary["rows_used"], summary["columns_used"]) == (60, ["Life span", "Schooling"])
+    with pytest.raises(ls.OptionError, match="join the two with 'and'"):
+        ls.index(years_across(), where="Series Name = Income or year = 2020")
+
+
+@pytest.mark.parametrize("condition", ["Sex = Women", "sex = 'women'", "Sex = F", "Sex like 'Wo%'", "SEX in (F)"])
+def test_a_filter_finds_its_column_among_headings_that_differ_in_case(condition, tmp_path):
+    export = with_breakdown(["Total", "Men", "Women"])
+    codes = export["Sex"].replace({"Total": "T", "Men": "M", "Women": "F"}).alias("SEX")
+    export.insert_column(0, codes).write_csv(tmp_path / "long.csv")
+    incomes = ls.index(tmp_path / "long.csv", where=condition).rows["Income"]
+    assert incomes.to_list() == pytest.approx((panel()["Income"] + 2).to_list())
+
+
+def test_a_misspelt_value_is_named_though_its_column_is_reshaped_away(lines):
+    with pytest.raises(ls.OptionError, match=r"'Incme'.*Did you mean 'Income'"):
+        ls.index(long_table(), where="Indicator not in (Schooling, Incme)")
+    with pytest.raises(ls.OptionError, match=r"'Shpo'.*Did you mean 'Shop'"):
+        ls.segment(lines, where="channel not in (Web, Shpo)")
+
+
+def test_a_subjects_number_is_a_label_and_no_series():
+    random = np.random.default_rng(0)
+    trials = pl.DataFrame(list(itertools.product(range(1, 21), "abcd")), ["subject", "task"], orient="row")
+    result = ls.components(trials.with_columns(score=random.normal(9, 1, 80)))
+    assert result.summary["rows_used"] == 80
+    assert {v.name: v.role for v in result.model.fitted.recipe.variables}["subject"] == "category"

@@ -12,6 +12,11 @@ WHERE_DIFFERS = CheckType(
     "The model was built on filtered orders, and that filter was not applied to the new ones.",
     f"To narrow them, give {mention('where')}.",
 )
+SERIES_ABSENT = CheckType(
+    "series_absent",
+    "A long table has no rows for some of the model's series, so they count as gaps.",
+    "If it should have them, check their spelling.",
+)
 ORDERS_WITHOUT_AMOUNT = CheckType(
     "orders_without_amount", "Some orders have no amount, so spend may be too low.", "Fill it in, if you can."
 )

@@ -19,12 +19,14 @@ CANCELLED = re.compile("cancell?ed|refunded|returned|void(ed)?|failed|storniert|
 PERIOD = re.compile(r"(?:yr|fy|[xy])?((?:1[89]|2[01])\d\d(?:[ -]?[qmsh]\d\d?|[-/]\d\d(?:\d\d)?)?)(?: ?\[.*\])?")
 
 _SURE_AGGREGATE = re.compile(
-    r"world( \(.*\))?|global|wld|owid_wrl|(grand )?total|all countries|.*\b(income|average|oecd|ocde|aggregate)\b.*|"
+    r"world( \(.*\))?|global|wld|owid_wrl|(grand )?total|(total\W+)?all (countries|areas|economies)\b.*|"
+    r"world total|total\W+world|.*\b(income|average|oecd|ocde|aggregate)\b.*|"
     r"(european union|euro area|eurozone|euro zone)\b.*|(eu|ea|eea)[ -]?\d\d(\D.*)?|eu|ea|eea|efta|g-?(7|20)"
 )
 _REGION = re.compile(
     r"\b(africa|asia|europe|americas?|oceania|caribbean|pacific|middle east|arab (world|states)|ida|ibrd|dividend|"
-    r"small (island developing )?states|countries|economies|fragile|not classified|human development)\b"
+    r"small (island developing )?states|countries|economies|fragile|not classified|human development|"
+    r"australia (and|&) new zealand)\b"
 )
 _NOT_A_REGION = re.compile("united states|south africa")
 GIVEN_NAMES = frozenset(

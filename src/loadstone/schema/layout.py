@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from loadstone.base.mentions import mention
-from loadstone.base.words import count, listing, quoted
+from loadstone.base.words import count, fold, listing, quoted
 from loadstone.schema import check_types
 from loadstone.schema.columns.facts import describe_columns
 from loadstone.schema.columns.required import require_columns
@@ -19,11 +19,11 @@ from loadstone.schema.detection.long_tables import find_long_table
 from loadstone.schema.detection.orders import find_orders
 from loadstone.schema.detection.panels import Panel, find_panel, name_rank
 from loadstone.schema.options import LayoutOptions
-from loadstone.schema.reshaping.conditions import columns_in
+from loadstone.schema.reshaping.conditions import columns_in, conjuncts, refusal, unknown_names
 from loadstone.schema.reshaping.customers import per_customer
 from loadstone.schema.reshaping.long_tables import LongTable, period_columns
 from loadstone.schema.reshaping.orders import MEASURES, Orders
-from loadstone.schema.reshaping.where import UNMET, reads_only, rows_where
+from loadstone.schema.reshaping.where import UNMET, is_about, reads_only, rows_where
 from loadstone.tables.derived import filter_rows
 from loadstone.tables.table import Note, RowMeaning, Table
 
@@ -81,7 +81,25 @@ def _has_bought(customers: Table) -> tuple[pl.Series, None]:
 
 def _split(table: Table, condition: str | None) -> tuple[str | None, str | None]:
     """A condition as one on the file's rows, or else as one on the reshaped rows."""
-    return (condition, None) if condition and reads_only(condition, table) else (None, condition)
+    return (condition, None) if condition and is_about(condition, table) else (None, condition)
+
+
+def _split_for_series(table: Table, long_table: LongTable, condition: str | None) -> tuple[str | None, str | None]:
+    """The parts of a condition that are on a long table's rows, and those that are on the reshaped rows."""
+    if not condition or is_about(condition, table):
+        return condition, None
+    kept = set(map(table.find, (long_table.unit, long_table.period or "", *long_table.of_units)))
+    made = {fold(own) for own in (long_table.period or "", *long_table.series_names(table).drop_nulls().unique())}
+    before, after = [], []
+    for part in conjuncts(condition):
+        lost = [name for name in columns_in(part, table) if name not in kept and fold(name) not in made]
+        if lost and (new := [name for name in unknown_names(part, table) if fold(name) in made]):
+            raise refusal(
+                f"tests {lost[0]!r}, which is gone once the series are columns, together with {new[0]!r}, which "
+                "exists only then. Give each a condition of its own, and join the two with 'and'."
+            )
+        (before if lost else after).append(part)
+    return " and ".join(before) or None, " and ".join(after) or None
 
 
 def _with_way_back(table: Table, code: str, option: str) -> Table:
@@ -149,7 +167,7 @@ def _with_units(table: Table, panel: Panel | None, options: LayoutOptions) -> Ar
 
 
 def _as_wide(table: Table, long_table: LongTable, options: LayoutOptions, where: str | None) -> Arranged:
-    before, after = _split(table, where)
+    before, after = _split_for_series(table, long_table, where)
     wide = _with_way_back(long_table.widened(Arranged(rows=table).where(before).used), "long_table", "series")
     facts, panel = describe_columns(wide), None
     if long_table.period in facts and facts[long_table.period].distinct > 1:
@@ -173,7 +191,7 @@ def arrange(
     is_asked = any((options.per, options.date, options.amount, options.order)) and not options.declines("per", table)
     long_table = None if is_asked or takes_long_tables else find_long_table(table, options)
     if long_table and not options.series:
-        lost = {long_table.series, long_table.value, *period_columns(table)}
+        lost = {*long_table.series_columns, long_table.value, *period_columns(table)}
         long_table = None if lost & set(map(table.find, needed)) else long_table
     if long_table:
         return _as_wide(table, long_table, options, where)
@@ -218,8 +236,8 @@ def rearrange(table: Table, layout: Layout, *, where: str | None, as_of: str | N
     if orders and (table.find(orders.date.name) or not all(map(table.find, keep))):
         return _replayed_orders(orders, table, where, as_of, keep)
     if long_table and table.find(long_table.series):
-        before, where = _split(table, where)
-        table = long_table.widened(Arranged(rows=table).where(before).used)
+        before, where = _split_for_series(table, long_table, where)
+        table = long_table.with_absent_series(long_table.widened(Arranged(rows=table).where(before).used), keep)
     unit, periods = table.find(layout.unit or ""), tuple(filter(None, map(table.find, layout.periods)))
     arranged = Arranged(rows=table.annotated(meaning=replace(table.meaning, periods=periods)))
     return (arranged.without_aggregates(unit, list(layout.aggregates)) if unit else arranged).where(where)

@@ -15,7 +15,8 @@ NUMBERED = re.compile(r"(^| )(no|nr|num|number)$|nummer$")
 CODE = re.compile(r"^(\w+ ){0,1}(zip|zipcode|postal|postcode|plz|code|sku)$")
 # Whole numbers under these headings are labels.
 CODED = re.compile(
-    r"(firm|company|sector|industry|region|district|department|occupation|country|state|sic|naics|nace|branche)"
+    r"(firm|company|sector|industry|region|district|department|occupation|country|state|sic|naics|nace|branche|"
+    r"subject|subj|participant|respondent|proband|sujet|sujeto)"
     r"( ?(no|nr|number))?|(store|branch) ?(no|nr|number)"
 )
 _PLACE = (
@@ -103,6 +104,9 @@ SERIES = re.compile(
     r"(\w+ )?(series|indicator|indic\w*|indikator|variable|measure|metric|subject|element|attribute|item|question|"
     r"merkmal|kennzahl|serie)( \w+)?"
 )
+ROW_INDEX = re.compile("column 1|unnamed 0|rownames|index")
+UNIT_OF_MEASURE = re.compile(r"(units?|einheit|unit[ée]|unidad|unità)( of)?( measure\w*)?( \d)?")
+FLAG = re.compile(r"(.* )?(flags?|footnotes?|obs status)( \w+)?")
 VALUE = re.compile(r"(obs |observation |data )?(value|wert|valeur|valor|valore|waarde)")
 PART_OF_A_NUMBER = re.compile(r".*(code|decimals|mult|multiplier|precision|footnotes?|flags?|reference period)")
 
@@ -113,6 +117,8 @@ COUNTRY_CODE = re.compile(r"^(.* )?(c?code|iso ?n?3?n?|m49)$")
 COMPOSITE = re.compile(r"^((overall |world |global |final |total )?(rank|ranking|score|index)|total|overall)$")
 MAY_BE_COMPOSITE = re.compile(r"(^| )(score|index|total|overall|gesamt\w*|indice|índice)( |$)")
 STANDARD_ERROR = re.compile(r"(^| )(standard error|std ?err(or)?|se|margin of error|moe|standardfehler)( |$)")
+ERROR_IN_FULL = re.compile(r"standard error|std ?err|margin of error|standardfehler")
+RANK = re.compile(r"(^| )(rank|ranking|percentile|rang|rango|perzentil|percentil)( |$)")
 BOUND = re.compile(r"(^| )(ci|confidence|lower|upper|bound)( |$)|whisker")
 SOURCE_COUNT = re.compile(r"(^| )(number of|no of|n|num|anzahl) ?(sources|src|surveys|indicators|quellen)")
 

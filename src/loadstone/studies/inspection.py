@@ -141,7 +141,7 @@ def _parts_played(layout: Layout) -> dict[str, str]:
         parts |= {column.name: "it gives spend" for column in orders.columns[2:]}
     if long_table := layout.long_table:
         parts = dict.fromkeys(long_table.breakdowns, "only its totals are taken")
-        parts[long_table.series] = "its values become columns"
+        parts |= dict.fromkeys(long_table.series_columns, "its values become columns")
     return {name: part for name, part in parts.items() if name}
 
 

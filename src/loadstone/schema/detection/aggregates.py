@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from loadstone.base.words import fold
 from loadstone.schema import known_values, vocabulary
 from loadstone.schema.columns.facts import ColumnFacts
 from loadstone.tables.statistics import sample_of_groups
@@ -33,6 +34,8 @@ def aggregates_among(table: Table, facts: dict[str, ColumnFacts], unit: str) -> 
     sure = [name for name in names if known_values.is_sure_aggregate(name)]
     # Without one of those, East Africa may well have been measured as a country was.
     regions = [name for name in names if sure and known_values.is_region(name)]
+    if sure and sum("micronesia" in fold(name) for name in facts[unit].levels) > 1:  # a region, beside the country
+        regions += [name for name in facts[unit].levels if fold(name) == "micronesia"]
     for found in ({*sure, *regions}, set(sure)):
         if len(found) < facts[unit].distinct / 2:
             return sorted(found)

@@ -15,7 +15,9 @@ from loadstone.tables.table import Table
 
 IS_SUMMARY = "it looks like a summary of the other columns"
 _IS_ERROR, IS_RANK, _IS_COUNT = "it gives the error of a score", "it ranks another column", "it counts the sources"
-_MOST_COLUMNS, _MOST_ROWS, _FEWEST_ROWS = 300, 5_000, 8
+_IS_COPY, _IS_REMAINDER = "it repeats another column on another scale", "it is the unexplained part of a score"
+_MOST_COLUMNS, _MOST_UNITS, _MOST_ROWS, _FEWEST_ROWS = 300, 5_000, 5_000, 8
+_ROUNDING = 0.03  # of a column's interquartile range
 
 
 def _correlation(a: Array, b: Array) -> float:
@@ -60,6 +62,44 @@ def _ranks(values: dict[str, Array], facts: dict[str, ColumnFacts]) -> list[str]
     ]
 
 
+def _percentiles(values: dict[str, Array], facts: dict[str, ColumnFacts]) -> list[str]:
+    """The columns that are named as ranks and follow the order of another: loosely, as each period has its own."""
+    named = [name for name in values if vocabulary.RANK.search(facts[name].words) and facts[name].low >= 0]
+    orders = {name: pl.Series(own, nan_to_null=True).rank().to_numpy() for name, own in values.items() if named}
+    others = [own for name, own in orders.items() if name not in named]
+    return [name for name in named if any(abs(_correlation(orders[name], own)) > 0.98 for own in others)]
+
+
+def _is_rescaled(a: Array, b: Array) -> bool:
+    """Whether two columns lie on a line but for rounding. Sizes, such as of men and women, only correlate."""
+    known = ~np.isnan(a)
+    if (known & np.isnan(b)).any() or abs(_correlation(a, b)) < 0.9995:
+        return False
+    a, b = a[known], b[known] - b[known].mean()
+    residuals = a - a.mean() - b * (a @ b) / (b @ b)
+    return bool(np.abs(residuals).max() <= _ROUNDING * np.ptp(np.percentile(a, [25, 75])))
+
+
+def _copies(values: dict[str, Array], facts: dict[str, ColumnFacts]) -> list[str]:
+    """The columns that are an earlier one on another scale."""
+    names = [name for name in values if facts[name].distinct >= _FEWEST_ROWS]
+    if len(names) < 2:
+        return []
+    # One product finds the few pairs that are worth a close look.
+    centred = np.nan_to_num([values[name] - np.nanmean(values[name]) for name in names])
+    products = np.abs(centred @ centred.T)
+    lengths = np.sqrt(np.diag(products))
+    pairs = np.argwhere(np.tril(products > 0.99 * np.outer(lengths, lengths), -1))
+    return [names[later] for later, first in pairs if _is_rescaled(values[names[later]], values[names[first]])]
+
+
+def _remainders(values: dict[str, Array], parts: list[str], scores: set[str]) -> list[str]:
+    """The columns that make up the difference between a score and the sum of its parts."""
+    explained = np.sum([values[name] for name in set(parts)], axis=0)
+    rests = [values[score] - explained for score in scores if len(parts) > 1]
+    return [name for name, own in values.items() if name not in parts and any(_is_rescaled(own, r) for r in rests)]
+
+
 def _source_counts(values: dict[str, Array], facts: dict[str, ColumnFacts]) -> list[str]:
     """The columns that say how many of the others a row has."""
     n_known = np.sum([~np.isnan(own) for own in values.values()], axis=0)
@@ -93,15 +133,26 @@ def derived_columns(table: Table, facts: dict[str, ColumnFacts], unit: str) -> d
     """The columns that a publisher worked out from the others, each with the reason for leaving it out."""
     periods = period_columns(table)
     names = [n for n, own in facts.items() if own.kind == "number" and own.distinct > 1 and n not in (unit, *periods)]
-    if not 4 <= len(names) <= _MOST_COLUMNS or not _FEWEST_ROWS <= table.n_rows <= _MOST_ROWS:
+    if not 4 <= len(names) <= _MOST_COLUMNS or table.n_rows < _FEWEST_ROWS or facts[unit].distinct > _MOST_UNITS:
         return {}
-    sample = sample_of_groups(table, names, unit, 1)
-    values = {name: sample[name].cast(pl.Float64).to_numpy() for name in names}
+    sample = sample_of_groups(table, names, unit, facts[unit].distinct)
+    if len(sample) > _MOST_ROWS:
+        sample = sample.sample(_MOST_ROWS, seed=0)
+    values = {name: sample[name].cast(pl.Float64).to_numpy() for name in names if sample[name].count()}
+    if not values:
+        return {}
     parts, scores = _intervals(values, facts)
     errors = [name for name in names if vocabulary.STANDARD_ERROR.search(facts[name].words) and facts[name].low >= 0]
-    reasons = dict.fromkeys([*parts, *(errors if parts or len(errors) == 1 else ())], _IS_ERROR)
+    if not parts and len(errors) > 1:  # SE may be short for anything
+        errors = [name for name in errors if vocabulary.ERROR_IN_FULL.search(facts[name].words)]
+    reasons = dict.fromkeys(_percentiles(values, facts), IS_RANK) | dict.fromkeys([*parts, *errors], _IS_ERROR)
     reasons |= dict.fromkeys(_ranks(values, facts), IS_RANK) | dict.fromkeys(_source_counts(values, facts), _IS_COUNT)
     rest = {name: own for name, own in values.items() if name not in reasons}
+    copies = _copies(rest, facts)
+    reasons |= dict.fromkeys(copies, _IS_COPY) | dict.fromkeys(
+        _remainders(rest, copies, scores & {*rest}), _IS_REMAINDER
+    )
+    rest = {name: own for name, own in rest.items() if name not in reasons}
     if len(rest) > 3:
         # Where only one column has an interval, the others are what it was made from.
         reasons |= dict.fromkeys(scores if len(scores) == 1 else _composites(rest, facts), IS_SUMMARY)

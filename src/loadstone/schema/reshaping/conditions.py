@@ -1,6 +1,7 @@
 """Turns a condition as people type it into SQL that means the same on a table's typed columns."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 import polars as pl
@@ -79,11 +80,29 @@ def _tokens(condition: str, table: Table) -> list[Token]:
                 after = scanned[place + 1] if place + 1 < len(scanned) else Token("", "")
                 is_sql = n == 1 and (token.symbol in reserved or after.value == "(" or after.kind == "text")
                 if name and not is_sql:
-                    token, length = Token("column", name), n
+                    token, length = Token("column", name, token.start, scanned[place + n - 1].end), n
                     break
         tokens.append(token)
         place += length
+    if any(note.code == "columns_renamed" for note in table.notes):
+        return [_namesake(condition, tokens, place, table) for place in range(len(tokens))]
     return tokens
+
+
+def _namesake(condition: str, tokens: list[Token], place: int, table: Table) -> Token:
+    """Of columns with one heading, such as SEX and Sex, the one with the values compared, or else the one so spelt."""
+    token = tokens[place]
+    renamed = [name for name in table.columns if re.fullmatch(rf"{re.escape(fold(token.value))}_\d+", fold(name))]
+    if token.kind != "column" or not renamed:
+        return token
+    typed = condition[token.start : token.end].strip('"`“”')
+    following = takewhile(lambda p: tokens[p].kind != "column", range(place + 1, len(tokens)))
+    values = {fold(tokens[p].value) for p in following if _subject(tokens, p) == token.value}
+    headings = {token.value: token.value} | {name: name.rpartition("_")[0] for name in renamed}
+    if table.columns[token.value].kind != "text" and any(t.kind == "number" for t in tokens[place + 1 : place + 4]):
+        return token
+    best = max(headings, key=lambda name: (len(values & _levels(table, name).keys()), headings[name] == typed))
+    return token._replace(value=best)
 
 
 def columns_in(condition: str, table: Table) -> list[str]:
@@ -202,27 +221,49 @@ def _is_name(tokens: list[Token], place: int) -> bool:
     is_call = place + 1 < len(tokens) and (tokens[place + 1].value == "(" or tokens[place + 1].kind == "text")
     if token.kind == "quoted":
         return True
-    is_compared = any(symbol in (*_COMPARISONS, "IN", "BETWEEN", "LIKE", "IS") for symbol in near) or len(tokens) == 1
+    is_compared = (
+        any(symbol in (*_COMPARISONS, "IN", "BETWEEN", "LIKE", "ILIKE", "IS", "NOT") for symbol in near)
+        or len(tokens) == 1
+    )
     is_free = token.kind == "word" and token.symbol not in (*_KEYWORDS, *_OF_A_CASE) and not is_call
     return is_free and (is_compared or _subject(tokens, place) is not None)
 
 
-def unknown_names(condition: str, table: Table) -> list[str]:
-    """The names in a condition that are neither columns nor values."""
+def unknown_names(condition: str, table: Table) -> dict[str, str | None]:
+    """The names that are neither columns nor values, each with any text column that it is compared with."""
     tokens = _tokens(condition, table)
     names = (place for place in range(len(tokens)) if _is_name(tokens, place))
-    return [
-        tokens[p].value
+    return {
+        tokens[p].value: of if of and table.columns[of].kind == "text" else None
         for p in names
         if not ((of := _subject(tokens, p)) and fold(tokens[p].value) in _levels(table, of))
-    ]
+    }
+
+
+def conjuncts(condition: str) -> list[str]:
+    """The parts of a condition that must all hold."""
+    tokens, parts, start, depth, in_range = _scanned(condition), [], 0, 0, False
+    for token in tokens:
+        depth += (token.symbol in ("(", "CASE")) - (token.symbol in (")", "END") and depth > 0)
+        if depth:
+            continue
+        if token.symbol in ("OR", "||"):
+            return [condition]
+        if token.symbol == "AND" and not in_range:
+            parts.append(condition[start : token.start].strip())
+            start = token.end
+        in_range = token.symbol == "BETWEEN" or (in_range and token.symbol != "AND")
+    return [*parts, condition[start:].strip()]
 
 
 def parse_condition(condition: str, table: Table) -> Condition:
     tokens, columns, unknown = _tokens(condition, table), columns_in(condition, table), list[str]()
     if any(token.symbol in ("SELECT", ";") for token in tokens):  # a subquery can read files
         raise refusal(f"cannot be run: it takes a condition on the rows, not a query. {HINT}")
-    for name in unknown_names(condition, table):
+    for name, of in unknown_names(condition, table).items():
+        if of and (levels := [own[1:-1].replace("''", "'") for own in _levels(table, of).values()]):
+            hint = suggestion(name, sorted(levels))
+            raise refusal(f"names {name!r}, but there is no such column, and {of!r} has no such value. {hint}")
         raise refusal(f"names {name!r}, but there is no such column. {suggestion(name, list(table.columns))} {HINT}")
     for name in columns:
         if name in table.problems:

@@ -1,13 +1,13 @@
 """Reshapes a long table, which has a row for each series of each unit, into one with a column for each series."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from loadstone.base.errors import DataError
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, fold, listing, quoted
-from loadstone.schema import known_values
+from loadstone.schema import check_types, known_values
 from loadstone.schema.columns.required import require_columns
 from loadstone.tables.derived import first_row_number, reshaped_origin
 from loadstone.tables.raw import free_name, name_rows, numbered_from
@@ -32,12 +32,24 @@ class LongTable:
     period: str | None  # with periods across, the name for the column that they become
     of_units: tuple[str, ...] = ()  # other columns that describe the unit
     breakdowns: dict[str, str | None] = field(default_factory=dict)  # each with its level for the total, if it has one
+    series_parts: tuple[str, ...] = ()  # further columns that it takes to name a series, such as its unit of measure
+
+    @property
+    def series_columns(self) -> tuple[str, ...]:
+        return self.series, *self.series_parts
+
+    def series_names(self, table: Table) -> pl.Series:
+        """The series of each row."""
+        require_columns(table, list(self.series_columns))
+        parts = pl.DataFrame({str(place): table.values(name) for place, name in enumerate(self.series_columns)})
+        joined = pl.concat_str(pl.all().cast(pl.String), separator=", ", ignore_nulls=True)
+        return parts.select(pl.when(pl.first().is_not_null()).then(joined)).to_series()
 
     def _values(self, table: Table) -> pl.DataFrame:
         """A row for each value, with its `row`, `unit`, `series` and `period`, and its breakdowns by position."""
-        keys = {"row": table.row_numbers, "unit": table.values(self.unit), "series": table.values(self.series)}
+        keys = {"row": table.row_numbers, "unit": table.values(self.unit), "series": self.series_names(table)}
         keys |= {str(place): table.values(name) for place, name in enumerate(self.breakdowns) if table.find(name)}
-        frame = pl.DataFrame(keys).with_columns(pl.col("series").cast(pl.String))
+        frame = pl.DataFrame(keys)
         if self.value:
             periods = table.values(self.period) if self.period and table.find(self.period) else pl.lit(None, pl.Int64)
             return frame.with_columns(period=periods, value=_numbers(table, self.value))
@@ -92,7 +104,7 @@ class LongTable:
                 f"{table.origin.name} has a row for each {self.series!r}, and Dask cannot make columns of them. "
                 f"Work in memory, or keep the rows with {mention('series', 'none')}."
             )
-        require_columns(table, [self.unit, self.series, *filter(None, [self.value])])
+        require_columns(table, [self.unit, *filter(None, [self.value])])
         values, totals = self._totals(table, self._values(table).drop_nulls(["unit", "series"]))
         series = values["series"].unique(maintain_order=True).to_list()
         values = values.drop_nulls("value").unique(
@@ -126,8 +138,29 @@ class LongTable:
             ),
         )
 
+    def with_absent_series(self, wide: Table, needed: list[str]) -> Table:
+        """The wide table with a blank column for each series that a model needs: a long table has no row for a gap."""
+        series = [name for name in needed if name not in (self.unit, self.period, *self.of_units)]
+        absent = [name for name in series if not wide.find(name)]
+        if not absent:
+            return wide
+        share = f"{len(absent):,} of the model's {len(series):,} series"
+        text = f"{wide.origin.name} has no rows for {share}: {quoted(absent, most=4)}."
+        if len(absent) > len(series) / 2:
+            raise DataError(f"{text} Add them, or check how {quoted(self.series_columns)} spells them.")
+        blanks = [_narrowed(None, wide.data).alias(name) for name in absent]
+        return replace(
+            wide,
+            data=wide.data.hstack(blanks),
+            cells=wide.cells.hstack(blanks),
+            columns=wide.columns | {name: Column(name, "empty") for name in absent},
+            notes=(*wide.notes, Note.caution(check_types.SERIES_ABSENT, f"{text} They count as gaps.")),
+        )
+
     def _note(self, series: list[str], totals: list[str]) -> Note:
-        text = f"The file has a row for each {self.series!r}, so these became {count(len(series), 'column')}"
+        text = (
+            f"The file has a row for each {quoted(self.series_columns)}, so these became {count(len(series), 'column')}"
+        )
         text += "." if self.value else ", and the columns of years became periods."
         if totals:
             text += f" Only the totals were taken, where {listing(totals)}."

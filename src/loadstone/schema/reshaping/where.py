@@ -25,6 +25,11 @@ def reads_only(condition: str, table: Table) -> bool:
     return not unknown_names(condition, table)
 
 
+def is_about(condition: str, table: Table) -> bool:
+    """Whether a condition reads only this table's columns, though it may misspell their values."""
+    return all(unknown_names(condition, table).values())
+
+
 def rows_where(table: Table, condition: str, *, is_stored: bool = False) -> Table:
     """The rows that meet a condition, with notes on the rest. A model's own condition may well remove none."""
     parsed = parse_condition(condition, table)
