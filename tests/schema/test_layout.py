@@ -9,6 +9,9 @@ from babel import Locale
 from support import customers, triggered
 
 import loadstone as ls
+from loadstone.schema.columns.facts import describe_columns
+from loadstone.schema.columns.roles import role_of
+from loadstone.tables.read import read_table
 
 CODES = ["AT", "BE", "BR", "CA", "CH", "CL", "DE", "DK", "ES", "FI", "FR", "GR", "IE", "IN", "IT", "JP", "KE", "MX"]
 CODES += ["NL", "NO", "NZ", "PE", "PL", "PT", "SE", "TH", "TR", "US", "VN", "ZA"]
@@ -289,4 +292,4 @@ def test_a_subjects_number_is_a_label_and_no_series():
     trials = pl.DataFrame(list(itertools.product(range(1, 21), "abcd")), ["subject", "task"], orient="row")
     result = ls.components(trials.with_columns(score=random.normal(9, 1, 80)))
     assert result.summary["rows_used"] == 80
-    assert {v.name: v.role for v in result.model.fitted.recipe.variables}["subject"] == "category"
+    assert role_of(describe_columns(read_table(trials))["subject"]) == "category"

@@ -262,7 +262,8 @@ def parse_condition(condition: str, table: Table) -> Condition:
         raise refusal(f"cannot be run: it takes a condition on the rows, not a query. {HINT}")
     for name, of in unknown_names(condition, table).items():
         if of and (levels := [own[1:-1].replace("''", "'") for own in _levels(table, of).values()]):
-            hint = suggestion(name, sorted(levels))
+            typed = {fold(token.value) for token in tokens}
+            hint = suggestion(name, sorted([own for own in levels if fold(own) not in typed] or levels))
             raise refusal(f"names {name!r}, but there is no such column, and {of!r} has no such value. {hint}")
         raise refusal(f"names {name!r}, but there is no such column. {suggestion(name, list(table.columns))} {HINT}")
     for name in columns:
