@@ -90,7 +90,7 @@ def _split_for_series(table: Table, long_table: LongTable, condition: str | None
         return condition, None
     kept = set(map(table.find, (long_table.unit, long_table.period or "", *long_table.of_units)))
     made = {fold(own) for own in (long_table.period or "", *long_table.series_names(table).drop_nulls().unique())}
-    before, after = [], []
+    before, after = list[str](), list[str]()
     for part in conjuncts(condition):
         lost = [name for name in columns_in(part, table) if name not in kept and fold(name) not in made]
         if lost and (new := [name for name in unknown_names(part, table) if fold(name) in made]):
