@@ -28,6 +28,7 @@ from loadstone.tables.table import require_names
 Geometry = Literal["euclidean", "shapes", "manhattan", "gower", "axes"]
 
 SKEWED = 0.5
+_LONGEST_RATING = 7
 _FEWEST_IN_A_GROUP = 8
 _REGRESSION_ROWS = 5_000
 _MOST_REGRESSORS = 300
@@ -174,7 +175,8 @@ def _number_step(
         raise DataError(
             f"Column {variable.name!r} goes down to {least:g}, so it has no log. Take it out of {mention('log')}."
         )
-    if log or (log is None and least >= 0 and Summary.of(values, weights).skewness > SKEWED):
+    is_rating = least == 1 and most <= _LONGEST_RATING and not (values % 1).any()  # its steps are meant to be equal
+    if log or (log is None and least >= 0 and not is_rating and Summary.of(values, weights).skewness > SKEWED):
         positive = values > 0
         positive_weights = None if weights is None else weights[positive]
         typical = float(quantiles(values[positive], positive_weights, [0.5])[0]) if positive.any() else most

@@ -19,6 +19,7 @@ from loadstone.tables.table import Column, Table
 
 UNSEEN = -1  # the code of a level that a variable does not list
 _SHORTEST_LABEL = 8  # a shorter one, such as "years", is a unit
+_MOST_WORDS_IN_A_NAME = 4
 LARGEST_NUMBER = 1e100
 
 
@@ -48,6 +49,11 @@ class Variable(msgspec.Struct, frozen=True):
             return self.column.label if self.has_long_label else _spelled_out(readable(self.name))
         words = [word for word in readable(self.name).split() if fold(word) not in vocabulary.DATE_FILLERS]
         return f"days since {' '.join(words) or 'the date'}"
+
+    @property
+    def is_statement(self) -> bool:
+        """Whether its label is a sentence that people answered, which needs quotation marks within another."""
+        return self.has_long_label and len(self.column.label.split()) > _MOST_WORDS_IN_A_NAME
 
     @property
     def has_long_label(self) -> bool:

@@ -37,7 +37,8 @@ PERIOD = re.compile(r"(?:yr|fy|[xy])?((?:1[89]|2[01])\d\d(?:[ -]?[qmsh]\d\d?|[-/
 _SURE_AGGREGATE = re.compile(
     r"world( \(.*\))?|global|wld|owid_wrl|(grand )?total|(total\W+)?all (countries|areas|economies)\b.*|"
     r"world total|total\W+world|.*\b(income|average|oecd|ocde|aggregate)\b.*|"
-    r"(european union|euro area|eurozone|euro zone)\b.*|(eu|ea|eea)[ -]?\d\d(\D.*)?|eu|ea|eea|efta|g-?(7|20)"
+    r"(european union|euro area|eurozone|euro zone)\b.*|(eu|ea|eea)[ -]?\d\d(\D.*)?|eu|ea|eea|efta|g-?(7|20)|"
+    r"organi[sz]ation (for|of) .*"
 )
 _REGION = re.compile(
     r"\b(africa|asia|europe|americas?|oceania|caribbean|pacific|middle east|arab (world|states)|ida|ibrd|dividend|"

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import openpyxl
 import polars as pl
+import pyreadstat
 import pytest
 from scipy import stats
 from support import answers, customers
@@ -121,3 +122,12 @@ def test_neighbouring_solutions_stand_side_by_side():
     assert table.columns == ["2 segments", "3 segments, as delivered", "4 segments"]
     assert table["2 segments"].to_list().count("Joins another") == 1
     assert sum(cell.count("%") for cell in table["4 segments"]) == 4
+
+
+def test_labelled_codes_are_tabulated_by_answer(tmp_path):
+    frame = customers()[0].select("age", "spend").to_pandas()
+    frame["worry"] = np.tile([1.0, 2, 2, 4, 9], len(frame) // 5)
+    labels = {1: "Work", 2: "Money", 3: "Health", 4: "Time", 9: "Refused"}
+    pyreadstat.write_sav(frame, str(tmp_path / "s.sav"), variable_value_labels={"worry": labels})
+    table = ls.segment(tmp_path / "s.sav", describe="worry").tables["describing_tests"].filter(Column="worry")
+    assert dict(table.select("Answer", "Total").rows()) == {"Work": 0.25, "Money": 0.5, "Time": 0.25, "base": 240}

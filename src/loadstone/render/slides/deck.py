@@ -93,7 +93,7 @@ class _Deck:
     def checks(self) -> None:
         """Every warning, on as many slides as they take, and then the first other checks as far as there is room."""
         checks, warnings = self._findings.checks, self._findings.warnings
-        title = f"{count(len(warnings), 'check') if warnings else 'No check'} raised a caution"
+        title = f"{count(len(warnings), 'check')} raised a caution" if warnings else "What the checks found"
         others = [check for status in ("note", "passed") for check in checks if check.status == status]
         lines = [_check_line(check) for check in (*warnings, *others)[: max(len(warnings), _USUAL_CHECKS)]]
         pages = self._pages(lines)[: max(1, len(self._pages(lines[: len(warnings)])))]

@@ -99,7 +99,7 @@ class LongTable:
 
     def widened(self, table: Table) -> Table:
         """A row for each unit and period."""
-        if table.distributed:
+        if table.engine:
             raise DataError(
                 f"{table.origin.name} has a row for each {self.series!r}, and Dask cannot make columns of them. "
                 f"Work in memory, or keep the rows with {mention('series', 'none')}."

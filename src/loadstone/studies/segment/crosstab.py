@@ -18,6 +18,8 @@ from loadstone.schema.columns.scale_ends import RatingScale
 SIGNIFICANT = 0.05
 _MOST_LEVELS = 15
 
+Words = dict[float, str]  # for each code of a column, in order
+
 
 @dataclass(frozen=True, kw_only=True)
 class Line:
@@ -41,7 +43,12 @@ class Banner:
 
 
 def _sums(
-    variables: list[Variable], cuts: dict[str, float], centres: dict[str, float], k: int, pair: tuple[Batch, Array]
+    variables: list[Variable],
+    coded: dict[str, Words],
+    cuts: dict[str, float],
+    centres: dict[str, float],
+    k: int,
+    pair: tuple[Batch, Array],
 ) -> list[Array]:
     """For each variable, by segment: its rows, weights and squared weights, and then its weighted sums.
 
@@ -59,8 +66,10 @@ def _sums(
 
         rows = np.bincount(labels, minlength=k)
         counts = [rows] * 3 if weights is None else [rows, np.bincount(labels, weights, k), total(weights)]
-        if variable.role == "category":
-            width = len(variable.levels) + 1  # the first place is for unlisted levels
+        if variable.name in coded:
+            values = np.searchsorted(list(coded[variable.name]), values)
+        if variable.role == "category" or variable.name in coded:
+            width = len(coded.get(variable.name, variable.levels)) + 1  # the first place is for unlisted levels
             cells = np.bincount((values.astype(np.intp) + 1) * k + labels, weights, width * k)
             return np.vstack([*counts, cells.reshape(width, k)[1:]])
         centred = values - centres[variable.name]
@@ -78,7 +87,9 @@ def _exceeded(means: Array, p_values: Array) -> list[list[int]]:
     return [sorted(own) for own in exceeds]
 
 
-def _banner(variable: Variable, sums: Array, centre: float, top_answer: str | None, is_flag: bool) -> Banner:
+def _banner(
+    variable: Variable, words: Words, sums: Array, centre: float, top_answer: str | None, is_flag: bool
+) -> Banner:
     rows, weights, squared, *rest = np.column_stack([sums, sums.sum(axis=1)])
     with np.errstate(invalid="ignore", divide="ignore"):
         sizes, means = np.nan_to_num(weights**2 / squared)[:-1], np.array(rest) / weights
@@ -95,6 +106,8 @@ def _banner(variable: Variable, sums: Array, centre: float, top_answer: str | No
             [1] if variable.is_yes_no and len(means) == 2 else [c for c in display_order(variable) if c in commonest]
         )
         parts = [([variable.levels[code] for code in shown], moments(means[shown]), means[shown], True)]
+    elif words:
+        parts = [(list(words.values()), moments(means), means, True)]
     elif is_flag:
         parts = [(["1"], moments(means[:1] + centre), means[:1] + centre, True)]
     else:
@@ -116,6 +129,13 @@ def _banner(variable: Variable, sums: Array, centre: float, top_answer: str | No
     return Banner(variable=variable, lines=lines, bases=rows.astype(int), effect=effect, p_value=p_value)
 
 
+def answer_words(variable: Variable, values: Array) -> Words:
+    """The labels of the values that a column of numbers takes, if it has one for each."""
+    labels, answers = dict(variable.column.value_labels), np.sort(values[~variable.is_no_answer(values)]).tolist()
+    is_labelled = all(any(map(str.isalpha, labels.get(code, ""))) for code in answers)
+    return {code: labels[code] for code in answers} if is_labelled else {}
+
+
 def crosstab(
     variables: list[Variable],
     batches: Dataset[Batch],
@@ -123,14 +143,15 @@ def crosstab(
     k: int,
     scales: dict[str, RatingScale],
     flags: set[str],
+    coded: dict[str, Words],
 ) -> list[Banner]:
-    """`scales` are those of the rating items, and `flags` the columns of 0 and 1."""
+    """`scales` are those of the rating items, `flags` the columns of 0 and 1, and `coded` those shown by answer."""
     cuts, first = {name: high - 1.0 for name, (low, high) in scales.items() if high - low >= 3}, batches.sample.records
     # Sums of squares about a typical value lose no digits.
     centres = {v.name: float(np.nan_to_num(np.fmin.reduce(first.values[v.name][:100]))) for v in variables}
-    sums = batches.zip(labels).reduce(partial(_sums, variables, cuts, centres, k))
+    sums = batches.zip(labels).reduce(partial(_sums, variables, coded, cuts, centres, k))
     tops = {name: f"top two ({cut:g} or {cut + 1:g})" for name, cut in cuts.items()}
     return [
-        _banner(v, own, centres[v.name], tops.get(v.name), v.name in flags)
+        _banner(v, coded.get(v.name, {}), own, centres[v.name], tops.get(v.name), v.name in flags)
         for v, own in zip(variables, sums, strict=True)
     ]

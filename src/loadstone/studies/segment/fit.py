@@ -22,7 +22,7 @@ from loadstone.studies.common.row_noun import row_noun
 from loadstone.studies.segment import numbering
 from loadstone.studies.segment.assignment import Assignment, Classification, Classifier
 from loadstone.studies.segment.choice import CANDIDATES, MethodChoice, choose_method
-from loadstone.studies.segment.crosstab import Banner, crosstab
+from loadstone.studies.segment.crosstab import Banner, answer_words, crosstab
 from loadstone.studies.segment.drivers import noise_columns, variance_between
 from loadstone.studies.segment.firmness import Yardstick
 from loadstone.studies.segment.methods import AUTO, METHODS, method_class
@@ -179,14 +179,18 @@ def _banners(setup: Setup, segments: Segmentation, telling: list[Variable], labe
     prepared, spare = setup.prepared, {variable.name for variable in telling[_MOST_TABULATED:]}
     variables = [variable for variable in setup.profiled.values() if variable.name not in spare]
     numbers = {v.name: prepared.roles.facts[v.name] for v in variables if v.role == "number"}
-    columns = prepared.table.columns
+    table = prepared.table
+    labelled = (v for v in variables if v.role == "number" and v.column.value_labels and v.name not in setup.items)
+    words = {v.name: answer_words(v, table.value_counts(v.name)["value"].to_numpy().astype(float)) for v in labelled}
+    coded = {name: own for name, own in words.items() if own}
     ratings = {
-        name: with_labelled_ends(scale, columns[name])
-        for name, scale in item_scales(prepared.table, numbers).items()
-        if name in setup.items or labelled_ends(columns[name])
+        name: with_labelled_ends(scale, table.columns[name])
+        for name, scale in item_scales(table, numbers).items()
+        if name in setup.items
     }
+    ratings |= {name: ends for name in words.keys() - coded.keys() if (ends := labelled_ends(table.columns[name]))}
     flags = {f.variable.name for f in segments.profiles.features if f.statistic == "share" and f.level is None}
-    return crosstab(variables, prepared.batches, labels, segments.k, ratings, flags)
+    return crosstab(variables, prepared.batches, labels, segments.k, ratings, flags, coded)
 
 
 def fit_segments(table: Table, options: SegmentOptions) -> SegmentFit:

@@ -54,6 +54,8 @@ def _phrase(feature: Feature, segment: int) -> str | None:
     effect, label = feature.effects[segment], _whole_words(feature.variable.label, _LONGEST_LABEL)
     if abs(effect) < _CLEAR_EFFECT or feature.known[segment] < _LEAST_KNOWN:
         return None
+    if feature.variable.is_statement:
+        label = f"“{label}”"
     if feature.statistic != "share":
         if meaning := meaning_of(feature.variable.label):
             return meaning.high if effect > 0 else meaning.low
@@ -61,6 +63,8 @@ def _phrase(feature: Feature, segment: int) -> str | None:
             return f"{'old' if effect > 0 else 'recent'} {label.removeprefix('days since ')}"
         if (feature.figures[segment] > feature.figures[-1]) != (effect > 0):
             return None  # the figure on its card would say the opposite
+        if feature.variable.is_statement:
+            return f"{'higher' if effect > 0 else 'lower'} on {label}"
         high, low = ("many", "few") if _is_count(feature) else ("high", "low")
         return f"{high if effect > 0 else low} {label.removeprefix('number of ') if high == 'many' else label}"
     share, level = feature.means[segment], "yes" if feature.level is None else feature.variable.levels[feature.level]

@@ -40,7 +40,7 @@ def _cuts(values: Array) -> list[float]:
 
 
 def _conditions(variable: Variable, values: Array) -> list[tuple[str, Array]]:
-    name = variable.label
+    name = f"“{variable.label}”" if variable.is_statement else variable.label
     if variable.role != "category":
         pairs = (
             (

@@ -18,7 +18,7 @@ _FIRST_WINDOW = 64
 _MOST_OPEN_GROUPS = 200
 
 
-class Sum(NamedTuple):
+class RowSum(NamedTuple):
     """A row that adds up those from `start` to just above it."""
 
     row: int
@@ -59,7 +59,7 @@ def rounding_steps(values: Floats) -> Floats:
     return steps
 
 
-def find_sums(figures: Figures) -> list[Sum]:
+def find_sums(figures: Figures) -> list[RowSum]:
     """The totals and subtotals, where there is enough evidence for them."""
     values = figures.values
     sums = _chain(figures)
@@ -80,9 +80,9 @@ def find_sums(figures: Figures) -> list[Sum]:
     return [found for found in clear if found.n_columns > 1 or figures.is_worded[found.row]]
 
 
-def _chain(figures: Figures) -> list[Sum]:
+def _chain(figures: Figures) -> list[RowSum]:
     """Each row that sums those since the last such row, or sums whole groups of them."""
-    values, sums, start = figures.values, list[Sum](), 0
+    values, sums, start = figures.values, list[RowSum](), 0
     running = np.zeros(values.shape[1])  # of the rows so far that are not sums
     # For each recent group: where it began, the running sum there, and the largest part since.
     starts, bases, peaks = np.empty(0, np.intp), np.empty((0, len(running))), np.empty((0, len(running)))
@@ -104,7 +104,7 @@ def _chain(figures: Figures) -> list[Sum]:
     return sums
 
 
-def _next_sum(figures: Figures, start: int) -> Sum | None:
+def _next_sum(figures: Figures, start: int) -> RowSum | None:
     """The first row that sums all those from `start`, or looks like a total and sums the last few of them."""
     size, tried = _FIRST_WINDOW, start
     while True:
@@ -128,7 +128,7 @@ def _next_sum(figures: Figures, start: int) -> Sum | None:
 
 def _first_match(
     figures: Figures, rows: NDArray[np.intp], starts: NDArray[np.intp], sums: Floats, peaks: Floats
-) -> Sum | None:
+) -> RowSum | None:
     """The first of `rows` that agrees with its row of `sums`, whose largest parts are `peaks`."""
     stated = figures.values[rows]
     size, error = np.abs(stated), np.abs(stated - sums)
@@ -148,5 +148,5 @@ def _first_match(
         is_copy = not counts.any() and (error[at][same] <= 1e-9 * size[at, same]).sum() == n_given
         is_broad = hint or (precision >= 1).sum() >= min(2, len(same)) or is_copy
         if is_broad and (2 * same.sum() > n_given or digits >= ENOUGH_DIGITS):
-            return Sum(row, int(starts[at]), digits, int(same.sum()), bool((excess > 0.3).any()))
+            return RowSum(row, int(starts[at]), digits, int(same.sum()), bool((excess > 0.3).any()))
     return None

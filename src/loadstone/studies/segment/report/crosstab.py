@@ -44,6 +44,7 @@ def _tested_table(key: str, title: str, banners: list[Banner], segments: Segment
     rows: list[list[Cell]] = []
     shown: list[list[str]] = []
     shades: list[tuple[int, int, float]] = []
+    stressed: list[tuple[int, int]] = []
 
     def add_base(name: str, bases: list[int]) -> None:
         rows.append([name, "base", bases[-1], *bases[:-1]])
@@ -53,12 +54,12 @@ def _tested_table(key: str, title: str, banners: list[Banner], segments: Segment
     for banner in banners:
         for line in banner.lines:
             shades += _shades(len(rows), line)
+            stressed += [(len(rows), 3 + segment) for segment, own in enumerate(line.exceeds) if own]
             rows.append([_title(banner), line.answer, *map(_value, np.roll(line.figures, 1))])
             shown.append([_title(banner), line.answer, *_shown(banner, line)])
         if (banner.bases != everyone).any():
             add_base(_title(banner), banner.bases.tolist())
     headings = ["Column", "Answer", "Total", *(f"{_letter(i, k)}: {name}" for i, name in enumerate(segments.names))]
-    stressed = [(row, column) for row, column, shade in shades if shade > 0]
     return ReportTable(key, title, headings, rows, shown, note, len(rows) > _MOST_OPEN_LINES, stressed, shades)
 
 

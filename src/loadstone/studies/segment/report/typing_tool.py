@@ -19,7 +19,7 @@ def typing_summary(tool: TypingTool | None) -> dict[str, Any]:
 
 
 def typing_sentence(tool: TypingTool, segments: Segmentation) -> str:
-    questions = listing((own.label for own in tool.questions), most=30)
+    questions = listing((f"“{own.label}”" for own in tool.questions), most=30)
     return (
         f"With {count(len(tool.questions), 'question')}, {percent(_accuracy(tool))} of the {segments.noun.plural} "
         f"go to the same segment as with all {len(segments.prepared.variables)}. The questions are: {questions}."
@@ -35,7 +35,8 @@ def typing_sections(tool: TypingTool | None, segments: Segmentation) -> list[Sec
         f"{percent(tool.confusion.sum(axis=1).max() / tool.confusion.sum())}. The workbook typing.xlsx "
         "types a new person by its formulas, and the model short.loadstone types a whole file."
     )
-    caption = f"The questions were chosen and weighed anew in each of {FOLDS} folds, and tested on the rest."
+    asked = listing((f"“{own.label}”" for own in tool.questions), most=30)
+    caption = f"In use: {asked}. The questions were chosen and weighed anew in each of {FOLDS} folds."
     spec = by_k(counts, (100 * tool.accuracies).tolist(), "Same segment (%)", n, n, "in use", x_title="Questions")
     confusion = report_table(
         "typing_confusion",

@@ -67,7 +67,8 @@ def rules_table(segments: Segmentation, rules: list[Rule]) -> ReportTable:
     note = (
         "Go down the list, and take the first rule that fits. A blank meets no condition. Together they place "
         f"{percent(float(np.average([rule.catches for rule in rules], weights=segments.profiles.sizes)))} as the model "
-        "does. Catches: the share of the segment that the rule takes. Is right: the share of those that belong there."
+        "does. Catches: the share of the segment that the rule takes. Is right: the share of those that belong there. "
+        "Agrees: the share of all rows that the rule and the model both put in the segment or both leave out."
     )
     if segments.prepared.n_rows > RULE_ROWS:
         note += f" From a random sample of {RULE_ROWS:,} rows."

@@ -39,6 +39,7 @@ _OPTIONS = RecipeOptions(fill="mean")  # a workbook can follow it
 class TypingTool:
     model: SegmentModel[Classifier]
     questions: list[Variable]  # in the order in which they were chosen
+    ranges: dict[str, tuple[float, float]]  # of the answers to those that are numbers
     accuracies: Array  # cross-validated, with 1, 2, ... questions
     confusion: Array  # the full model's segments x the short one's, cross-validated
 
@@ -129,4 +130,8 @@ def fit_typing_tool(
         yardstick=yardstick,
     )
     confusion = contingency_table(labels, typed[n_questions - 1], (k, k))
-    return TypingTool(model=model, questions=questions, accuracies=(typed == labels).mean(axis=1), confusion=confusion)
+    numbers = {own.name: records.values[own.name] for own in questions if own.role == "number"}
+    ranges = {name: (float(np.nanmin(own)), float(np.nanmax(own))) for name, own in numbers.items()}
+    return TypingTool(
+        ranges=ranges, model=model, questions=questions, accuracies=(typed == labels).mean(axis=1), confusion=confusion
+    )

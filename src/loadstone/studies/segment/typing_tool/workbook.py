@@ -156,7 +156,12 @@ def write_workbook(tool: TypingTool, path: Path) -> None:
         sheet.set_column(n + 3, 2 * n + 2 + len(names), None, None, {"hidden": True})
         weights.sheet.set_column(0, 1 + len(names), 22)
         for column, question in enumerate(questions):
-            if question.choices:
+            if ends := tool.ranges.get(tool.questions[column].name):
+                said = f"The answers in the study ran from {ends[0]:g} to {ends[1]:g}."
+                check = {"validate": "decimal", "criteria": "between", "minimum": ends[0], "maximum": ends[1]}
+                check |= {"input_message": said, "error_message": said, "error_type": "warning"}
+                sheet.data_validation(_FIRST_ROW - 1, column, _FIRST_ROW + ROWS - 2, column, check)
+            elif question.choices:
                 choices = {"validate": "list", "source": f"={question.choices}", "error_type": "warning"}
                 sheet.data_validation(_FIRST_ROW - 1, column, _FIRST_ROW + ROWS - 2, column, choices)
         for row in range(_FIRST_ROW, _FIRST_ROW + ROWS):
