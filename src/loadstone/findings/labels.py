@@ -15,7 +15,7 @@ from loadstone.findings.charts import INK, MUTED, Spec, category, chart, data, n
 Point = tuple[float, float]
 
 FONT_SIZE = 11
-MAP_WIDTH = 750  # of a map with its axis; a narrower screen scrolls it
+MAP_WIDTH = 700  # of a map with its axis; a narrower screen scrolls it
 MOST_TRIED, EXTREMES = 300, 25  # of more rows than the first, only that many extremes are named
 _FONT = "Arial, Liberation Sans, sans-serif"  # on every system, with the widths below
 _WIDTHS = {**dict.fromkeys("ijl'|", 0.24), **dict.fromkeys(" .,:;!ftIr()-/", 0.33), **dict.fromkeys("mwMW%@…&", 0.95)}

@@ -6,7 +6,6 @@ from loadstone.blocks.rows import Array
 from loadstone.findings import charts
 from loadstone.findings.charts import ACCENT, INK, MUTED, Spec, category, chart, data, number
 from loadstone.findings.labels import (
-    MAP_WIDTH,
     MapFrame,
     MapLabel,
     haloed,
@@ -20,7 +19,6 @@ from loadstone.studies.components.report.colouring import Colouring
 _MOST_ARROWS, _MOST_SHOWN = 14, 60
 LEAST_WIDTH, MOST_WIDTH = 700, 940
 _LEGEND_WIDTH, _ARROW_INK = 160, "#a8460a"
-BIPLOT_WIDTH = MAP_WIDTH + _LEGEND_WIDTH
 _PADDING = {"left": 5, "top": 5, "bottom": 5, "right": _LEGEND_WIDTH}
 
 

@@ -6,7 +6,7 @@ from loadstone.base.formatting import figure, fixed, percent, ratio
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing
 from loadstone.findings.charts import bars, colour
-from loadstone.findings.labels import MOST_TRIED
+from loadstone.findings.labels import MAP_WIDTH, MOST_TRIED
 from loadstone.findings.model import Block, Card, Cards, Chart, Section, Text, Trait, named_rows, report_table
 from loadstone.prepare.variables import Variable
 from loadstone.studies.common import loading_charts
@@ -186,7 +186,7 @@ def map_section(
         shows_all=shows_all,
     )
     widths = {"least_width": charts.LEAST_WIDTH, "most_width": charts.MOST_WIDTH}
-    blocks: list[Block] = [Chart("biplot", "Biplot", caption + naming + sample, spec, least_width=charts.BIPLOT_WIDTH)]
+    blocks: list[Block] = [Chart("biplot", "Biplot", caption + naming + sample, spec, least_width=MAP_WIDTH)]
     if n_axes == 3:
         caption = (
             f"Drag to turn it; nearer rows are larger. These three components hold {percent(shares[:3].sum())} of "

@@ -98,7 +98,7 @@ def _heat_map(distances: Distances, arranged: Arrangement) -> Chart:
     if len(order) < len(arranged.records):
         caption += f" These are a random {len(order)} of the {len(arranged.records):,} units on the map."
     spec = charts.distance_heat_map(arranged.matrix[np.ix_(order, order)], names)
-    return Chart("heat_map", "Clustered heat map", caption, spec, least_width=spec["width"] + 150)
+    return Chart("heat_map", "Clustered heat map", caption, spec, least_width=spec["width"])
 
 
 def _neighbours_section(distances: Distances, period: int) -> Section:
