@@ -54,5 +54,5 @@ def test_a_result_and_its_downloads(client, table):
     assert "“Keep codes”" in visible_text(client.get(f"{run}/report.html"))
     for view in ("report.html", "report", "rows", "names", "explore/rows"):
         assert not FLAG.findall(visible_text(client.get(f"{run}/{view}"))), view
-    for name in ("report.html", "findings.json"):
-        assert "--keep-codes" in visible_text(client.get(f"{run}/files/{name}"))
+    for name, spelled in (("report.html", "“keep codes"), ("findings.json", "--keep-codes")):
+        assert spelled in visible_text(client.get(f"{run}/files/{name}"))

@@ -2,10 +2,11 @@ from types import SimpleNamespace
 
 import docx
 import pytest
+from msgspec.structs import replace
 
 from loadstone.base.checks import Check
 from loadstone.findings.charts import bars
-from loadstone.findings.model import Card, Cards, Chart, CheckList, Findings, Section, Text, Trait
+from loadstone.findings.model import Bullets, Card, Cards, Chart, CheckList, Findings, Section, Text, Trait
 from loadstone.render.html import render_html
 from loadstone.render.pictures import Picture
 from loadstone.render.word import write_word
@@ -30,10 +31,14 @@ def page(open_report):
     return open_report(SimpleNamespace(findings=findings, to_html=lambda: render_html(findings)))
 
 
-def test_folded_sections_come_last_and_hide_no_warning(page):
+def test_folded_sections_come_last_hide_no_warning_and_open_in_print(page):
     assert page.locator("h2").all_inner_texts() == ["Who", "Evidence and method"]
     assert not page.locator(".chart").is_visible()
     assert page.locator(".warning:visible").count() == len(WARNINGS)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator("details:not([open])").count() == 0
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert page.locator("details[open]").count() == 0
 
 
 def test_a_link_opens_its_section_and_the_chart_fills_it(page):
@@ -45,13 +50,6 @@ def test_a_link_opens_its_section_and_the_chart_fills_it(page):
         page.click("#why > summary")
     page.reload()
     assert page.locator("#why figure").is_visible()
-
-
-def test_everything_is_open_in_print_only(page):
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.locator("details:not([open])").count() == 0
-    page.evaluate("dispatchEvent(new Event('afterprint'))")
-    assert page.locator("details[open]").count() == 0
 
 
 @pytest.mark.parametrize(
@@ -67,3 +65,10 @@ def test_word_has_an_appendix_only_for_folded_sections(tmp_path, folded, heading
     assert sum(p.text.startswith("Caution.") for p in document.paragraphs) == cautions
     assert document.element.xpath("//w:pBdr/w:left/@w:color") == ["E69F00"] * 2
     assert ("Evidence and method" in render_html(findings)) == folded
+
+
+def test_a_line_that_opens_a_list_stays_with_it_in_word(tmp_path):
+    section = Section("s", "S", [Text("It is so."), Text("References:"), Bullets(["One"])])
+    write_word(replace(findings_of(False), sections=[section]), {}, tmp_path / "a.docx")
+    kept = [p.text for p in docx.Document(tmp_path / "a.docx").paragraphs if p.paragraph_format.keep_with_next]
+    assert kept == ["References:"]

@@ -78,7 +78,7 @@ class _WordReport:
             self.paragraph(block.heading, "Heading 2")
         match block:
             case Text():
-                self.paragraph(block.text)
+                self.paragraph(block.text).paragraph_format.keep_with_next = block.text.endswith(":") or None
             case Bullets():
                 for item in block.items:
                     self.paragraph(item, "List Bullet")
@@ -146,4 +146,6 @@ class _WordReport:
         scale = min(_FIGURE_SCALE, TEXT_WIDTH / width, _TALLEST_FIGURE / height)
         shape.width, shape.height = Pt(width * scale), Pt(height * scale)
         shape._inline.docPr.set("descr", xml_safe(f"{chart.title}. {caption}"))
+        for side in "TBLR":  # or LibreOffice pushes the picture into the margin
+            shape._inline.set(f"dist{side}", "0")
         self._note(caption)

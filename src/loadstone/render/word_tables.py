@@ -38,7 +38,7 @@ class _Column:
 
 
 @dataclass(frozen=True)
-class Panel:
+class TablePanel:
     """As many of a table's columns as fit across the page."""
 
     columns: list[_Column]
@@ -53,11 +53,11 @@ class Panel:
         return sum(least for least, _ in self.widths) <= TEXT_WIDTH
 
 
-def panels(table: ReportTable) -> list[Panel]:
+def panels(table: ReportTable) -> list[TablePanel]:
     """A table as one panel, or as several that repeat its first column if it is too wide even in small type."""
     stub, *others = columns = _columns(table)
     for is_small in (False, True):
-        if (whole := Panel(columns, is_small)).fits:
+        if (whole := TablePanel(columns, is_small)).fits:
             return [whole]
     (stub_width, _), *widths = whole.widths
     groups, used = [[stub]], stub_width
@@ -67,10 +67,10 @@ def panels(table: ReportTable) -> list[Panel]:
             used = stub_width
         groups[-1].append(column)
         used += least
-    return [Panel(group, True) for group in groups]
+    return [TablePanel(group, True) for group in groups]
 
 
-def add_panel(document: Document, panel: Panel, has_note: bool, points: list[float] | None = None) -> None:
+def add_panel(document: Document, panel: TablePanel, has_note: bool, points: list[float] | None = None) -> None:
     """Append a panel. It is written as XML, since python-docx takes seconds over a large table cell by cell."""
     twips = [round(20 * width) for width in points or column_widths(panel.widths, TEXT_WIDTH)]
     height = len(panel.columns[0].cells)
@@ -125,7 +125,7 @@ def _character_ems(char: str) -> float:
     return 0.72 if char.isupper() else 0.52
 
 
-def _cell(panel: Panel, column: _Column, row: int, twips: int, is_kept: bool) -> str:
+def _cell(panel: TablePanel, column: _Column, row: int, twips: int, is_kept: bool) -> str:
     heading = f'<w:tcBorders><w:bottom {_RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>' if row == 0 else ""
     style = "TableTextSmall" if panel.is_small else "TableText"
     layout = "<w:keepNext/>" if is_kept else ""

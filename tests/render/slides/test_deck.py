@@ -192,8 +192,9 @@ def test_long_text_is_cut_to_fit_and_kept_in_the_notes(slides_of):
 
 
 def test_a_template_lends_its_layouts_and_loses_its_slides(command, client_template, tmp_path):
-    assert command("components", "--example", "--template", client_template.name, "--out", "out").exit_code == 0
-    path = ls.run(tmp_path / "out" / "study.toml").save(tmp_path / "again") / "slides.pptx"
+    assert command("index", "--example", "--template", client_template.name, "--out", "out").exit_code == 0
+    assert 'template = "../client.potx"' in (tmp_path / "out" / "study.toml").read_text("utf-8")
+    path = tmp_path / "out" / "slides.pptx"
     deck = pptx.Presentation(path)
     assert deck.slide_width == Pt(720)
     assert {slide.slide_layout.name for slide in deck.slides} == {"Title Slide", "The client's layout"}
@@ -202,6 +203,15 @@ def test_a_template_lends_its_layouts_and_loses_its_slides(command, client_templ
     with zipfile.ZipFile(path) as archive:
         assert not any(b"secret" in archive.read(name) or "thumbnail" in name for name in archive.namelist())
     assert faults(path) == []
+
+
+def test_placeholders_that_share_an_index_are_told_apart(slides_of, tmp_path):
+    deck = pptx.Presentation()
+    for shape in list(deck.slide_layouts[0].placeholders)[:2]:
+        shape.element.ph.attrib.pop("idx", None)
+    deck.save(tmp_path / "shared.pptx")
+    (cover,) = slides_of(findings_of(), tmp_path / "shared.pptx")
+    assert [shape.text for shape in cover.shapes] == ["The answer", "A study: a.csv"]
 
 
 def with_layouts(path, name):

@@ -8,7 +8,7 @@ from pptx.enum.text import PP_ALIGN
 
 from loadstone.findings.model import Card, Cards
 from loadstone.render.slides.charts import solid
-from loadstone.render.slides.tables import Grid, Layout, add_table, lay_out
+from loadstone.render.slides.tables import SlideTable, TableSizes, add_table, lay_out
 from loadstone.render.slides.text import BOLD, Box, Paragraph, add_text, height_of
 
 
@@ -52,13 +52,13 @@ def _lines(card: Card) -> list[Paragraph]:
     return [*action, *(Paragraph(line.text, f"{line.heading}:") for line in card.lines)]
 
 
-def _traits(card: Card, block: Cards, box: Box, size: float) -> tuple[Grid, Layout] | None:
+def _traits(card: Card, block: Cards, box: Box, size: float) -> tuple[SlideTable, TableSizes] | None:
     """A table of as many traits as fit."""
     columns = 3 if block.reference_heading else 2
     rows = [["", block.value_heading, block.reference_heading], *([t.label, t.value, t.reference] for t in card.traits)]
     for end in range(len(rows), 1, -1):
         cells = [row[:columns] for row in rows[:end]]
-        grid = Grid(cells, [PP_ALIGN.LEFT] + [PP_ALIGN.RIGHT] * (columns - 1), {(row, 1) for row in range(end)})
+        grid = SlideTable(cells, [PP_ALIGN.LEFT] + [PP_ALIGN.RIGHT] * (columns - 1), {(row, 1) for row in range(end)})
         if layout := lay_out(grid, box, size):
             return grid, layout
     return None

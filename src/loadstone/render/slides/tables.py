@@ -21,7 +21,7 @@ _WIDEST_WORD = 16  # ems; a longer one is broken
 
 
 @dataclass(frozen=True)
-class Grid:
+class SlideTable:
     """A table's text and looks. Row 0 holds the headings."""
 
     cells: list[list[str]]
@@ -35,7 +35,7 @@ class Grid:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableSizes:
     """The size of a grid's type, columns and rows, in points."""
 
     size: int
@@ -43,26 +43,26 @@ class Layout:
     heights: list[float]
 
 
-def table_grid(table: ReportTable) -> Grid:
+def table_grid(table: ReportTable) -> SlideTable:
     figures = [False, *figure_columns(table)[1:]]
     alignments = [PP_ALIGN.RIGHT if is_figure else PP_ALIGN.LEFT for is_figure in figures]
-    return Grid([table.columns, *table.shown], alignments, {(row + 1, column) for row, column in table.stressed})
+    return SlideTable([table.columns, *table.shown], alignments, {(row + 1, column) for row, column in table.stressed})
 
 
-def heat_grid(heat: HeatMap, most_rows: int) -> Grid:
+def heat_grid(heat: HeatMap, most_rows: int) -> SlideTable:
     """The rows with the deepest colours, in their own order."""
     kept = sorted(sorted(range(len(heat.rows)), key=lambda i: -max(map(abs, heat.values[i])))[:most_rows])
     names, columns = heat.rows, heat.columns
     if names == columns:  # the numbers of the rows leave the columns narrow
         names, columns = [f"{i + 1}. {name}" for i, name in enumerate(names)], [str(i + 1) for i in range(len(names))]
-    return Grid(
+    return SlideTable(
         [["", *columns], *([names[i], *heat.texts[i]] for i in kept)],
         [PP_ALIGN.LEFT] + [PP_ALIGN.CENTER] * len(columns),
         fills={(row, column): fill for row, i in enumerate(kept, 1) for column, fill in enumerate(heat.fills[i], 1)},
     )
 
 
-def lay_out(grid: Grid, box: Box, largest: float, smallest: float = SMALLEST) -> Layout | None:
+def lay_out(grid: SlideTable, box: Box, largest: float, smallest: float = SMALLEST) -> TableSizes | None:
     """None if the grid is too large for the box."""
     cells = [[one_line(cell) for cell in row] for row in grid.cells]
     gutters = [grid.gutter(column) for column in range(len(grid.alignments))]
@@ -81,7 +81,7 @@ def lay_out(grid: Grid, box: Box, largest: float, smallest: float = SMALLEST) ->
         lines = [max(count_lines(cell, room, size) for cell, room in zip(row, rooms, strict=True)) for row in cells]
         heights = [count * size * LINE_HEIGHT + 2 * _ABOVE for count in lines]
         if (spare := box.height - sum(heights)) >= 0:
-            return Layout(size, widths, [height + min(spare / len(heights), 0.8 * size) for height in heights])
+            return TableSizes(size, widths, [height + min(spare / len(heights), 0.8 * size) for height in heights])
     return None
 
 
@@ -91,7 +91,7 @@ def _span(column: tuple[str, ...]) -> tuple[float, float]:
     return least, max(least, min(1.05 * ems(column[0]), 12), *(1.05 * ems(cell) for cell in column[1:]))
 
 
-def add_table(slide: Any, grid: Grid, layout: Layout, box: Box) -> Any:
+def add_table(slide: Any, grid: SlideTable, layout: TableSizes, box: Box) -> Any:
     place = box._replace(height=sum(layout.heights))
     shape = slide.shapes.add_table(len(layout.heights), len(layout.widths), *place.lengths)
     table = shape.table
@@ -106,7 +106,7 @@ def add_table(slide: Any, grid: Grid, layout: Layout, box: Box) -> Any:
     return shape
 
 
-def _write_cell(cell: Any, grid: Grid, place: tuple[int, int], size: int) -> None:
+def _write_cell(cell: Any, grid: SlideTable, place: tuple[int, int], size: int) -> None:
     row, column = place
     cell.margin_left, cell.margin_right = Pt(_SIDE + grid.gutter(column)), Pt(_SIDE)
     cell.margin_top = cell.margin_bottom = Pt(_ABOVE)

@@ -43,7 +43,11 @@ class Template:
                 "template",
             )
         roomy = [layout for layout in layouts if (body := _body(layout)) and _size(body) > 0.35 * width * height]
-        self._layout = min(roomy or layouts, key=lambda layout: (_is_cover(layout), _count_boxes(layout)))
+        # A title far down the slide is that of a divider.
+        self._layout = min(
+            roomy or layouts,
+            key=lambda one: (_is_cover(one), _inner(_of(one, _TITLES)[0]).top > height / 5, _count_boxes(one)),
+        )
         self._cover = next(filter(_is_cover, layouts), self._layout)
         self._body = _body(self._layout) if roomy else None
         if self._body is not None:
@@ -52,6 +56,8 @@ class Template:
             title = _inner(_of(self._layout, _TITLES)[0])
             top = min(title.top + title.height + 12, height / 2)
             self.area = Box(0.05 * width, top, 0.9 * width, 0.92 * height - top)
+        feet = [shape.top / _EMU for shape in _of(self._layout, _FOOTERS) if shape.top / _EMU > 0.8 * height]
+        self.area = self.area._replace(height=min([self.area.height, *(foot - self.area.top for foot in feet)]))
 
     def add_cover(self, title: str, subtitle: str) -> Any:
         slide = self._add(self._cover, title)
@@ -73,7 +79,7 @@ class Template:
         if self._body is None:
             shape = slide.shapes.add_textbox(*box.lengths)
         else:
-            shape = slide.placeholders[self._body.placeholder_format.idx]
+            shape = _copy_of(self._body, slide)
             shape.left, shape.top, shape.width, shape.height = box.lengths
         frame = shape.text_frame
         frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
@@ -181,6 +187,12 @@ def _inner(shape: Any) -> Box:
     return Box(*(side / _EMU for side in sides))
 
 
+def _copy_of(place: Any, slide: Any) -> Any:
+    """The slide's copy of a layout's placeholder. It is found by its order, since LibreOffice gives all one index."""
+    originals = [shape.element for shape in slide.slide_layout.iter_cloneable_placeholders()]
+    return slide.shapes[originals.index(place.element)]
+
+
 def _write(slide: Any, place: Any, paragraphs: list[Paragraph]) -> None:
     """Fill the slide's copy of a layout's placeholder, in its own size of type or as near as fits."""
     box = _inner(place)
@@ -189,4 +201,4 @@ def _write(slide: Any, place: Any, paragraphs: list[Paragraph]) -> None:
     elif _inherited(place, "a:lvl1pPr/a:defRPr/@b") == "1":
         box = box._replace(width=BOLD * box.width)
     size = int(_inherited(place, "a:lvl1pPr/a:defRPr/@sz") or 1800) / 100
-    fill(slide.placeholders[place.placeholder_format.idx].text_frame, *fitted(paragraphs, box, size, 12))
+    fill(_copy_of(place, slide).text_frame, *fitted(paragraphs, box, size, 12))
