@@ -85,7 +85,7 @@ def test_a_study_gives_about_ten_slides_with_editable_charts(saved):
     cards = next(block for block in findings.blocks() if isinstance(block, Cards)).cards
     assert all(any(card.title in text_of(slide) for slide in slides) for card in cards)
     drawn = [
-        [value for series in shape.chart.plots[0].series for value in series.values]
+        [value for series in shape.chart.plots[0].series for value in series.values if value is not None]
         for slide in slides
         for shape in slide.shapes
         if shape.has_chart
@@ -160,6 +160,14 @@ def test_heat_maps_are_tables_and_other_charts_pictures(slides_of, tmp_path):
     (plots,) = (shape.chart.plots for shape in third.shapes if shape.has_chart)
     assert [plot.series[0].values for plot in plots] == [(1, 2), (1.5, 1.5)]
     assert faults(tmp_path / "a.pptx") == []
+
+
+def test_no_series_is_shorter_than_a_later_one(slides_of):
+    layers = [{"data": data(x=range(n), y=range(n)), "mark": "line"} for n in (2, 3, 1)]
+    spec = chart(100, encoding={"x": number("x"), "y": number("y")}, layer=layers)
+    _, slide = slides_of(findings_of(Section("s", "S", [Chart("c", "Lines", "", spec)])))
+    (plot,) = (shape.chart.plots[0] for shape in slide.shapes if shape.has_chart)
+    assert [series.values for series in plot.series] == [(0, 1, None), (0, 1, 2), (0,)]
 
 
 def test_text_stays_text(slides_of, tmp_path):

@@ -168,9 +168,11 @@ def _last_series_as_line(bars: Any) -> None:
 
 def _add_points(slide: Any, plot: Plot, box: Box) -> Any:
     data: Any = _PointData()
-    for series in plot.series:
+    for i, series in enumerate(plot.series):
         points = data.add_series(_name(series, plot))
-        for x, y in zip(series.x, series.y, strict=True):
+        # LibreOffice loses a series that comes before a longer one, so it is padded with blanks.
+        blanks = [None] * (max(len(later.x) for later in plot.series[i:]) - len(series.x))
+        for x, y in zip(series.x + blanks, series.y + blanks, strict=True):
             points.add_data_point(x, y)
     shape = slide.shapes.add_chart(XL_CHART_TYPE.XY_SCATTER, *box.lengths, data)
     chart = shape.chart
@@ -200,7 +202,8 @@ def _range(encoding: Spec, values: list[float]) -> tuple[float, float, float]:
     scale, is_ordinal = encoding.get("scale", {}), encoding["type"] != "quantitative"
     if scale.get("zero", not is_ordinal):
         values = [*values, 0]
-    low, high = scale.get("domain") or (min(values), max(values))
+    margin = 0.5 if is_ordinal else 0
+    low, high = scale.get("domain") or (min(values) - margin, max(values) + margin)
     rough = ((high - low) or abs(high) or 1) / 8
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
@@ -213,6 +216,7 @@ def _style(drawn: Any, series: Series) -> None:
     line = drawn.format.line
     if series.line_width:
         solid(line.fill, series.colour)
+        _fade(drawn._element, "c:spPr/a:ln", series.opacity)
         line.width, line.dash_style = Pt(series.line_width), MSO_LINE.DASH if series.is_dashed else None
     marker = drawn.marker
     marker.style = _MARKERS.get(series.shape, XL_MARKER_STYLE.CIRCLE) if series.marker_size else XL_MARKER_STYLE.NONE
@@ -239,8 +243,12 @@ def _style_marker(marker: Any, series: Series) -> None:
         marker.format.line.width = Pt(1.5)
     else:
         marker.format.line.fill.background()
-        (shade,) = marker._element.xpath("c:marker/c:spPr/a:solidFill/*")
-        shade.append(parse_xml(f'<a:alpha {nsdecls("a")} val="{round(100_000 * series.opacity)}"/>'))
+        _fade(marker._element, "c:marker/c:spPr", series.opacity)
+
+
+def _fade(series: Any, part: str, opacity: float) -> None:
+    (shade,) = series.xpath(f"{part}/a:solidFill/*")
+    shade.append(parse_xml(f'<a:alpha {nsdecls("a")} val="{round(100_000 * opacity)}"/>'))
 
 
 def _add_legend(chart: Any, plot: Plot) -> None:

@@ -210,8 +210,10 @@ def _points(layers: list[_Layer]) -> Plot:
     heights = [y for one in series for y in one.y]
     for band in (layer for layer in layers if layer.kind == "rect"):  # it marks a place along x
         _require("y" not in band.encoding)
-        ends, shade = [min(heights), max(heights)], _hex(band.mark["color"])
-        series[:0] = [Series(name="", colour=shade, x=[x, x], y=ends, line_width=20) for x in band.values("x")]
+        ends = [min(heights), max(heights)]
+        series[:0] = [
+            Series(name="", colour=ACCENT, x=[x, x], y=ends, line_width=20, opacity=0.12) for x in band.values("x")
+        ]
     return Plot(x=drawn[0].encoding["x"], y=drawn[0].encoding["y"], series=series)
 
 
