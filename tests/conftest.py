@@ -62,3 +62,26 @@ def open_report(browser, tmp_path):
     for page in pages:
         page.close()
     assert faults == []
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """The URL of a real server that asks for a password, on a Unix socket in a temporary folder."""
+    from databases import postgresql_server, server_programs
+
+    if not (programs := server_programs()):
+        is_required = os.environ.get("LOADSTONE_REQUIRE_POSTGRESQL")
+        (pytest.fail if is_required else pytest.skip)("PostgreSQL is not installed")
+    with postgresql_server(programs) as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    """An empty database of each system."""
+    from databases import Database
+
+    is_local = request.param == "sqlite"
+    opened = Database(f"sqlite:///{tmp_path / 'shop.db'}" if is_local else request.getfixturevalue("postgresql"))
+    yield opened
+    opened.connection.close()

@@ -115,7 +115,7 @@ class Parameter:
         return f"{heading}\n{textwrap.indent(wrapped(self.help), INDENT)}"
 
 
-DATA_HELP = "A file, a folder or pattern of files, or a pandas or Polars frame."
+DATA_HELP = "A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL."
 DATA = Parameter(
     name="data", annotation="TableLike", default=None, type_in_words="path-like or DataFrame", help=DATA_HELP
 )

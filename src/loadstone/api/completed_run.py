@@ -6,15 +6,18 @@ from functools import partial
 from pathlib import Path
 
 from loadstone.api.folder import add_without_replacing, staged
-from loadstone.api.formats import single_files, write_formats
+from loadstone.api.formats import FORMATS, single_files, write_formats
 from loadstone.api.formats.content import ExportContent
 from loadstone.api.request import Request, to_toml
+from loadstone.base.errors import OptionError
 from loadstone.base.mentions import Spelling, as_flag
 from loadstone.base.progress import step
 from loadstone.render.html import render_html
 from loadstone.render.terminal import render_text
 from loadstone.studies.model_file import write_model
 from loadstone.studies.outcome import Outcome
+from loadstone.studies.registry import STUDIES
+from loadstone.studies.score_sql import require_writable_model, score_sql
 from loadstone.tables.table import Table
 from loadstone.tables.writers.frames import with_results
 from loadstone.tables.writers.rows import rows_file_name, write_rows
@@ -47,7 +50,15 @@ class CompletedRun:
         }
 
     def export_content(self) -> ExportContent:
-        return ExportContent(self.table, self.outcome)
+        make_query = partial(score_sql, STUDIES[self.study], self.outcome.model, self.request.options)
+        return ExportContent(self.table, self.outcome, make_query)
+
+    def possible_formats(self) -> list[str]:
+        try:
+            require_writable_model(STUDIES[self.study], self.outcome.model)
+        except OptionError:
+            return [name for name in FORMATS if name != "sql"]
+        return list(FORMATS)
 
     def save(self, folder: Path, *, overwrite: bool, formats: tuple[str, ...]) -> None:
         """Write the output folder, whole or not at all."""

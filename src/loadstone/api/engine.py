@@ -58,7 +58,7 @@ def check_engine(request: "Request") -> None:
     """Refuse, before any work, what the chosen engine cannot do."""
     if not _is_on_dask(request):
         return
-    if request.file is None or str(request.file) == "-":
+    if request.file is None or str(request.file) == "-" or request.options.query:
         raise OptionError(
             f"Dask's workers read files. Give a Parquet or CSV file or folder, or {_IN_MEMORY}.", "engine"
         )

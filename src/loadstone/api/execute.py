@@ -10,6 +10,7 @@ from loadstone.base.progress import step
 from loadstone.studies.model_file import read_model
 from loadstone.studies.outcome import FittedModel
 from loadstone.studies.registry import STUDIES
+from loadstone.studies.score_sql import require_writable_layout, require_writable_model, require_writable_study
 from loadstone.studies.shaping import apply_model, run_study
 from loadstone.studies.spec import ApplyOptions, StudyOptions
 from loadstone.tables.read import read_table
@@ -23,17 +24,23 @@ def execute(request: Request) -> CompletedRun:
     check_engine(request)
     options = request.options
     assert isinstance(options, StudyOptions)
+    study, wants_sql = STUDIES[request.command], "sql" in request.formats
+    if wants_sql:
+        require_writable_study(study, options)
     if request.source is None:
         table, options = _read_example(request.command, options)
     else:
         table = read_for(request)
-    return CompletedRun(request, request.command, *run_study(STUDIES[request.command], table, options))
+    check_layout = require_writable_layout if wants_sql else None
+    return CompletedRun(request, request.command, *run_study(study, table, options, check_layout))
 
 
 def score_rows(request: Request, study: str, model: FittedModel) -> CompletedRun:
     """Apply a study's fitted model to the request's table."""
     assert isinstance(request.options, ApplyOptions)
     check_engine(request)
+    if "sql" in request.formats:
+        require_writable_model(STUDIES[study], model)
     table = read_for(request, {column.name: column for column in model.columns})
     return CompletedRun(request, study, *apply_model(model, table, request.options))
 

@@ -12,6 +12,7 @@ from loadstone.api.request import from_toml, make_request
 from loadstone.api.result import Model, Result
 from loadstone.base.mentions import as_keyword, spell
 from loadstone.studies.model_file import read_model
+from loadstone.tables.database import with_query
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.read import read_table
 from loadstone.tables.table import Table
@@ -53,7 +54,7 @@ def run(spec: FilePath, data: TableLike | None = None, *, scheduler: str | DaskC
     spec : path-like
         The `study.toml` in an output folder.
     data : path-like or DataFrame, optional
-        A table to use in place of the file that the spec names.
+        A table to use in place of the file that the spec names, or the URL of the database for its query.
     scheduler : str or distributed.Client, optional
         The cluster to run on.
 
@@ -80,7 +81,8 @@ def call_inspect(data: TableLike, options: dict[str, Any]) -> InspectionResult:
 
 
 def call_read_table(data: TableLike, options: dict[str, Any]) -> Table:
-    table = read_table(data, ReadOptions.parse(options))
+    parsed = ReadOptions.parse(options)
+    table = read_table(with_query(data, parsed.query), parsed)
     notes = (replace(n, text=spell(n.text, as_keyword), advice=spell(n.advice, as_keyword)) for n in table.notes)
     problems = {name: spell(problem, as_keyword) for name, problem in table.problems.items()}
     return table.annotated(notes=tuple(notes), problems=problems)

@@ -9,12 +9,13 @@ from loadstone.findings.model import spelled
 from loadstone.render.terminal import render_inspection
 from loadstone.studies.inspection import Inspection, inspect_table
 from loadstone.studies.spec import InspectOptions
+from loadstone.tables.database import with_query
 from loadstone.tables.read import read_table
 
 
 def inspect_source(source: object, options: dict[str, Any]) -> Inspection:
     parsed = InspectOptions.parse(options)
-    return inspect_table(read_table(source, parsed), parsed)
+    return inspect_table(read_table(with_query(source, parsed.query), parsed), parsed)
 
 
 def inspection_text(inspection: Inspection, spelling: Spelling) -> str:

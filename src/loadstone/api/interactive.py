@@ -6,7 +6,7 @@ from pathlib import Path
 from loadstone.api.commands import COMMANDS
 from loadstone.api.completed_run import CompletedRun
 from loadstone.api.explorer import Explorer
-from loadstone.api.formats import FORMATS, single_files
+from loadstone.api.formats import single_files
 from loadstone.base.mentions import Spelling
 from loadstone.findings.model import Card, Cards
 from loadstone.render.html import chart_library, render_html
@@ -21,7 +21,7 @@ class InteractiveResult:
     def __init__(self, run: CompletedRun, spelling: Spelling) -> None:
         self._run, self.request = run, run.request
         self.findings = run.outcome.findings.spelled(spelling)
-        self._writers, self._formats = run.standard_files(), single_files(FORMATS)
+        self._writers, self._formats = run.standard_files(), single_files(run.possible_formats())
         self.files = [*self._writers, *self._formats]
 
     @property

@@ -17,6 +17,7 @@ from loadstone.base.upload import Upload
 from loadstone.base.words import suggestion
 from loadstone.studies.registry import STUDIES
 from loadstone.studies.spec import RunOptions
+from loadstone.tables.database import DatabaseQuery, is_database, with_query
 from loadstone.tables.multifile.file_sets import is_file_set, matches, root_of
 
 FORMAT_VERSION = 2
@@ -29,13 +30,15 @@ class Request:
     """A command with its table and parsed options."""
 
     command: str  # a study's name, or APPLY
-    source: Any  # a path, an upload, a data frame, or None for the example
+    source: Any  # a path, an upload, a data frame, a query on a database, or None for the example
     options: RunOptions
     model: Path | Upload | None = None
     client: Any = None  # of the cluster to run on
 
     @property
     def file(self) -> Path | None:
+        if isinstance(self.source, DatabaseQuery):
+            return self.source.path
         return Path(self.source).expanduser() if isinstance(self.source, str | os.PathLike) else None
 
     @property
@@ -55,7 +58,7 @@ class Request:
         return Path(f"{'input' if stem == '-' else stem}-{self.command}")
 
     def _source_name(self) -> str:
-        if isinstance(self.source, Upload):
+        if isinstance(self.source, Upload | DatabaseQuery):
             return self.source.name
         if self.file is None:
             return "example"
@@ -73,12 +76,13 @@ def make_request(
     if not example and source is None:
         advice = "" if command == APPLY else f" To try it on simulated data, add {mention('example', True)}."
         raise OptionError(f"Give the file to analyse.{advice}")
-    if isinstance(source, str | os.PathLike):
-        source = Path(source).expanduser()
     options, client = split_client(options)
     parsed = COMMANDS[command].options_class.parse(options)
     assert isinstance(parsed, RunOptions)
-    parse_formats(parsed.format)  # refuses an unknown one
+    parsed = replace(parsed, format=parse_formats(parsed.format))
+    source = with_query(source, parsed.query)
+    if isinstance(source, str | os.PathLike):
+        source = Path(source).expanduser()
     return Request(command=command, source=source, options=parsed, model=model, client=client)
 
 
@@ -127,17 +131,23 @@ def from_toml(path: Path, source: Any = None, scheduler: Any = None) -> Request:
     command, commands = document.get("study", ""), [*STUDY_COMMANDS, APPLY]
     if command not in commands:
         raise OptionError(f"In {path}, study cannot be {command!r}. {suggestion(command, commands)}")
+    is_replaced = source is not None
     if source is None and "file" in document:
         source = path.parent / document["file"]
     example = source is None and document.get("example", False) and command != APPLY
+    stated = document.get("options", {})
+    if source is None and "query" in stated:
+        raise OptionError(f"{path} holds a query, but never the address of a server. Give the database's URL after it.")
     if source is None and not example:
         raise OptionError(f"{path} names no file, as when a study is run on a data frame. Give the data after it.")
     model = path.parent / document.get("model", "model.loadstone") if command == APPLY else None
-    require_portable(document.get("options", {}), path)
+    require_portable(stated, path)
+    if is_replaced and not is_database(source):
+        stated = {name: value for name, value in stated.items() if name != "query"}
     is_first_format = document.get("format_version") == 1 and command in STUDIES
     given = (
         (STUDIES[command].first_defaults if is_first_format else {})
-        | document.get("options", {})
+        | stated
         | ({"scheduler": scheduler} if scheduler else {})
     )
     request = make_request(command, source, given, example=example, model=model)

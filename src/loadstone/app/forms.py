@@ -17,7 +17,8 @@ from loadstone.base.upload import Upload
 Kind = Literal["tick", "choice", "ticks", "text", "lines", "file"]
 
 MOST_LISTED = 400  # past this many columns, their names are typed
-_NOT_IN_FORMS = ("names", "notes", "format", "engine", "scheduler")  # these have other pages, or suit no upload
+# These have other pages, or suit no upload.
+_NOT_IN_FORMS = ("names", "notes", "format", "engine", "scheduler", "query")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from loadstone.base.mentions import Spelling, as_keyword, spell
+from loadstone.base.passwords import without_passwords
 
 
 class LoadstoneError(Exception):
@@ -27,12 +28,13 @@ class LoadstoneError(Exception):
     option: str | None = None
 
     def __init__(self, message: str) -> None:
+        message = without_passwords(message)
         super().__init__(spell(message, as_keyword))
         self.message = message  # with a placeholder for each option that it names
 
     def prefix(self, text: str) -> None:
         """Say where the problem is, in front of the message."""
-        self.message = text + self.message
+        self.message = without_passwords(text) + self.message
         self.args = (self.spelled(as_keyword),)
 
     def spelled(self, spelling: Spelling) -> str:

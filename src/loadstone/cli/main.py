@@ -8,22 +8,38 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from loadstone.api.commands import APPLY_COMMAND, INSPECT_COMMAND, STUDY_COMMANDS, Command
 from loadstone.api.request import from_toml, make_request
 from loadstone.base.mentions import as_flag, flag_of, spell
 from loadstone.base.options import Declaration, Names, Texts
+from loadstone.base.passwords import without_passwords
 from loadstone.base.version import __version__
 from loadstone.cli.job import reporting_errors, run_job
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+class _Commands(TyperGroup):
+    """Typer's own errors quote a word that is out of place, which may be a database's URL."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if isinstance(message := getattr(error, "message", None), str):
+                vars(error)["message"] = without_passwords(message)
+            raise
+
+
+app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 _LONGEST_METAVAR = 16  # a longer list of choices would squeeze the help text, so it goes after it
 FILE_HELP = (
     "A CSV, Excel, Parquet, SPSS, Stata, SAS, JSON or ARFF file, zipped or not; "
-    "a folder or 'quoted*.pattern' of files; or - for standard input."
+    "a folder or 'quoted*.pattern' of files; a database's URL, with --query; or - for standard input."
 )
-File = Annotated[Path | None, typer.Argument(metavar="FILE", help=FILE_HELP)]
+# Text, since a path would lose a slash of a URL.
+File = Annotated[str | None, typer.Argument(metavar="FILE", help=FILE_HELP)]
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The folder for the results.", show_default="FILE-COMMAND")
 ]
@@ -107,7 +123,7 @@ def _apply(
     )
 
 
-def _inspect(file: Annotated[Path, typer.Argument(metavar="FILE", help=FILE_HELP)], **options: Any) -> None:
+def _inspect(file: Annotated[str, typer.Argument(metavar="FILE", help=FILE_HELP)], **options: Any) -> None:
     from loadstone.api.inspection import inspect_source, inspection_text
 
     with reporting_errors():
@@ -129,7 +145,7 @@ def run(
     overwrite: Overwrite = False,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
 ) -> None:
-    """Repeat an earlier run, on its own file or on FILE."""
+    """Repeat an earlier run, on its own file or on FILE. A query on a server needs its URL as FILE."""
     run_job(lambda: from_toml(spec, file, scheduler), out, overwrite)
 
 

@@ -1,6 +1,6 @@
 """Runs a study or a model on the arranged table, and lines its results up with the rows that are handed back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -106,14 +106,21 @@ def _on_all_rows(arranged: Arranged, outcome: Outcome) -> tuple[Table, Outcome]:
     return arranged.rows, replace(outcome, findings=_with_decisions(outcome.findings, arranged.used))
 
 
-def run_study(study: Study, table: Table, options: StudyOptions) -> tuple[Table, Outcome]:
-    """Run a study. Returns the table whose rows the results belong to, and the outcome."""
+def run_study(
+    study: Study, table: Table, options: StudyOptions, check_layout: Callable[[Layout], None] | None = None
+) -> tuple[Table, Outcome]:
+    """Run a study. Returns the table whose rows the results belong to, and the outcome.
+
+    `check_layout` may refuse what was decided about the rows, before the long work.
+    """
     needed, as_of = _needed_columns(options), getattr(options, "as_of", None)
     settings: dict[str, Any] = {"where": options.where, "as_of": as_of, "needed": needed}
     decide = partial(
         arrange, table, wants_customers=study.wants_customers, takes_long_tables=study.takes_long_tables, **settings
     )
     arranged = memoized("layout", decide, options.narrowed(LayoutOptions), given=(study.name, settings))
+    if check_layout:
+        check_layout(arranged.layout)
     outcome = study.part("study").run(arranged.used, for_reshaped(options, table, arranged))
     is_chosen = bool(options.id and outcome.model.id and identifies_people(arranged.rows, outcome.model.id))
     if (layout := replace(arranged.layout, is_id_chosen=is_chosen)) != Layout():

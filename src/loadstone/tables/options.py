@@ -10,6 +10,9 @@ GROUP = "Reading the file"
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(Options):
+    query: str | None = option(
+        None, "The SELECT that gives the table, with a database in place of the file.", group=GROUP, metavar="SQL"
+    )
     sheet: str | None = option(None, "The sheet of a workbook, by name or number, or a file in a zip.", group=GROUP)
     separator: str | None = option(None, "The character between cells, 'tab', 'spaces' or '::'.", group=GROUP)
     encoding: str | None = option(None, "The text encoding, such as utf-8 or windows-1252.", group=GROUP)

@@ -8,11 +8,13 @@ import polars as pl
 
 from loadstone.base.errors import DataError
 from loadstone.base.upload import Upload
+from loadstone.tables.database import DatabaseQuery
 from loadstone.tables.multifile.file_sets import is_file_set
 from loadstone.tables.options import ReadOptions
 from loadstone.tables.parsers.columns import type_columns
 from loadstone.tables.raw import Document, RawTable
 from loadstone.tables.readers import frames
+from loadstone.tables.readers.databases import read_database
 from loadstone.tables.readers.documents import document_at, expanded_path, read_document
 from loadstone.tables.table import Column, Table
 
@@ -20,7 +22,7 @@ from loadstone.tables.table import Column, Table
 def read_table(
     source: object, options: ReadOptions | None = None, expected: Mapping[str, Column] | None = None
 ) -> Table:
-    """Read a file ("-" is standard input), a folder or pattern of files, or a Polars or pandas frame.
+    """Read a file ("-" is standard input), a folder or pattern of files, a Polars or pandas frame, or a query.
 
     `expected` holds how a saved model read its columns, so that new rows are read the same way.
     """
@@ -37,6 +39,8 @@ def _read_cells(source: object, options: ReadOptions, expected: Mapping[str, Col
         return frames.read_polars(source)
     if "pandas" in sys.modules and isinstance(source, getattr(sys.modules["pandas"], "DataFrame", ())):
         return frames.read_pandas(source)
+    if isinstance(source, DatabaseQuery):
+        return read_database(source)
     if isinstance(source, Upload):
         return read_document(Document(source.name, source.path.read_bytes()), options, expected)
     if not isinstance(source, str | os.PathLike):

@@ -46,6 +46,7 @@ FORMATS = {
     "docx": OutputFormat(title="Word", path="report.docx", module="word"),
     "xlsx": OutputFormat(title="Excel", path="results.xlsx", module="excel", needs_all_rows=True),
     "sav": OutputFormat(title="SPSS", path="rows.sav", module="spss", needs_all_rows=True),
+    "sql": OutputFormat(title="SQL", path="score.sql", module="sql"),
     "svg": OutputFormat(title="SVG", path=f"{CHARTS}/*.svg", module="pictures"),
     "png": OutputFormat(title="PNG", path=f"{CHARTS}/*.png", module="pictures"),
 }

@@ -1,5 +1,6 @@
 """What the output formats are written from."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -18,8 +19,13 @@ if TYPE_CHECKING:
 class ExportContent:
     """The findings, pictures and rows of one run. Each is made on first use, and shared by all the formats."""
 
-    def __init__(self, table: Table, outcome: Outcome) -> None:
-        self._table, self._outcome = table, outcome
+    def __init__(self, table: Table, outcome: Outcome, make_query: Callable[[], str]) -> None:
+        self._table, self._outcome, self._make_query = table, outcome, make_query
+
+    @property
+    def query(self) -> str:
+        """The model in SQL. It raises for a model that has no such form."""
+        return self._make_query()
 
     @cached_property
     def findings(self) -> Findings:

@@ -50,6 +50,7 @@ def segment(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -69,7 +70,7 @@ def segment(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     k : {"auto", "elbow", "silhouette", "calinski"} or int, default "auto"
@@ -107,7 +108,7 @@ def segment(
     weight : str, optional
         A column of survey or frequency weights.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, xlsx, sav, sql, svg, png.
     scale : {"z", "minmax", "robust", "none"}, default "z"
         How numbers are put on one scale.
     clip : {"auto"} or float, default "auto"
@@ -142,6 +143,8 @@ def segment(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -217,6 +220,7 @@ def segment(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -266,6 +270,7 @@ def components(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -285,7 +290,7 @@ def components(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     components : int, optional
@@ -309,7 +314,7 @@ def components(
     weight : str, optional
         A column of survey or frequency weights.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, xlsx, sav, sql, svg, png.
     scale : {"z", "minmax", "robust", "none"}, default "z"
         How numbers are put on one scale.
     clip : {"auto"} or float, default 0.0
@@ -344,6 +349,8 @@ def components(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -412,6 +419,7 @@ def components(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -468,6 +476,7 @@ def factors(
     half: Literal["first", "second"] | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -487,7 +496,7 @@ def factors(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     factors : {"auto", "parallel", "map", "kaiser", "ekc", "bic"} or int, default "auto"
@@ -536,7 +545,7 @@ def factors(
     reference : str, optional
         The group that the others are compared with.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, xlsx, sav, sql, svg, png.
     seed : int, default 0
         Fixes every random choice.
     per : str, optional
@@ -561,6 +570,8 @@ def factors(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -636,6 +647,7 @@ def factors(
         "half": half,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -679,6 +691,7 @@ def confirm(
     half: Literal["first", "second"] | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -698,7 +711,7 @@ def confirm(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     model : path-like or str, optional
@@ -720,7 +733,7 @@ def confirm(
     reference : str, optional
         The group that the others are compared with.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, xlsx, sav, sql, svg, png.
     seed : int, default 0
         Fixes every random choice.
     per : str, optional
@@ -745,6 +758,8 @@ def confirm(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -807,6 +822,7 @@ def confirm(
         "half": half,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -858,6 +874,7 @@ def index(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -877,7 +894,7 @@ def index(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     lower_is_better : str or list of str, optional
@@ -905,7 +922,7 @@ def index(
     weight : str, optional
         A column of survey or frequency weights.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, xlsx, sav, sql, svg, png.
     scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
         How indicators are put on one scale. 'auto' is minmax with a structure or a geometric mean, and otherwise z.
     clip : {"auto"} or float, default "auto"
@@ -940,6 +957,8 @@ def index(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1010,6 +1029,7 @@ def index(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1070,6 +1090,7 @@ def predict(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1089,7 +1110,7 @@ def predict(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     target : str, optional
@@ -1136,7 +1157,7 @@ def predict(
     weight : str, optional
         A column of survey or frequency weights.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, xlsx, sav, sql, svg, png.
     scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
         How numbers are put on one scale. 'auto' tries z, robust and minmax.
     clip : {"auto"} or float, default "auto"
@@ -1171,6 +1192,8 @@ def predict(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1250,6 +1273,7 @@ def predict(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1294,6 +1318,7 @@ def recommend(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1313,7 +1338,7 @@ def recommend(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     user : str, optional
@@ -1339,7 +1364,7 @@ def recommend(
     weight : str, optional
         A column of survey or frequency weights.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, xlsx, sav, sql, svg, png.
     seed : int, default 0
         Fixes every random choice.
     per : str, optional
@@ -1362,6 +1387,8 @@ def recommend(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1425,6 +1452,7 @@ def recommend(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1457,6 +1485,7 @@ def inspect(
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1475,7 +1504,7 @@ def inspect(
     Parameters
     ----------
     data : path-like or DataFrame
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     per : str, optional
         For a file of orders: make one row per value of this ID. 'none' keeps the orders.
     date : str, optional
@@ -1500,6 +1529,8 @@ def inspect(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1551,6 +1582,7 @@ def inspect(
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1570,6 +1602,7 @@ def inspect(
 def read_table(
     data: TableLike,
     *,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1588,7 +1621,9 @@ def read_table(
     Parameters
     ----------
     data : path-like or DataFrame
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1628,6 +1663,7 @@ def read_table(
     [1.5, 2.25]
     """
     return call_read_table(data, {
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,

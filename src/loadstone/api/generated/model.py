@@ -29,6 +29,7 @@ class ModelBase(ABC):
         where: str | int | None = None,
         engine: Literal["threads", "dask"] | DaskClient | None = "threads",
         scheduler: str | int | DaskClient | None = None,
+        query: str | int | None = None,
         sheet: str | int | None = None,
         separator: str | int | None = None,
         encoding: str | int | None = None,
@@ -48,7 +49,7 @@ class ModelBase(ABC):
         Parameters
         ----------
         data : path-like or DataFrame
-            A file, a folder or pattern of files, or a pandas or Polars frame.
+            A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
         id : str, optional
             The column that names each row.
         neighbours : bool, default False
@@ -58,13 +59,15 @@ class ModelBase(ABC):
         as_of : str, optional
             Count days back from this date. The default is the model's, or a later export's own latest.
         format : str or list of str, optional
-            Also write any of: docx, xlsx, sav, svg, png.
+            Also write any of: docx, xlsx, sav, sql, svg, png.
         where : str, optional
             Use only the rows that meet this SQL condition: "age >= 18".
         engine : {"threads", "dask"} or distributed.Client, default "threads"
             'dask' starts a local cluster, for a table larger than memory.
         scheduler : str or distributed.Client, optional
             Run on the Dask cluster at this address.
+        query : str, optional
+            The SELECT that gives the table, with a database in place of the file.
         sheet : str, optional
             The sheet of a workbook, by name or number, or a file in a zip.
         separator : str, optional
@@ -114,6 +117,7 @@ class ModelBase(ABC):
             "where": where,
             "engine": engine,
             "scheduler": scheduler,
+            "query": query,
             "sheet": sheet,
             "separator": separator,
             "encoding": encoding,

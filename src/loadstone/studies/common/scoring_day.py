@@ -14,6 +14,15 @@ from loadstone.studies.common.drift import Baseline
 from loadstone.tables.table import Note, Table
 
 
+def clocks_among(variables: Sequence[Variable]) -> list[Variable]:
+    """The dates that show when a file was drawn, as births and renewals do not."""
+    return [
+        v
+        for v in variables
+        if v.reference and not any(words.search(words_of(v.name)) for words in (vocabulary.AHEAD, vocabulary.BIRTH))
+    ]
+
+
 def _later_day(
     table: Table, clocks: list[Variable], baselines: Mapping[str, Baseline], training_day: datetime.date
 ) -> datetime.date:
@@ -34,12 +43,7 @@ def with_scoring_day(
 ) -> tuple[Table, list[Variable]]:
     """The table with a note of the day, and the variables with their own days all moved on by as much."""
     given, references = parse_as_of(as_of), {v.name: v.reference for v in variables if v.reference}
-    # Births and renewals do not show when a file was drawn.
-    clocks = [
-        v
-        for v in variables
-        if v.reference and not any(words.search(words_of(v.name)) for words in (vocabulary.AHEAD, vocabulary.BIRTH))
-    ]
+    clocks = clocks_among(variables)
     if not clocks:
         return table, list(variables)
     training_day = max(references[v.name] for v in clocks)

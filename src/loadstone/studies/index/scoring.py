@@ -8,7 +8,7 @@ from loadstone.numerics.composite import Aggregation, composite_weights, compres
 from loadstone.prepare.recipe import NumberStep, Recipe
 from loadstone.prepare.records import Records
 
-_SOFTNESS = 0.1  # of a cap, in standard deviations
+SOFTNESS = 0.1  # of a cap, in standard deviations
 
 
 class IndexTree(msgspec.Struct, frozen=True, kw_only=True):
@@ -88,7 +88,7 @@ class IndexScorer(msgspec.Struct, frozen=True, kw_only=True):
         numbers = self.recipe.scaled_numbers(records)
         for place, step in enumerate(self.recipe.numbers if self.has_soft_caps else ()):
             if step.low is not None or step.high is not None:
-                softness = _SOFTNESS * float(np.sqrt(self.covariance[place, place]))
+                softness = SOFTNESS * float(np.sqrt(self.covariance[place, place]))
                 numbers[:, place] += compressed_excess(_excess(step, records.values[step.variable.name]), softness)
         return numbers
 

@@ -84,7 +84,7 @@ def _score_name(target: Target, options: PredictOptions) -> str:
     return options.score
 
 
-def _with_method(options: PredictOptions) -> PredictOptions:
+def with_method(options: PredictOptions) -> PredictOptions:
     """A setting of neighbours alone means that method."""
     given = [
         own.name
@@ -180,7 +180,7 @@ def prediction_task(table: Table, options: PredictOptions) -> PredictionTask:
     if options.target is None and not is_example:
         raise OptionError(f"Name the column to predict with {mention('target')}.", "target")
     name = table.require([options.target or example.TARGET], "target")[0]
-    options = _with_split_group(table, name, _with_method(options))
+    options = _with_split_group(table, name, with_method(options))
     split_columns = {
         option: table.require([given], option)[0]
         for option, given in (("split_group", options.split_group), ("split_date", options.split_date))

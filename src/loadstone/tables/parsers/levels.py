@@ -22,7 +22,7 @@ FLAGGED_GAP = r"^: ?(?:[a-z]{1,3}|@[a-z])$"  # Eurostat's, with a reason such as
 WHOLE = r"^(0|-?[1-9][0-9]*)[.,]00?$"  # 3.0, as a program writes the code 3
 _FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 _CLEAR_BOOLEANS = {"yes": True, "no": False, "true": True, "false": False}
-_BOOLEANS = (
+BOOLEANS = (
     _CLEAR_BOOLEANS
     | dict.fromkeys(("y", "t", "1", "1.0", "ja", "oui", "sí", "si", "wahr", "vrai", "verdadero"), True)
     | dict.fromkeys(("sim", "sì", "checked", "selected", "quoted", "ausgewählt"), True)
@@ -53,7 +53,7 @@ def describe_levels(
         .with_columns(gap=pl.col("gap") | key.str.contains(FLAGGED_GAP))
         .with_columns(
             no_value=pl.col("gap") | key.is_in(GAPS_AMONG_VALUES),
-            answer=pl.when(key.is_in(list(_BOOLEANS))).then(key.is_in([k for k, v in _BOOLEANS.items() if v])),
+            answer=pl.when(key.is_in(list(BOOLEANS))).then(key.is_in([k for k, v in BOOLEANS.items() if v])),
         )
     )
     # Most text is no number, and needs no second look.

@@ -10,7 +10,7 @@ from loadstone.base.words import count, fold, quoted
 from loadstone.tables.raw import RawTable
 from loadstone.tables.table import Column, Note
 
-_MARKS = frozenset(
+MARKS = frozenset(
     {"x", "×", "✓", "✔", "✔️", "✅", "☑", "☒", "√", "✗", "✘", "on", "ticked", "checked", "selected"}
     | {"ja", "oui", "sí", "si", "sì", "sim"}
 )
@@ -41,7 +41,7 @@ def find_ticks(
         name, question = names[position], _question(names[position])
         titles = [name, raw.metadata[name].label] if name in raw.metadata else [name]
         is_box = position in with_blanks and (
-            fold(text) in _MARKS
+            fold(text) in MARKS
             or any(_ends_in_option(title, text) for title in titles)
             or (bool(question) and options[question] >= _FEWEST_BOXES)
         )
@@ -55,7 +55,7 @@ def with_ticks(levels: pl.DataFrame, ticks: Mapping[int, str]) -> pl.DataFrame:
     if not ticks:
         return levels
     tick = pl.col("column").replace_strict(ticks, default=None, return_dtype=pl.String).str.to_lowercase()
-    is_tick = (pl.col("key") == tick) | (tick.is_not_null() & pl.col("key").is_in(_MARKS))
+    is_tick = (pl.col("key") == tick) | (tick.is_not_null() & pl.col("key").is_in(MARKS))
     return levels.with_columns(answer=pl.when(is_tick).then(True).otherwise("answer"))
 
 

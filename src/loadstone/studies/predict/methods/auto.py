@@ -20,6 +20,8 @@ class AutoMethod(PredictionMethod):
     def __init__(self, task: PredictionTask) -> None:
         super().__init__(task)
         names = [name for name in SIMPLEST_FIRST if name in ("linear", "neighbours") or not why_unavailable()]
+        if "sql" in task.options.format:  # a query cannot hold the training rows
+            names.remove("neighbours")
         self.methods = [method_class(name)(task) for name in names]
 
     def _tunings(self, folds: TuningFolds) -> tuple[Tuning, list[Tuning]]:

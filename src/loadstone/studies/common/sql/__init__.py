@@ -1,0 +1,1 @@
+"""Writes a model as one SELECT, in the SQL that SQLite and PostgreSQL share."""
