@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 import pyreadstat
 import pytest
+from databases import Database
 import typer.main
 
 from loadstone.cli.main import app
@@ -91,6 +92,9 @@ def stock(tmp_path_factory):
     for name, table in tables.items():
         table.write_csv(folder / f"{name}.csv")
     tables["customers"].write_excel(folder / "customers.xlsx")
+    shop = Database(f"sqlite:///{folder / 'shop.db'}")
+    shop.load("customers", tables["customers"])
+    shop.connection.close()
     pyreadstat.write_sav(survey, str(folder / "survey.sav"))
     scales = np.reshape(items.columns, (4, 5))
     (folder / "scales.txt").write_text("".join(f"f{i} =~ {' + '.join(own)}\n" for i, own in enumerate(scales)))

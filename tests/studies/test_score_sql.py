@@ -151,7 +151,7 @@ def test_ratings_with_words_codes_and_many_gaps(database, study):
 @functools.cache
 def slanted_groups():
     random = np.random.default_rng(0)
-    parts = [random.normal(size=(100, 3)) @ random.normal(size=(3, 3)) + shift for shift in (0, 1.5)]
+    parts = [random.normal(size=(100, 3)) @ random.normal(size=(3, 3)) + [shift, 0, 0] for shift in (0, 15)]
     rows = pl.DataFrame(np.vstack(parts), ["a", "b", "c"])
     return ls.segment(rows, k=2, method="mixture"), with_gaps(rows.gather_every(3), 0.3)
 
@@ -225,9 +225,10 @@ def test_apply_writes_the_query_of_a_stored_model(database, name, tmp_path):
 @pytest.mark.parametrize(
     ("words", "reason"),
     [
-        (["recommend"], "no formula"),
+        (["recommend"], "no form in SQL"),
+        (["components", "--by", "brand"], "not --by"),
         (["predict", "--k", "5"], "need every training row"),
-        (["apply", STORED / "predict" / "model.loadstone"], "no formula"),
+        (["apply", STORED / "predict" / "model.loadstone"], "no form in SQL"),
     ],
 )
 def test_what_has_no_query_is_refused_before_the_file_is_read(command, words, reason):

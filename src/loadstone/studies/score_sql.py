@@ -30,7 +30,7 @@ _HEADER = f"""\
 
 def _writer(study: Study) -> Any:
     if importlib.util.find_spec(f"{__package__}.{study.name}.sql") is None:
-        raise unwritable(f"the model of `{study.name}` is no formula of a row's own values. {_USE_APPLY}")
+        raise unwritable(f"the model of `{study.name}` has no form in SQL. {_USE_APPLY}")
     return study.part("sql")
 
 
@@ -60,7 +60,7 @@ def require_writable_layout(layout: Layout) -> None:
 def require_writable_model(study: Study, model: FittedModel) -> None:
     layout, fitted = _parts(model)
     if not isinstance(fitted, _writer(study).MODEL) or not fitted.columns:
-        raise unwritable(f"this kind of model is no formula of a row's own values. {_USE_APPLY}")
+        raise unwritable(f"this kind of model has no form in SQL. {_USE_APPLY}")
     require_writable_layout(layout)
 
 

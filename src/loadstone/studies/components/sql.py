@@ -1,11 +1,19 @@
 """The scores of principal components, in SQL."""
 
+from loadstone.base.mentions import mention
 from loadstone.studies.common.sql.matrix import SqlMatrix
 from loadstone.studies.common.sql.query import ScoreQuery
-from loadstone.studies.common.sql.syntax import lookup, number, total, weighted_sum, when
+from loadstone.studies.common.sql.syntax import lookup, number, total, unwritable, weighted_sum, when
 from loadstone.studies.components.model import ComponentModel
+from loadstone.studies.components.spec import ComponentOptions
 
 MODEL = ComponentModel
+
+
+def require_writable(options: ComponentOptions) -> None:
+    if options.by or options.method != "pca":
+        given = mention("by") if options.by else mention("method", options.method)
+        raise unwritable(f"it covers principal components of the rows, and not {given}. Score rows with `apply`.")
 
 
 def _reconstruction_error(
