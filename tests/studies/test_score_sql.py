@@ -2,16 +2,19 @@
 
 import datetime
 import functools
+import io
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+from databases import Database
 from support import answers, customers
 
 import loadstone as ls
 from loadstone.api.workbench import Workbench, save_example
 from loadstone.base.errors import OptionError
+from loadstone.studies.common.sql import steps
 
 STORED = Path(__file__).parents[1] / "stored" / "1"
 ONLY_IN_APPLY = {"unusual", "unusual_reason", "reasons", "one_answer", "rank_best", "rank_worst"}
@@ -19,14 +22,21 @@ ROUNDED = {"firmness": 1.01e-3, "probability": 1.01e-3, "average_basket": 0.0101
 AWKWARD = 'it\'s "a"; DROP TABLE input; -- 100% \\ :x ? */ v1'
 
 
+@functools.cache
 def query_of(result):
     return result._run.export_content().query
+
+
+@functools.cache
+def applied(result, serialized, **options):
+    """Once for both databases."""
+    return result.model.apply(pl.DataFrame.deserialize(io.BytesIO(serialized)), confirm_units=True, **options).rows
 
 
 def assert_same(database, result, new, *, key="row", query=None, **options):
     """Returns the query's columns, in the order of `key`."""
     new = new.with_columns(row=pl.int_range(pl.len())) if key == "row" else new
-    expected = result.model.apply(new, confirm_units=True, **options).rows.sort(key)
+    expected = applied(result, new.serialize(), **options).sort(key)
     database.load("input", new)
     found = database.fetch(query or query_of(result))
     order = sorted(range(len(found[key])), key=found[key].__getitem__)
@@ -79,13 +89,14 @@ NUMBERS = ["age", "income", "spend", "visits"]
 TWO = pl.col("outcome") == "stays"
 FITS = {
     "kmeans": lambda t: ls.segment(t, k=3, method="kmeans", names=["a", AWKWARD, "é"], notes=["", "Call 'em", ""]),
-    "mixture": lambda t: ls.segment(t, k=3, method="mixture"),
+    "mixture": lambda t: ls.segment(t.head(90), k=3, method="mixture"),
     "density": lambda t: ls.segment(t, k=2, method="density", fill="median"),
-    "cosine": lambda t: ls.segment(t, k=3, method="medoids", metric="cosine"),
+    "cosine": lambda t: ls.segment(t.head(60), k=3, method="medoids", metric="cosine"),
     "components": lambda t: ls.components(t, components=3, rotation="varimax"),
     "complete rows": lambda t: ls.components(t, columns=NUMBERS, fill="drop", scale="none"),
-    "classes": lambda t: ls.predict(t, target="outcome", method="linear"),
-    "contacts": lambda t: ls.predict(t.with_columns(TWO), target="outcome", method="blend", cost=1, gain=3),
+    "classes": lambda t: ls.predict(t.head(90), target="outcome", method="linear"),
+    "contacts": lambda t: ls.predict(t.select(*NUMBERS, TWO), target="outcome", method="blend", cost=1, gain=3),
+    "auto": lambda t: ls.predict(t.select(NUMBERS).drop_nulls().head(50), target="age", format="SQL"),
     "trees": lambda t: ls.predict(t.drop_nulls("visits"), target="visits", method="boosted"),
 }
 
@@ -100,6 +111,14 @@ def test_the_query_gives_the_models_own_results(database, name):
     assert_same(database, fitted(name), people()[1])
 
 
+def test_sqlite_joins_the_results_by_an_index(tmp_path):
+    database = Database(f"sqlite:///{tmp_path / 'a.db'}")
+    database.load("input", people()[1])
+    for name in ("kmeans", "mixture", "components", "trees"):
+        plan = database.fetch(f"EXPLAIN QUERY PLAN {query_of(fitted(name))}")["detail"]
+        assert any(line.startswith("SEARCH scored_rows") for line in plan), name
+
+
 def test_cells_may_all_be_text(database):
     assert_same(database, fitted("kmeans"), people()[1].cast(pl.String).fill_null(""))
 
@@ -111,6 +130,14 @@ def test_figures_that_the_query_cannot_read_are_no_gaps(database):
     rows = dict(zip(found["income"], zip(found["left_out"], found["PC1"], strict=True), strict=True))
     assert [rows[cell][0] for cell in cells] == [None] * 2 + ["income is not a plain number or date"] * 4 + [None] * 3
     assert rows["41000"] == rows[" 4.1E+4"] != rows["unknown"] == rows["NaN"] == rows["e"]
+
+
+def test_dates_that_the_query_cannot_read_are_no_gaps(database):
+    cells = ["2024-02-29 10:00", "", "1700100010", "2024-29-02", "1 Mar 2024"]
+    database.load("input", pl.concat([people()[0].head(1)] * 5).with_columns(last_order=pl.Series(cells)))
+    found = database.fetch(query_of(fitted("components")))
+    reasons = dict(zip(found["last_order"], found["left_out"], strict=True))
+    assert [reasons[cell] for cell in cells] == [None] * 2 + ["last_order is not a plain number or date"] * 3
 
 
 def test_money_percentages_and_dates_are_read_as_the_training_rows_were(database):
@@ -139,7 +166,7 @@ def survey(study):
     new = with_gaps(rows.tail(60), 0.35).with_columns(pl.col("q3").fill_null(99))
     rows = rows.with_columns(q3=pl.when(pl.int_range(300) > 8).then("q3").otherwise(99))
     if study == "segment":
-        return ls.segment(rows, k=2, method="kmeans", centre_respondents=True), new
+        return ls.segment(rows.head(80), k=2, method="kmeans", centre_respondents=True), new
     return ls.factors(rows, factors=2, bootstrap=0, names=["One", "Two's"], notes=["", "Ask"]), new
 
 
@@ -238,13 +265,20 @@ def test_what_has_no_query_is_refused_before_the_file_is_read(command, words, re
     assert reason in done.output
 
 
+def test_a_model_that_is_too_wide_is_refused(monkeypatch, tmp_path):
+    monkeypatch.setattr(steps, "MOST_COLUMNS", 20)
+    with pytest.raises(OptionError, match="a database allows 20"):
+        fitted("components").save(tmp_path / "out", format="sql")
+    assert not (tmp_path / "out").exists()
+
+
 def test_filtered_orders_are_refused():
     with pytest.raises(OptionError, match="the orders were filtered"):
         ls.segment(order_lines()[0], where="quantity > 0", format="sql")
 
 
 def test_auto_delivers_a_model_that_can_be_written():
-    result = ls.predict(people()[0].select(*NUMBERS).drop_nulls().head(60), target="age", format="SQL")
+    result = fitted("auto")
     assert "linear" in result.summary["method_scores"]
     assert "neighbours" not in result.summary["method_scores"]
     assert "prediction_high" in query_of(result)
@@ -254,5 +288,5 @@ def test_the_app_offers_the_query_only_where_there_is_one(tmp_path):
     upload, _ = save_example("components", tmp_path / "countries.csv")
     assert Workbench(upload).run("components", {}).write("score.sql", tmp_path).stat().st_size
     upload, _ = save_example("recommend", tmp_path / "ratings.csv")
-    pl.read_csv(upload.path).head(600).write_csv(upload.path)
+    pl.read_csv(upload.path).head(300).write_csv(upload.path)
     assert "score.sql" not in Workbench(upload).run("recommend", {"rank": 1}).files

@@ -23,7 +23,7 @@ from loadstone.tables.table import Column
 _USE_APPLY = "Leave that format out, and score rows with `apply`."
 _HEADER = f"""\
 /* Written by loadstone {__version__}, for SQLite 3.35 and PostgreSQL 12 or later.
-   It scores the table or view named input. In PostgreSQL, SET jit = off saves a long wait at the start.
+   It scores the table or view named input. In PostgreSQL, SET jit = off can save a wait at the start.
    Dates are counted back from any day that is marked as today, which you may replace with CURRENT_DATE. */
 """
 

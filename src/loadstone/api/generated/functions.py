@@ -1082,6 +1082,7 @@ def distances(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1101,7 +1102,7 @@ def distances(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     seed : int, default 0
@@ -1129,7 +1130,7 @@ def distances(
     coverage : float, default 0.5
         The share of the columns that a pair needs in common.
     format : str or list of str, optional
-        Also write any of: docx, xlsx, sav, svg, png.
+        Also write any of: docx, xlsx, sav, sql, svg, png.
     per : str, optional
         For a file of orders: make one row per value of this ID. 'none' keeps the orders.
     date : str, optional
@@ -1150,6 +1151,8 @@ def distances(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1213,6 +1216,7 @@ def distances(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,

@@ -122,7 +122,12 @@ class Cells:
             starts = _DATE_PARTS[name]
             parts = [f"SUBSTR({text}, {start}, {length})" for start, length in zip(starts, (4, 2, 2), strict=True)]
             digits = joined("||", parts)
-            layouts.append((f"LENGTH({digits}) = 8 AND LTRIM({digits}, '{_DIGITS}') = ''", digits))
+            conditions = [
+                f"LENGTH({digits}) = 8 AND LTRIM({digits}, '{_DIGITS}') = ''",
+                f"SUBSTR({text}, {max(starts) - 1}, 1) IN ('-', '/', '.')",
+                f"{parts[1]} BETWEEN '01' AND '12'",
+            ]
+            layouts.append((" AND ".join(conditions), digits))
         date = add(f"CAST({case(layouts)} AS INTEGER)")
         # Counting months from March puts the leap day last.
         months = add(f"{date} / 10000 * 12 + {date} / 100 - {date} / 10000 * 100 - 3")

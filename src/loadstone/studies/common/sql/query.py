@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from loadstone.prepare.variables import Variable
 from loadstone.studies.common.scoring_day import clocks_among
 from loadstone.studies.common.sql.cells import Cells
-from loadstone.studies.common.sql.steps import Steps, select
+from loadstone.studies.common.sql.steps import Steps, select, table
 from loadstone.studies.common.sql.syntax import case, count_known, identifier, joined, string, when
 
-INPUT = "input"
+INPUT, _SCORED = "input", "scored_rows"
 
 
 class ScoreQuery:
@@ -74,10 +74,13 @@ class ScoreQuery:
         results = {name: self.steps.add(when(f"{reason} IS NULL", value)) for name, value in self._results.items()}
         results["left_out"] = self.steps.add(case([*self._reasons, *self._remarks]))
         tables, last = self.steps.tables(self._source, [stored_key, *results.values()], "step", is_distinct=True)
-        columns = {name: f"{last}.{value}" for name, value in results.items()}
+        # The rows are distinct already. Ungrouped, SQLite 3.40 takes them for so few that it joins without an index.
+        kept = list(dict.fromkeys([stored_key, *results.values()]))
+        tables.append(table(_SCORED, select(kept, f"{last} GROUP BY {', '.join(kept)}")))
+        columns = {name: f"{_SCORED}.{value}" for name, value in results.items()}
         for name, periods in self._ranked.items():
             window = f"{f'PARTITION BY {periods} ' if periods else ''}ORDER BY {columns[name]} DESC NULLS LAST"
             columns[name] = when(f"{columns[name]} IS NOT NULL", f"RANK() OVER ({window})")
         listed = [f"{self._source}.*", *(f"{value} AS {identifier(name)}" for name, value in columns.items())]
-        ending = select(listed, f"{self._source}\n  LEFT JOIN {last} ON {last}.{stored_key} = {key}")
+        ending = select(listed, f"{self._source}\n  LEFT JOIN {_SCORED} ON {_SCORED}.{stored_key} = {key}")
         return "WITH RECURSIVE\n" + ",\n".join([*earlier_tables, *tables]) + f"\n{ending}\n"
