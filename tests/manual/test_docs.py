@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 import pyreadstat
 import pytest
-from databases import Database
 import typer.main
+from databases import Database
 
 from loadstone.cli.main import app
 from loadstone.studies.registry import STUDIES

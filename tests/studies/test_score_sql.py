@@ -242,6 +242,19 @@ def test_orders_are_summed_into_customers(database):
     assert "it has only returns" in found["left_out"]
 
 
+@functools.cache
+def order_totals():
+    total = (pl.col("quantity") * pl.col("unit_price")).sum().over("invoice")
+    rows = order_lines()[0].with_columns(total=total).drop("quantity", "unit_price")
+    return ls.components(rows, per="customer_id"), rows
+
+
+def test_an_orders_total_counts_once(database):
+    result, rows = order_totals()
+    assert result.model._fitted.layout.orders.is_order_total
+    assert_same(database, result, rows, key="customer_id")
+
+
 @pytest.mark.parametrize("name", ["segment-ward", "segment-medoids-mixed", "segment-pca-weight", "index", "confirm"])
 def test_apply_writes_the_query_of_a_stored_model(database, name, tmp_path):
     new = pl.read_csv(STORED / name / "simulated_input.csv")

@@ -21,7 +21,13 @@ from loadstone.tables.table import Origin
 _BATCH_ROWS = 20_000
 _CONNECT_SECONDS = "20"
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
-_DTYPES = {str: pl.String, bool: pl.Boolean, bytes: pl.Binary, datetime.date: pl.Date, datetime.timedelta: pl.Duration}
+_DTYPES: dict[type, Any] = {
+    str: pl.String,
+    bool: pl.Boolean,
+    bytes: pl.Binary,
+    datetime.date: pl.Date,
+    datetime.timedelta: pl.Duration,
+}
 
 Fetched = tuple[list[str], list[pl.Series], list[set[str]]]  # names, columns and the spellings of true numbers
 

@@ -26,6 +26,8 @@ def _lines(orders: Orders, today: datetime.date, details: Sequence[str], gaps: S
         "quantity": quantity,
         "order_number": f"NULLIF({cells.folded(orders.number)}, '')" if orders.number else "CAST(NULL AS TEXT)",
     }
+    if orders.is_order_total:
+        fields["line"] = steps.add("ROW_NUMBER() OVER ()")
     faults = [f"({condition})" for condition in cells.misread.values()]
     if orders.currency and orders.currency_code:
         code = orders.currency_code
@@ -45,7 +47,7 @@ def _purchases(orders: Orders, n_details: int) -> list[str]:
     """The table `purchases`: the lines with what each adds to spend, and whether it is a purchase or a return."""
     order, paid, is_purchase = "PARTITION BY customer, order_number", "amount", "1"
     if orders.is_order_total:
-        once = when(f"ROW_NUMBER() OVER ({order}) = 1", f"MAX(amount) OVER ({order})", "0")
+        once = when(f"line = MIN(line) OVER ({order})", f"MAX(amount) OVER ({order})", "0")
         paid = when("order_number IS NULL", "amount", once)
     if orders.nets_returns:
         net = when("order_number IS NULL", "paid", f"SUM(paid) OVER ({order}, days)")

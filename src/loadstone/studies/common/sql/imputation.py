@@ -62,12 +62,14 @@ class _ConjugateGradients:
 def conditional_means(steps: Steps, centred: Sequence[str], precision: Array) -> list[str]:
     """Centred values, with each gap filled by regression on the rest of its row."""
     scales = np.sqrt(np.diag(precision))
-    standard = precision / np.outer(scales, scales)
+    # Exactly symmetric, since the time that SQLite takes to prepare grows with the square of the distinct constants.
+    standard = (precision + precision.T) / 2 / np.outer(scales, scales)
     standard[np.abs(standard) < 1e-14] = 0
     values = steps.add_all(f"({value}) * {number(scale)}" for value, scale in zip(centred, scales, strict=True))
     zeroed = steps.add_all(f"COALESCE({value}, 0)" for value in values)
     residuals = steps.add_all(
-        when(f"{value} IS NULL", weighted_sum(-row, zeroed), "0") for value, row in zip(values, standard, strict=True)
+        when(f"{value} IS NULL", f"-{weighted_sum(row, zeroed)}", "0")
+        for value, row in zip(values, standard, strict=True)
     )
     solutions = steps.new_values(len(values))
     steps.append(_ConjugateGradients(precision=standard, values=values, residuals=residuals, solutions=solutions))
