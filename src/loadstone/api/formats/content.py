@@ -1,5 +1,6 @@
 """What the output formats are written from."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,9 +20,14 @@ if TYPE_CHECKING:
 class ExportContent:
     """The findings, pictures and rows of one run. Each is made on first use, and shared by all the formats."""
 
-    def __init__(self, table: Table, outcome: Outcome, template: Path | None = None) -> None:
-        self._table, self._outcome, self.template = table, outcome, template
+    def __init__(self, table: Table, outcome: Outcome, make_query: Callable[[], str], template: Path | None) -> None:
+        self._table, self._outcome, self._make_query, self.template = table, outcome, make_query, template
         self._drawn: dict[str, Picture] = {}
+
+    @property
+    def query(self) -> str:
+        """The model in SQL. It raises for a model that has no such form."""
+        return self._make_query()
 
     @cached_property
     def findings(self) -> Findings:

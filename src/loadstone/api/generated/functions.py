@@ -53,6 +53,7 @@ def segment(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -72,7 +73,7 @@ def segment(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     k : {"auto", "elbow", "silhouette", "calinski"} or int, default "auto"
@@ -151,6 +152,8 @@ def segment(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -229,6 +232,7 @@ def segment(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -282,6 +286,7 @@ def components(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -301,7 +306,7 @@ def components(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     components : int, optional
@@ -368,6 +373,8 @@ def components(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -440,6 +447,7 @@ def components(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -498,6 +506,7 @@ def factors(
     half: Literal["first", "second"] | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -517,7 +526,7 @@ def factors(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     factors : {"auto", "parallel", "map", "kaiser", "ekc", "bic"} or int, default "auto"
@@ -595,6 +604,8 @@ def factors(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -672,6 +683,7 @@ def factors(
         "half": half,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -717,6 +729,7 @@ def confirm(
     half: Literal["first", "second"] | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -736,7 +749,7 @@ def confirm(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     model : path-like or str, optional
@@ -787,6 +800,8 @@ def confirm(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -851,6 +866,7 @@ def confirm(
         "half": half,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -904,6 +920,7 @@ def index(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -923,7 +940,7 @@ def index(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     lower_is_better : str or list of str, optional
@@ -990,6 +1007,8 @@ def index(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1062,6 +1081,7 @@ def index(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1108,6 +1128,7 @@ def distances(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1127,7 +1148,7 @@ def distances(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     seed : int, default 0
@@ -1180,6 +1201,8 @@ def distances(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1245,6 +1268,7 @@ def distances(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1307,6 +1331,7 @@ def predict(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1326,7 +1351,7 @@ def predict(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     target : str, optional
@@ -1412,6 +1437,8 @@ def predict(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1493,6 +1520,7 @@ def predict(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1540,6 +1568,7 @@ def recommend(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1559,7 +1588,7 @@ def recommend(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     user : str, optional
@@ -1614,6 +1643,8 @@ def recommend(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1680,6 +1711,7 @@ def recommend(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1712,6 +1744,7 @@ def inspect(
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1730,7 +1763,7 @@ def inspect(
     Parameters
     ----------
     data : path-like or DataFrame
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     per : str, optional
         For a file of orders: make one row per value of this ID. 'none' keeps the orders.
     date : str, optional
@@ -1755,6 +1788,8 @@ def inspect(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1806,6 +1841,7 @@ def inspect(
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1825,6 +1861,7 @@ def inspect(
 def read_table(
     data: TableLike,
     *,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1843,7 +1880,9 @@ def read_table(
     Parameters
     ----------
     data : path-like or DataFrame
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1883,6 +1922,7 @@ def read_table(
     [1.5, 2.25]
     """
     return call_read_table(data, {
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,

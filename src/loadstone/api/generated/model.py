@@ -30,6 +30,7 @@ class ModelBase(ABC):
         where: str | int | None = None,
         engine: Literal["threads", "dask"] | DaskClient | None = "threads",
         scheduler: str | int | DaskClient | None = None,
+        query: str | int | None = None,
         sheet: str | int | None = None,
         separator: str | int | None = None,
         encoding: str | int | None = None,
@@ -49,7 +50,7 @@ class ModelBase(ABC):
         Parameters
         ----------
         data : path-like or DataFrame
-            A file, a folder or pattern of files, or a pandas or Polars frame.
+            A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
         id : str, optional
             The column that names each row.
         neighbours : bool, default False
@@ -68,6 +69,8 @@ class ModelBase(ABC):
             'dask' starts a local cluster, for a table larger than memory.
         scheduler : str or distributed.Client, optional
             Run on the Dask cluster at this address.
+        query : str, optional
+            The SELECT that gives the table, with a database in place of the file.
         sheet : str, optional
             The sheet of a workbook, by name or number, or a file in a zip.
         separator : str, optional
@@ -118,6 +121,7 @@ class ModelBase(ABC):
             "where": where,
             "engine": engine,
             "scheduler": scheduler,
+            "query": query,
             "sheet": sheet,
             "separator": separator,
             "encoding": encoding,
