@@ -13,7 +13,8 @@ DATA = Path(__file__).parent / "reference" / "data"
 
 @functools.cache
 def expected(name):
-    return json.loads((DATA.parent / "expected" / f"{name}.json").read_text())["cases"]
+    document = json.loads((DATA.parent / "expected" / f"{name}.json").read_text())
+    return document.get("cases", document)
 
 
 def frame_of(case):

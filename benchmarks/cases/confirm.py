@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 import polars as pl
-
-from benchmarks.case import Case
-from benchmarks.cases.factors import BFI
-from benchmarks.r_peer import in_r
 from loadstone.numerics.confirmatory.invariance import fit_nested_models
 from loadstone.numerics.confirmatory.parameters import ParameterLayout
 from loadstone.numerics.confirmatory.sample import GroupSample
 from loadstone.numerics.confirmatory.syntax import parse_model
+
+from benchmarks.case import Case
+from benchmarks.cases.factors import BFI
+from benchmarks.r_peer import in_r
 
 ITEMS = [f"v{i}" for i in range(1, 26)]
 MODEL = "; ".join(f"f{f} =~ {' + '.join(ITEMS[5 * f : 5 * f + 5])}" for f in range(5))

@@ -24,7 +24,9 @@ from loadstone.base.version import __version__ as __version__
 from loadstone.estimators.agglomerative import AgglomerativeClustering as AgglomerativeClustering
 from loadstone.estimators.agglomerative import linkage as linkage
 from loadstone.estimators.completion import MatrixCompletion as MatrixCompletion
+from loadstone.estimators.alignment import alignment as alignment
 from loadstone.estimators.confirmatory import ConfirmatoryFactorAnalysis as ConfirmatoryFactorAnalysis
+from loadstone.estimators.structural import StructuralEquationModel as StructuralEquationModel
 from loadstone.estimators.factor_analysis import FactorAnalysis as FactorAnalysis
 from loadstone.estimators.factor_functions import adequacy as adequacy
 from loadstone.estimators.factor_functions import correlation as correlation
@@ -71,8 +73,10 @@ __all__ = [
     "PCA",
     "Preparer",
     "Result",
+    "StructuralEquationModel",
     "__version__",
     "adequacy",
+    "alignment",
     "components",
     "confirm",
     "correlation",

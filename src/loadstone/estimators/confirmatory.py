@@ -1,6 +1,7 @@
 """`ConfirmatoryFactorAnalysis`: a measurement model as a scikit-learn transformer."""
 
 import warnings
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -8,16 +9,24 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from loadstone.base.errors import DataError
-from loadstone.base.words import quoted
+from loadstone.base.words import listing, quoted
+from loadstone.blocks.blas import one_blas_thread
 from loadstone.blocks.rows import Array
 from loadstone.estimators.choices import FactorScores
-from loadstone.estimators.items import column_names, correlation_matrix, item_values
+from loadstone.estimators.items import column_names, correlation_matrix, item_values, model_columns
 from loadstone.estimators.validation import require_choice, require_number, row_weights
-from loadstone.numerics.confirmatory.solution import fit_confirmatory, modification_indices
-from loadstone.numerics.confirmatory.syntax import ModelSpecification, parse_model
 from loadstone.numerics.correlations.estimate import usable_rows
 from loadstone.numerics.correlations.validity import require_factorable, smoothed
 from loadstone.numerics.factors.scores import SCORES, determinacy, factor_scores, score_weights
+from loadstone.numerics.sem.defaults import Conventions
+from loadstone.numerics.sem.fitting import Estimation
+from loadstone.numerics.sem.improper import improprieties
+from loadstone.numerics.sem.indices import model_indices
+from loadstone.numerics.sem.modification import modification_indices
+from loadstone.numerics.sem.robust import satorra_bentler
+from loadstone.numerics.sem.sample import GroupSample
+from loadstone.numerics.sem.solution import factor_solution
+from loadstone.numerics.sem.syntax import ModelSpecification, parse_model
 from loadstone.numerics.summaries import effective_size
 
 
@@ -27,8 +36,9 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
     Parameters
     ----------
     model : str, default=""
-        The model in lavaan's syntax: `f =~ a + b + c` and `a ~~ b`. It must be given before `fit`. An array's columns
-        are x0, x1, ... Columns that the model does not name are ignored.
+        The model in lavaan's syntax: `f =~ a + b + c` and `a ~~ b`, with any fixed values, labels and factors of
+        factors. It must be given before `fit`. An array's columns are
+        x0, x1, ... Columns that the model does not name are ignored.
     missing : {"listwise", "fiml"}, default="listwise"
         Use only rows with no gap in the model's items, or full-information maximum likelihood.
     scores : {"regression", "bartlett", "ten_berge"}, default="regression"
@@ -58,8 +68,9 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
     determinacy_ : ndarray of shape (n_factors_,)
         The correlation of each score with its factor.
     fit_indices_ : dict of str to float
-        Has chi_square, df, p, cfi, tli, rmsea, rmsea_low, rmsea_high, srmr, bic and satorra_bentler. The last is the
-        scaled chi-square, which is NaN with gaps, with no degrees of freedom, or after `fit_correlation`.
+        Has chi_square, df, p, cfi, tli, rmsea, rmsea_low, rmsea_high, srmr, log_likelihood, aic, bic and
+        satorra_bentler, as lavaan defines them. The last is the scaled chi-square,
+        which is NaN with gaps, with no degrees of freedom, or after `fit_correlation`.
     modification_indices_ : list of (str, float)
         Each line that could be added to the model and the expected fall in chi-square, largest first. Residual
         covariances are listed for models of up to 60 items.
@@ -99,9 +110,16 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
         X = X if hasattr(X, "columns") else item_values(X)[0]
         validate_data(self, X, reset=reset, skip_check_array=True)
         names = column_names(X, X.shape[1])
+        specification = self._parsed(names)
+        return model_columns(X, specification.items), specification
+
+    def _parsed(self, names: list[str]) -> ModelSpecification:
         specification = parse_model(self.model, names)
-        positions = [names.index(item) for item in specification.items]
-        return item_values(X.iloc[:, positions] if hasattr(X, "iloc") else X[:, positions])[0], specification
+        if others := [name for name in specification.observed if name not in specification.items]:
+            raise DataError(
+                f"The model uses {quoted(others)}, which is not an item of any factor. Use StructuralEquationModel."
+            )
+        return specification
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Estimate the model.
@@ -150,7 +168,7 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
         require_number("n", n, 2)
         matrix, names = correlation_matrix(R)
         validate_data(self, R, skip_check_array=True)
-        specification = parse_model(self.model, names)
+        specification = self._parsed(names)
         positions = [names.index(item) for item in specification.items]
         matrix = matrix[np.ix_(positions, positions)]
         require_factorable(matrix, n, specification.items)
@@ -165,7 +183,13 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
 
     def _fit(self, values: Array, weights: Array | None, n: float, specification: ModelSpecification) -> Self:
         require_choice("scores", self.scores, SCORES)
-        solution = fit_confirmatory(values, weights, n, specification)
+        estimation = Estimation("ml")
+        with one_blas_thread():
+            sample = estimation.discrepancy(specification, [replace(GroupSample.of(values, weights), n=n)])
+            fit = estimation.fit(specification, sample, Conventions(unit_variances=True))
+            solution = factor_solution(fit)
+            self.fit_indices_ = model_indices(fit) | {"satorra_bentler": satorra_bentler(fit)}
+            self.modification_indices_ = modification_indices(fit)
         self.items_ = list(specification.items)
         self.factors_ = list(specification.factors)
         self.n_factors_ = len(specification.factors)
@@ -174,13 +198,11 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
         self.structure_ = solution.factors.structure
         self.factor_correlation_ = solution.factors.phi
         self.standard_errors_ = solution.standard_errors
-        self.fit_indices_ = solution.indices
         self.uniquenesses_ = solution.uniquenesses
         self.communalities_ = 1 - solution.uniquenesses
         self.heywood_ = solution.heywood
         self.mean_, self.scale_ = solution.means, solution.sds
         self.correlation_ = solution.implied
-        self.modification_indices_ = modification_indices(solution.fitted)
         self.score_weights_ = score_weights(solution.implied, solution.factors, self.scores)
         self.determinacy_ = determinacy(solution.implied, solution.factors, self.score_weights_)
         if solution.heywood.any():
@@ -190,6 +212,8 @@ class ConfirmatoryFactorAnalysis(TransformerMixin, BaseEstimator):  # type: igno
                 UserWarning,
                 stacklevel=3,
             )
+        elif faults := [fault.text for fault in improprieties(fit)]:
+            warnings.warn(f"Heywood case: {listing(faults)}. Check the model.", UserWarning, stacklevel=3)
         return self
 
     def transform(self, X: Any) -> Array:

@@ -1,6 +1,7 @@
 """Tables of items and correlation matrices as users pass them, with their names."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,13 @@ def item_values(X: Any) -> tuple[Array, list[str]]:
     is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64 and not np.isinf(X).any()
     values = X if is_ready else check_array(X, dtype=np.float64, ensure_all_finite="allow-nan")
     return values, column_names(X, values.shape[1])
+
+
+def model_columns(X: Any, wanted: Sequence[str]) -> Array:
+    """The columns of a frame or array that a model names, in its order."""
+    names = column_names(X, X.shape[1])
+    positions = [names.index(name) for name in wanted]
+    return item_values(X.iloc[:, positions] if hasattr(X, "iloc") else X[:, positions])[0]
 
 
 def correlation_matrix(R: Any) -> tuple[Array, list[str]]:

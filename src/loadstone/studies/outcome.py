@@ -51,4 +51,5 @@ class Outcome:
     results: RowResults
     model: FittedModel
     extras: Mapping[str, Extra] = field(default_factory=dict)  # by the stem of its file
+    labels: Mapping[str, str] = field(default_factory=dict)  # what result columns hold, for formats with labels
     plot_hints: PlotHints = field(default_factory=PlotHints)

@@ -27,10 +27,8 @@ def test_a_matrix_an_array_and_a_polars_frame():
     ("model", "message"),
     [
         ("a =~ q1 + q2 + q3\nb =~ q5 + q66", "Line 2 .* 'q66'.*Did you mean 'q6'"),
-        ("a =~ q1 + q2 + q3\nq4 ~ a", "Line 2 .* regression path"),
-        ("a =~ 1*q1 + q2 + q3", "Line 1 .* fixed value"),
-        ("a =~ q1 + q2 + q3\n\nb =~ q5", "Line 3 .* only one item"),
-        ("a =~ q1 + q2", "Line 1 .* not identified"),
+        ("a =~ q1 + q2 + q3\nq4 <~ a", "Line 2 .* cannot be read"),
+        ("a =~ q1 + q2", "not identified.*line 1.*only 2 indicators"),
         ("a =~ q1 + q2 + q3\nq1 ~~ q2", "not identified.*'a' \\(line 1\\)"),
         (f"{TWO}\nb =~ q1 + q2 + q3 + q4", "not identified"),
         ("absent.txt", "no file absent.txt"),

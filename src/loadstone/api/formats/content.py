@@ -43,4 +43,4 @@ class ExportContent:
         """Every input row with its results. Only for a format that declares `needs_all_rows`."""
         from loadstone.tables.writers.typed import typed_columns
 
-        return typed_columns(self._table, in_one_frame(self._table, self._outcome.results))
+        return typed_columns(self._table, in_one_frame(self._table, self._outcome.results), self._outcome.labels)

@@ -657,15 +657,22 @@ def confirm(
     data: TableLike | None = None,
     *,
     example: bool = False,
-    model: FilePath | str | int | None = None,
-    missing: Literal["listwise", "fiml"] | None = "listwise",
+    group: str | int | None = None,
+    reference: str | int | None = None,
+    equal: NameList | None = (),
+    partial: NameList | None = (),
+    free_in: Literal["group", "all"] | None = "group",
     columns: NameList | None = (),
     exclude: NameList | None = (),
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
-    group: str | int | None = None,
-    reference: str | int | None = None,
+    model: FilePath | str | int | None = None,
+    missing: Literal["listwise", "fiml"] | None = "listwise",
+    estimator: Literal["auto", "ml", "mlr", "wlsmv"] | None = "auto",
+    cluster: str | int | None = None,
+    bootstrap: Literal["auto"] | Integer | None = "auto",
+    marker: str | int | None = None,
     format: NameList | None = (),
     seed: Integer | None = 0,
     per: str | int | None = None,
@@ -701,10 +708,16 @@ def confirm(
         A file, a folder or pattern of files, or a pandas or Polars frame.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
-    model : path-like or str, optional
-        The model in lavaan's syntax, as text or in a file.
-    missing : {"listwise", "fiml"}, default "listwise"
-        How gaps are handled.
+    group : str, optional
+        Compare the groups in this column, such as countries.
+    reference : str, optional
+        The group that the others are compared with.
+    equal : str or list of str, optional
+        What the groups share, in lavaan's words: loadings,intercepts,regressions.
+    partial : str or list of str, optional
+        Your own partial model: what may differ, such as 'trust=~q2,q3~1 in Japan'.
+    free_in : {"group", "all"}, default "group"
+        Free an item that deviates in that 'group' only, or in 'all'.
     columns : str or list of str, optional
         Analyse exactly these columns.
     exclude : str or list of str, optional
@@ -715,10 +728,18 @@ def confirm(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
-    group : str, optional
-        Compare the groups in this column, such as countries.
-    reference : str, optional
-        The group that the others are compared with.
+    model : path-like or str, optional
+        The model in lavaan's syntax, as text or in a file.
+    missing : {"listwise", "fiml"}, default "listwise"
+        How gaps are handled.
+    estimator : {"auto", "ml", "mlr", "wlsmv"}, default "auto"
+        'auto' is WLSMV for items with up to four levels, and else MLR.
+    cluster : str, optional
+        Allow for rows being alike within this column, such as firms.
+    bootstrap : {"auto"} or int, default "auto"
+        Resamples for indirect effects. 'auto' is 1,000, or 200 under FIML or WLSMV.
+    marker : str, optional
+        A column that should be unrelated, to check for common-method variance.
     format : str or list of str, optional
         Also write any of: docx, xlsx, sav, svg, png.
     seed : int, default 0
@@ -775,7 +796,7 @@ def confirm(
     Returns
     -------
     Result
-        Confirmatory factor analysis of a model that you give, and tests of invariance.
+        Confirmatory factor analysis and structural models: scales, hypotheses and tests of invariance.
 
     Examples
     --------
@@ -785,15 +806,22 @@ def confirm(
     True
     """
     return call_study("confirm", data, example, {
-        "model": model,
-        "missing": missing,
+        "group": group,
+        "reference": reference,
+        "equal": equal,
+        "partial": partial,
+        "free_in": free_in,
         "columns": columns,
         "exclude": exclude,
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
-        "group": group,
-        "reference": reference,
+        "model": model,
+        "missing": missing,
+        "estimator": estimator,
+        "cluster": cluster,
+        "bootstrap": bootstrap,
+        "marker": marker,
         "format": format,
         "seed": seed,
         "per": per,

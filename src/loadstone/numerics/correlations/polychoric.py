@@ -60,16 +60,29 @@ def _cells(corners: Array) -> Array:
     return np.diff(np.diff(edged, axis=1), axis=2)
 
 
-def _slope_and_curvature(counts: Array, independent: Array, h: Array, k: Array, rho: Array) -> tuple[Array, Array]:
-    """The first two derivatives of each pair's log likelihood, with the bivariate normal from Owen's T."""
-    rho = rho[:, None, None]
+def _bivariate_normal(h: Array, k: Array, rho: Array) -> tuple[Array, Array, Array]:
+    """At each corner: the chance below it beyond that of independence (from Owen's T), the density and distance."""
     rest = 1 - rho**2
     root, below_h, below_k = np.sqrt(rest), special.ndtr(h), special.ndtr(k)
     owen = special.owens_t(h, (k - rho * h) / (h * root)) + special.owens_t(k, (h - rho * k) / (k * root))
     joint = (below_h + below_k) / 2 - owen - 0.5 * (h * k < 0)
     distance = h * h - 2 * rho * h * k + k * k
-    density = np.exp(-distance / (2 * rest)) / (2 * np.pi * root)
-    chances = independent + _cells(joint - below_h * below_k)
+    return joint - below_h * below_k, np.exp(-distance / (2 * rest)) / (2 * np.pi * root), distance
+
+
+def cell_chances(first: Array, second: Array, rho: Array) -> tuple[Array, Array]:
+    """Pair x level x level: each cell's chance, and its derivative by the correlation. Thresholds are pair x cut."""
+    h, k = np.where(first == 0, 1e-12, first)[:, :, None], np.where(second == 0, 1e-12, second)[:, None, :]
+    dependence, density, _ = _bivariate_normal(h, k, rho[:, None, None])
+    rows, columns = (np.diff(special.ndtr(cuts), axis=axis, prepend=0, append=1) for axis, cuts in ((1, h), (2, k)))
+    return rows * columns + _cells(dependence), _cells(density)
+
+
+def _slope_and_curvature(counts: Array, independent: Array, h: Array, k: Array, rho: Array) -> tuple[Array, Array]:
+    """The first two derivatives of each pair's log likelihood."""
+    rho = rho[:, None, None]
+    rest, (dependence, density, distance) = 1 - rho**2, _bivariate_normal(h, k, rho)
+    chances = independent + _cells(dependence)
     # Answers in a cell too unlikely to compute mean that the correlation has been pushed too far.
     is_lost = chances < 1e-13
     overshot = (is_lost & (counts > 0)).any(axis=(1, 2))

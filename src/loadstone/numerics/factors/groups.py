@@ -15,6 +15,7 @@ from loadstone.numerics.factors.solution import FactorSolution, aligned, congrue
 from loadstone.numerics.summaries import group_sums
 
 SHUFFLES = 200
+SAME = 0.99  # a congruence above this is no difference, however many rows make it significant
 _LEVEL = 0.98  # for the whole table of groups by factors; a little strict, since it rests on few shuffles
 
 
@@ -65,7 +66,10 @@ def _compare_to_first(stack: Array) -> tuple[Array, Array, Array]:
 def _limits(shuffled: Array) -> Array:
     """For each cell a bound, set so that chance rarely carries any cell past its own."""
     mean, sd = shuffled.mean(axis=0), shuffled.std(axis=0) + 1e-12
-    return mean + sd * np.quantile(((shuffled - mean) / sd).reshape(len(shuffled), -1).max(axis=1), _LEVEL)
+    n, z = len(shuffled), (shuffled - mean) / sd
+    # The real groups had no part in the mean and SD, so each shuffle is judged by the others alone.
+    apart = z * np.sqrt(n / np.maximum(n - 1 - z**2, 1e-12))
+    return mean + sd * np.quantile(apart.reshape(n, -1).max(axis=1), _LEVEL)
 
 
 def group_congruence(
@@ -107,6 +111,6 @@ def group_congruence(
         loadings=np.concatenate([patterns[:1], rotated]),
         congruence=observed,
         shuffled_median=np.median(congruences, axis=0),
-        lower_limit=least,
+        lower_limit=np.minimum(least, SAME),
         differing=item_distances > _limits(distances),
     )

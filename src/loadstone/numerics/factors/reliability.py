@@ -33,6 +33,11 @@ def _alpha(n_items: int, item_variance: Any, total: Any) -> Any:
     return n_items / (n_items - 1) * (1 - item_variance / total) if n_items > 1 else item_variance * np.nan
 
 
+def cronbach_alpha(covariance: Array) -> float:
+    """Of items that all run the same way. NaN for a single item."""
+    return float(_alpha(len(covariance), np.trace(covariance), covariance.sum()))
+
+
 def keying(covariance: Array) -> Array:
     """-1 for the items that run against the majority, and 1 for the rest."""
     signs = np.where(principal_axes(to_correlations(covariance))[1][:, 0] < 0, -1, 1)
@@ -57,7 +62,7 @@ def reliability(covariance: Array, signs: Array) -> Reliability:
     with np.errstate(divide="ignore", invalid="ignore"):
         return Reliability(
             reversed=np.flatnonzero(signs < 0).tolist(),
-            alpha=float(_alpha(p, variances.sum(), covariance.sum())),
+            alpha=cronbach_alpha(covariance),
             alpha_standardised=float(_alpha(p, p, correlations.sum())),
             alpha_if_dropped=_alpha(p - 1, variances.sum() - variances, rest),
             item_rest_correlation=(sums - variances) / np.sqrt(variances * rest),

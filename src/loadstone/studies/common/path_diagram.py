@@ -16,8 +16,18 @@ _ROW_HEIGHT = 24
 SHOWN_CORRELATION = 0.2
 
 
-def path_diagram(pattern: Array, phi: Array, items: Sequence[str], codes: Sequence[str], min_loading: float) -> Spec:
-    """Factors on the left, their items on the right, and a line for each loading of `min_loading` or more."""
+def path_diagram(
+    pattern: Array,
+    phi: Array,
+    items: Sequence[str],
+    codes: Sequence[str],
+    min_loading: float,
+    names: Sequence[str] = (),
+) -> Spec:
+    """Factors on the left, their items on the right, and a line for each loading of `min_loading` or more.
+
+    Each factor's code is in its circle, and any name is under it.
+    """
     order, (p, k) = by_main_loading(pattern), pattern.shape
     main = np.abs(pattern).argmax(axis=1)
     item_y = np.empty(p)
@@ -110,4 +120,16 @@ def path_diagram(pattern: Array, phi: Array, items: Sequence[str], codes: Sequen
             ],
         },
     ]
+    if names:
+        style = {"type": "text", "dy": 34, "fontSize": 12, "fontWeight": 600}
+        layers.append(
+            {
+                "data": data(x=[_FACTOR_X] * k, y=factor_y, text=(shortened(name, 30) for name in names)),
+                "encoding": text,
+                "layer": [
+                    {"mark": style | {"stroke": "white", "strokeWidth": 6, "strokeJoin": "round", "aria": False}},
+                    {"mark": style | {"color": INK}},
+                ],
+            }
+        )
     return chart(int(_ROW_HEIGHT * height) + 10, encoding=position, layer=layers)

@@ -1,1 +1,1 @@
-"""Does my scale hold, in every country?"""
+"""Do my scales and hypotheses hold, in every country?"""

@@ -3,7 +3,8 @@
 import re
 from typing import Literal
 
-from loadstone.numerics.confirmatory.syntax import ModelSpecification
+from loadstone.base.words import printable
+from loadstone.numerics.sem.syntax import ModelSpecification
 from loadstone.studies.common.surveys import fingerprint
 from loadstone.studies.confirm.spec import ConfirmOptions
 from loadstone.tables.table import Table
@@ -12,6 +13,13 @@ _EXPLORED = re.compile(r"# Found in the answers (\w+)(?: \((first|second) half, 
 
 
 RowOverlap = Literal["unknown", "same_rows", "halves_moved", "other_rows"]
+
+
+def factor_titles(text: str, model: ModelSpecification) -> dict[str, str]:
+    """What to call each factor: the name in a comment such as `# F1: Trust`, or else its own."""
+    found = {name: re.search(rf"^# {re.escape(name)}: +(\S.*)", text, re.MULTILINE) for name in model.factors}
+    titles = {name: printable(match[1]).strip() if match else name for name, match in found.items()}
+    return titles if len(set(titles.values())) == len(titles) else {name: name for name in titles}
 
 
 def row_overlap(table: Table, structure: ModelSpecification, options: ConfirmOptions) -> RowOverlap:

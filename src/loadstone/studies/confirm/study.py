@@ -12,7 +12,7 @@ from loadstone.tables.table import Table
 
 def run(table: Table, options: ConfirmOptions) -> Outcome:
     fit = fit_model(table, options)
-    return Outcome(findings=confirm_findings(fit), results=fit.results, model=fit.model)
+    return Outcome(findings=confirm_findings(fit), results=fit.results, model=fit.model, labels=fit.model.labels)
 
 
 def model_type(stored: dict[str, Any]) -> type[FactorModel]:

@@ -1,33 +1,62 @@
-"""The reliability and validity of a confirmatory model's scales."""
+"""The reliability and validity of a model's scales."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from loadstone.blocks.rows import Array
-from loadstone.numerics.confirmatory.solution import ConfirmatorySolution
-from loadstone.numerics.factors.reliability import composite_reliability, htmt, reliability
+from loadstone.numerics.correlations.validity import to_correlations
+from loadstone.numerics.factors.reliability import composite_reliability, cronbach_alpha, htmt
+from loadstone.numerics.sem.estimation import ModelFit
+from loadstone.numerics.sem.solution import ConfirmatorySolution
+
+LEAST_AVE = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
 class ScaleValidity:
-    """Reliability and convergent validity by factor, and discriminant validity by pair of factors."""
+    """Reliability and convergent validity by factor, and discriminant validity by pair, for factors with items."""
 
+    factors: list[str]
     alpha: Array
     composite_reliability: Array
     ave: Array  # the average variance extracted
     htmt: Array
+    correlations: Array
+    is_own_scale: Array  # it has several items, most of them under no other factor
+
+    @property
+    def below_correlation(self) -> list[tuple[int, int]]:
+        """Each factor and another with which it correlates more than the root of its AVE (Fornell and Larcker)."""
+        fails = (self.correlations**2 > self.ave[:, None]) & self.is_own_scale[:, None]
+        return [(int(a), int(b)) for a, b in np.argwhere(fails) if a != b]
 
 
-def scale_validity(solution: ConfirmatorySolution) -> ScaleValidity:
-    structure, sample = solution.fitted.model.layout.structure, solution.fitted.model.samples[0]
-    scales = [np.array(structure.items_of(f)) for f in range(len(structure.factors))]
-    units = solution.sds / np.sqrt(np.diag(solution.fitted.of_group().covariance))
-    covariance = sample.covariance * np.outer(units, units)
-    alpha, composite, ave = np.empty((3, len(scales)))
-    for f, items in enumerate(scales):
-        loadings = solution.factors.pattern[items, f]
-        alpha[f] = reliability(covariance[np.ix_(items, items)], np.where(loadings < 0, -1, 1)).alpha
-        composite[f] = composite_reliability(np.abs(loadings))
-        ave[f] = (loadings**2).mean()
-    return ScaleValidity(alpha=alpha, composite_reliability=composite, ave=ave, htmt=htmt(sample.correlations, scales))
+def answer_covariance(fit: ModelFit) -> Array:
+    """Of the answers as they were given, even where the fit takes them as ordered."""
+    sample = fit.sample.samples[0]
+    return np.cov(sample.values.T, aweights=sample.weights, ddof=0) if fit.table.ordered else fit.sample.covariances[0]
+
+
+def scale_validity(fit: ModelFit, solution: ConfirmatorySolution) -> ScaleValidity:
+    model, covariance, pattern = fit.table.model, answer_covariance(fit), solution.factors.pattern
+    members = (
+        fit.table.positions(name for name in items if name in model.items) for items in model.indicators.values()
+    )
+    scales = {f: items for f, items in enumerate(members) if len(items)}
+    alpha, composite, ave = np.full((3, len(scales)), np.nan)
+    for place, (f, items) in enumerate(scales.items()):
+        loadings, signs = pattern[items, f], np.where(pattern[items, f] < 0, -1, 1)
+        alpha[place] = cronbach_alpha(covariance[np.ix_(items, items)] * np.outer(signs, signs))
+        composite[place] = composite_reliability(np.abs(loadings))
+        ave[place] = (loadings**2).mean()
+    is_shared = np.count_nonzero(pattern, axis=1) > 1
+    return ScaleValidity(
+        factors=[model.factors[f] for f in scales],
+        alpha=alpha,
+        composite_reliability=composite,
+        ave=ave,
+        htmt=htmt(to_correlations(covariance), list(scales.values())),
+        correlations=solution.factors.phi[np.ix_(list(scales), list(scales))],
+        is_own_scale=np.array([len(items) > 1 and is_shared[items].mean() <= 0.5 for items in scales.values()]),
+    )

@@ -13,7 +13,7 @@ NEAR_COPIES = CheckType(
 )
 HEYWOOD = CheckType(
     "heywood",
-    "The solution is improper: the factors leave an item no variance of its own.",
+    "The solution is improper: an item has no variance of its own, or in `confirm` a correlation is impossible.",
     "The solution is improper. Try fewer factors, or drop a near-duplicate item.",
 )
 POOR_FIT = CheckType(

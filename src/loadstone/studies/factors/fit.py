@@ -29,6 +29,7 @@ class FactorFit:
     results: RowResults
     straight_liners: FlaggedRows  # those who gave one answer throughout
     item_summaries: list[Summary]  # empty for a matrix
+    scale_summaries: list[Summary]  # of the scale means
     congruence: GroupCongruence | None  # if groups were compared
 
 
@@ -69,6 +70,11 @@ def _item_summaries(names: list[str], batch: Batch) -> list[Summary]:
     return [Summary.of(batch.records.values[name], batch.records.weights) for name in names]
 
 
+def _scale_summaries(codes: tuple[str, ...], pair: tuple[Batch, pl.DataFrame]) -> list[Summary]:
+    batch, scores = pair
+    return [Summary.of(scores[f"{code}_mean"].to_numpy(), batch.records.weights) for code in codes]
+
+
 def _straight_liners(pair: tuple[Batch, pl.DataFrame]) -> FlaggedRows:
     batch, scores = pair
     return batch.flagged(scores["one_answer"].to_numpy())
@@ -93,7 +99,9 @@ def fit_factors(table: Table, options: FactorOptions) -> FactorFit:
         results = prepared.row_results(scores)
         straight_liners = prepared.batches.zip(scores).reduce(_straight_liners)
         summaries = prepared.batches.reduce(partial(_item_summaries, source.names))
+        scale_summaries = prepared.batches.zip(scores).reduce(partial(_scale_summaries, model.codes))
     else:
+        scale_summaries = [Summary()] * analysis.k
         results, straight_liners, summaries = table.in_one_partition(_per_variable(analysis)), FlaggedRows(0, {}), []
     return FactorFit(
         options=options,
@@ -102,5 +110,6 @@ def fit_factors(table: Table, options: FactorOptions) -> FactorFit:
         results=results,
         straight_liners=straight_liners,
         item_summaries=summaries,
+        scale_summaries=scale_summaries,
         congruence=_congruence(analysis, options.seed),
     )

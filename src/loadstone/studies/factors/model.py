@@ -23,6 +23,10 @@ from loadstone.studies.spec import ApplyOptions
 from loadstone.tables.table import Column, Table
 
 _FEWEST_FOR_ONE_ANSWER = 6
+SCORES_CAUTION = (
+    "Do not test hypotheses by regression on these scores: they borrow from each other and hide their error, so "
+    "paths look surer than they are. Put the paths in the model of “loadstone confirm”."
+)
 
 
 class FactorModel(msgspec.Struct, frozen=True, kw_only=True):
@@ -71,6 +75,13 @@ class FactorModel(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def columns(self) -> list[Column]:
         return [variable.column for variable in self.variables]
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """What each score column holds."""
+        pairs = list(zip(self.codes, self.names, strict=True))
+        scores = {code: f"{name}: factor score (test paths in the model, not on scores)" for code, name in pairs}
+        return scores | {f"{code}_mean": f"{name}: mean of its items" for code, name in pairs}
 
     def is_on_one_scale(self, items: Array) -> bool:
         ends = self.ends[items]
@@ -146,4 +157,4 @@ class FactorModel(msgspec.Struct, frozen=True, kw_only=True):
         )
         scores, names = self.scores(rows.prepared), dict(zip(self.codes, self.names, strict=True))
         findings = score_findings(rows, scores, study=self.study, noun="factor", names=names, notes=self.notes)
-        return Outcome(findings=findings, results=rows.prepared.row_results(scores), model=self)
+        return Outcome(findings=findings, results=rows.prepared.row_results(scores), model=self, labels=self.labels)

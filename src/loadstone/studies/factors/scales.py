@@ -24,6 +24,12 @@ class FactorScale:
     items: Array  # positions, the strongest first
     signs: Array
     reliability: Reliability | None  # None under two items
+    is_named: bool = False  # by the user
+
+    @property
+    def label(self) -> str:
+        """What heads it in a table."""
+        return f"{self.code}: {self.name}" if self.is_named else self.code
 
 
 def salient_items(pattern: Array) -> list[Array]:
@@ -65,5 +71,14 @@ def scales_of(pattern: Array, covariance: Array, labels: list[str], given: tuple
     for f, items in enumerate(members):
         signs = np.where(pattern[items, f] < 0, -1, 1)
         consistency = reliability(covariance[np.ix_(items, items)], signs) if len(items) > 1 else None
-        scales.append(FactorScale(code=f"F{f + 1}", name=names[f], items=items, signs=signs, reliability=consistency))
+        scales.append(
+            FactorScale(
+                code=f"F{f + 1}",
+                name=names[f],
+                items=items,
+                signs=signs,
+                reliability=consistency,
+                is_named=f < len(given) and bool(given[f].strip()),
+            )
+        )
     return scales

@@ -3,7 +3,7 @@
 import numpy as np
 
 from loadstone.base.words import printable
-from loadstone.numerics.confirmatory.syntax import write_model
+from loadstone.numerics.sem.syntax import write_model
 from loadstone.studies.common.surveys import fingerprint
 from loadstone.studies.factors.analysis import ExploratoryAnalysis
 from loadstone.studies.factors.spec import FactorOptions
@@ -14,7 +14,8 @@ def structure_text(analysis: ExploratoryAnalysis, options: FactorOptions) -> str
     names, scales = analysis.source.names, [scale for scale in analysis.scales if len(scale.items) > 1]
     if not scales:
         return None
-    notes = [f"# {scale.code}: {printable(scale.name)}" for scale in scales]
+    # `confirm` takes a name that follows a colon, which a mere suggestion should not be given.
+    notes = [f"# {s.code}{':' if s.is_named else ' could be called'} {printable(s.name)}" for s in scales]
     if analysis.source.responses:
         half = ""
         if options.half:

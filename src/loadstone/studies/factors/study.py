@@ -19,7 +19,9 @@ def run(table: Table, options: FactorOptions) -> Outcome:
     fit = fit_factors(table, options)
     structure = structure_text(fit.analysis, options)
     extras = {"structure": TextExtra(structure)} if structure else {}
-    return Outcome(findings=factor_findings(fit), results=fit.results, model=fit.model, extras=extras)
+    return Outcome(
+        findings=factor_findings(fit), results=fit.results, model=fit.model, extras=extras, labels=fit.model.labels
+    )
 
 
 def model_type(stored: dict[str, Any]) -> type[FactorModel]:

@@ -25,7 +25,7 @@ def write_spss(columns: list[TypedColumn], path: Path) -> None:
     for name, column in zip(spss_names([column.name for column in columns]), columns, strict=True):
         values, source = _storable(column.values), column.source
         stored.append(values.alias(name))
-        if label := (source and source.label) or (column.name if name != column.name else ""):
+        if label := (source and source.label) or column.label or (column.name if name != column.name else ""):
             labels[name] = _clipped(printable(label), _LONGEST_LABEL)
         if source and source.spss_format:
             formats[name] = source.spss_format

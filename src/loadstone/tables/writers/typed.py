@@ -1,5 +1,6 @@
 """The rows and their results as typed columns, for formats whose cells have types."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,7 @@ class TypedColumn:
     source: Column | None = None  # None for a result
     written: pl.Series | None = None  # text that says more than the value: a stray word, or a rating in words
     remarks: pl.Series | None = None  # those of them that neither a value nor its label can give back
+    label: str = ""  # of a result
 
     def cells(self, start: int, length: int) -> list[Any]:
         """Some of the values, with the words in `written` in their place: a spreadsheet's column can hold both."""
@@ -31,11 +33,12 @@ class TypedColumn:
         return [word or value for word, value in zip(words, values, strict=True)]
 
 
-def typed_columns(table: Table, results: pl.DataFrame) -> list[TypedColumn]:
+def typed_columns(table: Table, results: pl.DataFrame, labels: Mapping[str, str] | None = None) -> list[TypedColumn]:
     """The table's columns and then the results, with names that do not clash."""
     names = with_results(table, results).columns
     inputs = [_typed_input(table, old, new) for old, new in zip(table.cells.columns, names, strict=False)]
-    return [*inputs, *(TypedColumn(column.name, _with_basic_type(column.alias(""))) for column in results)]
+    label_of = (labels or {}).get
+    return inputs + [TypedColumn(c.name, _with_basic_type(c.alias("")), label=label_of(c.name, "")) for c in results]
 
 
 def _typed_input(table: Table, old_name: str, name: str) -> TypedColumn:

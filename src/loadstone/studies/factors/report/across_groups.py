@@ -6,7 +6,7 @@ from loadstone.base.checks import Check
 from loadstone.base.formatting import fine_ratio, ratio
 from loadstone.base.words import listing
 from loadstone.findings.model import Block, Section, Text, report_table
-from loadstone.numerics.factors.groups import SHUFFLES, GroupCongruence
+from loadstone.numerics.factors.groups import SAME, SHUFFLES, GroupCongruence
 from loadstone.studies.common.surveys import RespondentGroups
 from loadstone.studies.factors import check_types
 from loadstone.studies.factors.analysis import ExploratoryAnalysis
@@ -29,7 +29,7 @@ def congruence_check(analysis: ExploratoryAnalysis, groups: RespondentGroups, co
     text = (
         f"Beside {groups.label(0)}, the loadings differ beyond chance for {listing(unlike)}."
         if unlike
-        else f"The factors are as alike across {groups.column} as they are between random groups of the same sizes."
+        else f"The factors are alike across {groups.column}: no group differs by more than chance or a trifle."
     )
     items = differing_items(analysis, groups, congruence)
     advice = f"The items that differ most are {listing(items)}." if items else "No single item stands out."
@@ -37,7 +37,7 @@ def congruence_check(analysis: ExploratoryAnalysis, groups: RespondentGroups, co
 
 
 def groups_section(analysis: ExploratoryAnalysis, groups: RespondentGroups, congruence: GroupCongruence) -> Section:
-    check, codes = congruence_check(analysis, groups, congruence), [scale.code for scale in analysis.scales]
+    check, codes = congruence_check(analysis, groups, congruence), [scale.label for scale in analysis.scales]
     text = (
         f"The factors above come from correlations pooled within each {groups.column}, so that differing means "
         f"cannot invent one. Each group was then analysed alone, and aligned with {groups.label(0)} "
@@ -66,12 +66,13 @@ def groups_section(analysis: ExploratoryAnalysis, groups: RespondentGroups, cong
     ]
     note = (
         "Tucker's congruence after orthogonal Procrustes rotation to the reference group's varimax solution, "
-        f"beside {SHUFFLES} shuffles of the rows. Small groups fall below the customary .95 by chance alone. "
+        f"beside {SHUFFLES} shuffles of the rows. Small groups fall below the customary .95 by chance alone, "
+        f"and {ratio(SAME)} or more always counts as alike. "
         "To compare means, test invariance with “loadstone confirm”."
     )
     loadings = (
         [item, name, *congruence.loadings[g, i]]
-        for i, item in enumerate(analysis.source.names)
+        for i, item in enumerate(analysis.source.titles)
         for g, name in enumerate(groups.names)
     )
     blocks: list[Block] = [

@@ -6,16 +6,18 @@ from loadstone.base.checks import Check
 from loadstone.base.formatting import percent, ratio
 from loadstone.base.mentions import mention
 from loadstone.base.words import count, listing
-from loadstone.findings.model import Block, Bullets, CheckList, Findings, Section, Text
+from loadstone.findings.model import Bullets, CheckList, Findings, Section, Text
 from loadstone.studies.common.data_report import data_section
+from loadstone.studies.common.methods_section import methods_section
 from loadstone.studies.common.summary import prepared_summary, summary_of
 from loadstone.studies.factors.analysis import ExploratoryAnalysis
 from loadstone.studies.factors.fit import FactorFit
+from loadstone.studies.factors.model import SCORES_CAUTION
 from loadstone.studies.factors.report.across_groups import congruence_check, groups_section
 from loadstone.studies.factors.report.checks import factor_checks
 from loadstone.studies.factors.report.item_concerns import item_concerns, items_section
 from loadstone.studies.factors.report.loadings import factors_section, loadings_section
-from loadstone.studies.factors.report.methods import methods_paragraph
+from loadstone.studies.factors.report.methods import REFERENCES, methods_paragraph
 from loadstone.studies.factors.report.number_of_factors import number_section, why_this_number
 from loadstone.studies.factors.report.reliability import reliability_section
 from loadstone.studies.factors.report.suitability import kmo_word, suitability_section
@@ -62,7 +64,7 @@ def _data(analysis: ExploratoryAnalysis) -> Section:
         sentences.append(
             "In the rows, F1 is the factor score, with mean 0. F1_mean is the mean of its scale's items after "
             "reversing: in the answers' own units if they share a rating scale, and otherwise of their z-scores. "
-            "Each needs half of its answers."
+            f"Each needs half of its answers. {SCORES_CAUTION}"
         )
     return data_section(responses.prepared, None, sentences)
 
@@ -110,9 +112,10 @@ def factor_findings(fit: FactorFit) -> Findings:
         sections.append(groups_section(analysis, responses.groups, fit.congruence))
     sections += [number_section(analysis), suitability_section(analysis, fit.item_summaries)]
     if analysis.k:
-        sections.append(reliability_section(analysis))
-    methods: list[Block] = [Text(methods_paragraph(analysis, fit.options)), Text(_WHICH_TOOL, "Factors or components?")]
-    sections += [Section("methods", "Methods", methods), Section("checks", "Checks", [CheckList()]), _data(analysis)]
+        sections.append(reliability_section(analysis, fit.scale_summaries))
+    methods = methods_section(methods_paragraph(analysis, fit.options), REFERENCES)
+    methods.blocks.append(Text(_WHICH_TOOL, "Factors or components?"))
+    sections += [methods, Section("checks", "Checks", [CheckList()]), _data(analysis)]
     return Findings(
         study="factors",
         title="Factor analysis",

@@ -33,8 +33,8 @@ def item_table(
 ) -> ReportTable:
     """A table with a figure for each item and factor, in the order of the sorted loadings."""
     extra = extra or {}
-    order, names = by_main_loading(analysis.pattern), analysis.source.names
-    headings = [("Item", str), *((scale.code, ratio) for scale in analysis.scales), *((name, ratio) for name in extra)]
+    order, names = by_main_loading(analysis.pattern), analysis.source.titles
+    headings = [("Item", str), *((scale.label, ratio) for scale in analysis.scales), *((name, ratio) for name in extra)]
     rows = ([names[i], *values[i], *(column[i] for column in extra.values())] for i in order)
     stressed = [(row, f + 1) for row, f in np.argwhere(np.abs(values[order]) >= SALIENT).tolist()]
     return report_table(key, title, headings, rows, stressed=stressed if stress_salient else [], folded=True, note=note)
@@ -69,9 +69,9 @@ def factors_section(analysis: ExploratoryAnalysis) -> Section:
 def _intervals_table(analysis: ExploratoryAnalysis) -> list[Block]:
     if analysis.intervals is None:
         return []
-    low, high, names = analysis.intervals.low, analysis.intervals.high, analysis.source.names
+    low, high, names = analysis.intervals.low, analysis.intervals.high, analysis.source.titles
     rows = (
-        (names[i], scale.code, analysis.pattern[i, f], low[i, f], high[i, f])
+        (names[i], scale.label, analysis.pattern[i, f], low[i, f], high[i, f])
         for i in by_main_loading(analysis.pattern)
         for f, scale in enumerate(analysis.scales)
     )
@@ -104,7 +104,7 @@ def loadings_section(analysis: ExploratoryAnalysis) -> Section:
         caption = f"Lines are loadings of {ratio(SALIENT)} or more, dashed where negative."
         if is_oblique:
             caption += f" Arcs join factors that correlate {ratio(SHOWN_CORRELATION)} or more."
-        spec = path_diagram(analysis.pattern, factors.phi, names, codes, SALIENT)
+        spec = path_diagram(analysis.pattern, factors.phi, names, codes, SALIENT, [s.name for s in analysis.scales])
         blocks.append(Chart("paths", "Path diagram", caption, spec, least_width=700, most_width=860))
     shares = factors.variance / len(names)
     columns = [("Factor", str), ("Name", str), ("Variance", fixed), ("Share", percent), ("Cumulative", percent)]
@@ -113,10 +113,11 @@ def loadings_section(analysis: ExploratoryAnalysis) -> Section:
     )
     blocks.append(report_table("variance", "Variance explained", columns, rows))
     if is_oblique:
-        pairs = named_rows(codes, factors.phi)
+        labels = [scale.label for scale in analysis.scales]
+        pairs = named_rows(labels, factors.phi)
         blocks.append(
             report_table(
-                "factor_correlations", "Factor correlations", [("Factor", str), *((c, ratio) for c in codes)], pairs
+                "factor_correlations", "Factor correlations", [("Factor", str), *((c, ratio) for c in labels)], pairs
             )
         )
     extra = {"Communality": extraction.communalities, "Uniqueness": extraction.uniquenesses}

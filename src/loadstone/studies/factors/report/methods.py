@@ -5,6 +5,7 @@ import numpy as np
 from loadstone.base.formatting import fixed, p_value, percent, ratio
 from loadstone.base.version import __version__
 from loadstone.base.words import count, listing
+from loadstone.studies.common.methods_section import Reference
 from loadstone.studies.factors.analysis import ExploratoryAnalysis
 from loadstone.studies.factors.report.number_of_factors import RULES
 from loadstone.studies.factors.report.rotation import rotation_text
@@ -17,6 +18,32 @@ _GAPS = {
     "fiml": "full-information maximum likelihood",
 }
 _SCORES = {"regression": "the regression method", "bartlett": "Bartlett's method", "ten_berge": "ten Berge's method"}
+REFERENCES = (
+    Reference(
+        "Bartlett",
+        1950,
+        "Bartlett, M. S. (1950). Tests of significance in factor analysis. British Journal of Statistical "
+        "Psychology, 3, 77–85.",
+    ),
+    Reference(
+        "Cronbach",
+        1951,
+        "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests. Psychometrika, 16, 297–334.",
+    ),
+    Reference(
+        "Horn",
+        1965,
+        "Horn, J. L. (1965). A rationale and test for the number of factors in factor analysis. Psychometrika, 30, "
+        "179–185.",
+    ),
+    Reference("Kaiser", 1974, "Kaiser, H. F. (1974). An index of factorial simplicity. Psychometrika, 39, 31–36."),
+    Reference(
+        "Olsson",
+        1979,
+        "Olsson, U. (1979). Maximum likelihood estimation of the polychoric correlation coefficient. Psychometrika, "
+        "44, 443–460.",
+    ),
+)
 _PRESETS = {"spss": "SPSS", "psych": "the R package psych"}
 
 
@@ -34,7 +61,8 @@ def _data(analysis: ExploratoryAnalysis, preset: str | None) -> str:
     prepared = source.responses.prepared
     has_gaps = any(prepared.counts.gaps.values()) or prepared.n_rows < source.table.n_rows
     gaps = f" with {_GAPS[source.missing]} for missing answers" if has_gaps else ""
-    text = f"{opening}, using {kind} correlations{gaps}."
+    cited = " (Olsson, 1979)" if source.correlation == "polychoric" else ""
+    text = f"{opening}, using {kind} correlations{cited}{gaps}."
     if source.responses.groups:
         text += (
             f" Correlations were pooled within {source.responses.groups.column}, and the groups' own solutions "
@@ -49,7 +77,7 @@ def _number(analysis: ExploratoryAnalysis) -> str:
     number, factors = analysis.number, count(analysis.k, "factor")
     parallel = (
         f"parallel analysis (component eigenvalues against the 95th percentile of {number.parallel.n_draws} "
-        "random samples)"
+        "random samples; Horn, 1965)"
     )
     others = listing(
         f"{RULES[rule]} {pick}" for rule, pick in number.picks.items() if rule != "parallel" and pick is not None
@@ -72,7 +100,8 @@ def methods_paragraph(analysis: ExploratoryAnalysis, options: FactorOptions) -> 
         )
     sentences.append(
         ("On Pearson correlations, the" if source.correlation == "polychoric" else "The")
-        + f" Kaiser-Meyer-Olkin measure was {ratio(adequacy.kmo)}, and Bartlett's test of sphericity gave "
+        + f" Kaiser-Meyer-Olkin measure was {ratio(adequacy.kmo)} (Kaiser, 1974), and Bartlett's test of "
+        "sphericity (Bartlett, 1950) gave "
         f"χ²({adequacy.bartlett_df}) = {fixed(adequacy.bartlett_chi_square, 1)}, {p_value(adequacy.bartlett_p)}."
     )
     sentences.append(_number(analysis))
@@ -96,7 +125,7 @@ def methods_paragraph(analysis: ExploratoryAnalysis, options: FactorOptions) -> 
         reversal = (
             "After reversing negatively loading items, " if any((s.signs < 0).any() for s in analysis.scales) else ""
         )
-        sentences.append(f"{reversal}Cronbach's alpha was {listing(alphas, most=20)}.")
+        sentences.append(f"{reversal}Cronbach's alpha (Cronbach, 1951) was {listing(alphas, most=20)}.")
     if source.responses:
         sentences.append(f"Factor scores were computed by {_SCORES[options.scores]}.")
     return " ".join(sentences)

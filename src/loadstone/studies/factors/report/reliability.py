@@ -1,14 +1,17 @@
 """The part of the report that treats each factor as a scale."""
 
+import numpy as np
+
 from loadstone.base.formatting import ratio
 from loadstone.base.words import listing
 from loadstone.findings.model import Block, Section, report_table
+from loadstone.numerics.summaries import Summary
 from loadstone.studies.factors.analysis import ExploratoryAnalysis
 from loadstone.studies.factors.report.loadings import item_table
-from loadstone.studies.factors.report.validity_tables import htmt_table, lower_triangle_table
+from loadstone.studies.factors.report.validity_tables import constructs_table, htmt_table, lower_triangle_table
 
 
-def reliability_section(analysis: ExploratoryAnalysis) -> Section:
+def reliability_section(analysis: ExploratoryAnalysis, scale_summaries: list[Summary]) -> Section:
     names, scales = analysis.source.names, []
     for scale, determinacy in zip(analysis.scales, analysis.determinacy, strict=True):
         r = scale.reliability
@@ -34,13 +37,19 @@ def reliability_section(analysis: ExploratoryAnalysis) -> Section:
             f"Correlations of the {kind}. Each bold root of AVE should exceed the others in its row and column "
             "(Fornell and Larcker)."
         )
-        codes, title = [scale.code for scale in analysis.scales], "Correlations, with the root of AVE on the diagonal"
+        codes, title = [scale.label for scale in analysis.scales], "Correlations, with the root of AVE on the diagonal"
+        figures_of = [
+            (r.composite_reliability, r.ave) if (r := s.reliability) else (np.nan, np.nan) for s in analysis.scales
+        ]
         blocks += [
-            lower_triangle_table("discriminant_validity", title, matrix, codes=codes, diagonal=roots, note=note),
+            constructs_table([s.name for s in analysis.scales], scale_summaries, np.array(figures_of), matrix, kind),
+            lower_triangle_table(
+                "discriminant_validity", title, matrix, codes=codes, diagonal=roots, note=note, folded=True
+            ),
             htmt_table(analysis.htmt, codes),
         ]
     items = (
-        (scale.code, names[i], rest, dropped)
+        (scale.label, analysis.source.titles[i], rest, dropped)
         for scale in analysis.scales
         if (r := scale.reliability)
         for i, rest, dropped in zip(scale.items, r.item_rest_correlation, r.alpha_if_dropped, strict=True)

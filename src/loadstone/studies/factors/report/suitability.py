@@ -89,7 +89,7 @@ def _statistics(analysis: ExploratoryAnalysis) -> ReportTable:
 
 
 def _residuals_table(analysis: ExploratoryAnalysis) -> ReportTable:
-    matrix, names = analysis.source.matrix, analysis.source.names
+    matrix, names = analysis.source.matrix, analysis.source.titles
     residual = residuals(matrix, analysis.solution.extraction.loadings)
     first, second = np.triu_indices(len(names), 1)
     largest = np.argsort(-np.abs(residual[first, second]).round(9), kind="stable")[:_RESIDUALS_SHOWN]
@@ -106,7 +106,7 @@ def _residuals_table(analysis: ExploratoryAnalysis) -> ReportTable:
 
 def _descriptives(analysis: ExploratoryAnalysis, summaries: list[Summary]) -> ReportTable:
     headings: list[tuple[str, Any]] = [("Item", str)]
-    columns: list[Any] = [analysis.source.names]
+    columns: list[Any] = [analysis.source.titles]
     if summaries:
         for title, statistic, show in _DESCRIPTIVES:
             headings.append((title, show))

@@ -1,4 +1,4 @@
-from loadstone.numerics.confirmatory.syntax import parse_model, write_model
+from loadstone.numerics.sem.syntax import parse_model, write_model
 
 
 def test_awkward_names_survive_being_written():

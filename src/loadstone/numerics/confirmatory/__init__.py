@@ -1,1 +1,0 @@
-"""Confirmatory factor analysis by maximum likelihood, in one group or several."""
