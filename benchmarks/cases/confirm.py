@@ -1,22 +1,32 @@
-"""Invariance tests beside lavaan."""
+"""Invariance tests and structural models beside lavaan."""
 
 from functools import partial
 
 import numpy as np
 import polars as pl
-from loadstone.numerics.confirmatory.invariance import fit_nested_models
-from loadstone.numerics.confirmatory.parameters import ParameterLayout
-from loadstone.numerics.confirmatory.sample import GroupSample
-from loadstone.numerics.confirmatory.syntax import parse_model
 
+import loadstone as ls
 from benchmarks.case import Case
 from benchmarks.cases.factors import BFI
+from benchmarks.invariance import survey
 from benchmarks.r_peer import in_r
+from loadstone.numerics.sem.bootstrap import resampled_values
+from loadstone.numerics.sem.defaults import Conventions
+from loadstone.numerics.sem.fitting import Estimation
+from loadstone.numerics.sem.indices import model_indices
+from loadstone.numerics.sem.sample import GroupSample
+from loadstone.numerics.sem.syntax import parse_model
 
 ITEMS = [f"v{i}" for i in range(1, 26)]
 MODEL = "; ".join(f"f{f} =~ {' + '.join(ITEMS[5 * f : 5 * f + 5])}" for f in range(5))
 _LAVAAN = f"""sapply(list("", "loadings", c("loadings", "intercepts")), function(equal)
   fitMeasures(cfa("{MODEL}", as.data.frame(X), group = "v26", group.equal = equal), c("chisq", "cfi", "srmr"))[1])"""
+_PATHS = "; ".join(f"f{f} =~ {' + '.join(ITEMS[6 * f : 6 * f + 6])}" for f in range(4)) + "; f2 ~ f0 + f1; f3 ~ f2"
+_DEMOCRACY = (
+    "dem60 ~ ind60; dem65 ~ ind60 + dem60; ind60 =~ v9 + v10 + v11; dem60 =~ v1 + a*v2 + b*v3 + c*v4; "
+    "dem65 =~ v5 + a*v6 + b*v7 + c*v8; v1 ~~ v5; v2 ~~ v4 + v6; v3 ~~ v7; v4 ~~ v8; v6 ~~ v8"
+)
+_ML = Estimation("ml")
 
 
 def _bfi():
@@ -25,12 +35,58 @@ def _bfi():
 
 def _three_models(values):
     groups = [values[values[:, -1] == level, :-1].astype(float) for level in np.unique(values[:, -1])]
-    fits = fit_nested_models(
-        ParameterLayout(parse_model(MODEL, ITEMS)), [GroupSample(rows, None, len(rows), ITEMS) for rows in groups]
+    model = parse_model(MODEL, ITEMS)
+    sample = _ML.discrepancy(model, [GroupSample.of(rows) for rows in groups])
+    steps = ((), ("loadings",), ("loadings", "intercepts"))
+    fits = (_ML.fit(model, sample, Conventions(equal=equal, unit_variances=True)) for equal in steps)
+    return [model_indices(fit)["chi_square"] for fit in fits]
+
+
+def _ratings():
+    return survey(1, 2000, 6, 0, n_factors=4)[0].drop("country").to_numpy().clip(2, 6)
+
+
+def _structural(estimator, values):
+    fitted = ls.StructuralEquationModel(_PATHS, estimator=estimator).fit(pl.DataFrame(values, ITEMS[:24]))
+    return fitted.fit_indices_["chi_square_scaled"]
+
+
+def _structural_case(estimator, options):
+    code = f'fitMeasures(sem("{_PATHS}", as.data.frame(X), {options}), "chisq.scaled")'
+    return Case(
+        f"structural model by {estimator.upper()}, 2,000 x 24",
+        _ratings,
+        partial(_structural, estimator),
+        {"lavaan": partial(in_r, "lavaan", code)},
+        10,
+        partial(np.allclose, rtol=1e-3),
     )
-    return [fit.indices["chi_square"] for fit in fits.values()]
 
 
+def _democracy():
+    columns = [*(f"y{i}" for i in range(1, 9)), "x1", "x2", "x3"]
+    return pl.read_csv(BFI.with_name("poldem.csv"), infer_schema_length=None).select(columns).to_numpy()
+
+
+def _bootstrap(values):
+    """The standard error of the first path."""
+    model = parse_model(_DEMOCRACY, ITEMS)
+    rows = values[:, [ITEMS.index(name) for name in model.observed]]
+    fit = _ML.fit(model, _ML.discrepancy(model, [GroupSample.of(rows)]))
+    return resampled_values(fit, 1000, 0)[:, 0, 0].std()
+
+
+def _countries():
+    """50 countries, and 5, in which every intercept is moved by up to .4 SD."""
+    return [survey(n_groups, 500, 5, 0, jitter=0.4, n_factors=5) for n_groups in (50, 5)]
+
+
+def _compared(which, tables):
+    frame, model = tables[which]
+    return ls.confirm(frame, model=model, group="country").summary["invariance_level"]
+
+
+_RESAMPLING = f'parTable(sem("{_DEMOCRACY}", as.data.frame(X), se = "bootstrap", bootstrap = 1000))$se[1]'
 CASES = [
     Case(
         "confirm: three models, bfi by education",
@@ -39,5 +95,23 @@ CASES = [
         {"lavaan": partial(in_r, "lavaan", _LAVAAN)},
         10,
         partial(np.allclose, rtol=1e-6),
-    )
+    ),
+    _structural_case("mlr", 'estimator = "MLR"'),
+    _structural_case("wlsmv", "ordered = TRUE"),
+    Case(
+        "1,000 bootstrap draws, political democracy",
+        _democracy,
+        _bootstrap,
+        {"lavaan": partial(in_r, "lavaan", _RESAMPLING)},
+        30,
+        partial(np.allclose, rtol=0.15),
+    ),
+    Case(
+        "confirm: 50 countries that differ, 25 items",
+        _countries,
+        partial(_compared, 0),
+        {"5 countries": partial(_compared, 1)},
+        1 / 15,
+        lambda ours, theirs: "scalar" not in (ours, theirs),
+    ),
 ]

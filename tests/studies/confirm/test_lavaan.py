@@ -34,7 +34,9 @@ def test_pooled_fits_match_lavaan(name):
 @pytest.mark.parametrize("name", ["holzinger_school", "bfi_gender", "bfi_education"])
 def test_invariance_matches_lavaan(name):
     case = expected("cfa")[name]
-    result = ls.confirm(DATA / case["input"]["data"], model=case["input"]["model"], group=case["input"]["group"])
+    result = ls.confirm(
+        DATA / case["input"]["data"], model=case["input"]["model"], group=case["input"]["group"], estimator="ml"
+    )
     assert_fit(result.summary["fit"], case["pooled"])
     for step, r in case["invariance"].items():
         assert_fit(result.summary["invariance"][step], r)

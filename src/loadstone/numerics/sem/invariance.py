@@ -228,6 +228,10 @@ class Ladder:
         is_climbing = accepted.holds
         for name, equal in steps.items():
             rungs[name] = rung = full[name]
+            if is_climbing and name == "strict" and accepted.freed:
+                errors = (Exemption(Parameter(e.item, "~~", e.item), e.group) for e in accepted.freed)
+                freed = list(dict.fromkeys([*accepted.freed, *errors, *given]))
+                rungs["partial_strict"] = self.rung(equal, accepted, freed)
             if not is_climbing or name == "strict":
                 continue
             ops = {_OPS[word] for word in equal}

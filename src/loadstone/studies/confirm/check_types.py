@@ -29,7 +29,7 @@ SAME_ROWS = CheckType(
 LOW_AVE = CheckType(
     "low_ave",
     "A factor's average variance extracted is under .50.",
-    "Its items hold more error than trait. Report this, or replace the weakest.",
+    "Such items hold more error than trait. Report this, or replace the weakest.",
 )
 FORNELL_LARCKER = CheckType(
     "fornell_larcker",

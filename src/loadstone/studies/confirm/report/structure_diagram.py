@@ -38,7 +38,7 @@ def _positions(arrows: list[Arrow]) -> tuple[dict[str, Array], int]:
     depths = _depths(arrows)
     columns = [[name for name in depths if depths[name] == depth] for depth in range(max(depths.values()) + 1)]
     width = max(_LEAST_WIDTH, _COLUMN * len(columns))
-    xs, places = np.linspace(_NODE / 2 + 4, width - _NODE / 2 - 4, len(columns)), {}
+    xs, places = np.linspace(_NODE / 2 + 4, width - _NODE / 2 - 4, len(columns)), dict[str, Array]()
     for depth, names in enumerate(columns):
         # A lone mediator is lifted off the line of the direct path.
         lift = _ROW * (depth % 2) if len(names) == 1 and 0 < depth < len(columns) - 1 else 0
