@@ -35,7 +35,7 @@ def key(row):
 def assert_matches(model, reference):
     theirs = {NAMES.get(name, name.replace(".", "_")): value for name, value in reference["fit"].items()}
     theirs.pop("unrestricted_logl", None)
-    if model.estimator_ == "wlsmv" or model.missing == "fiml":
+    if model.estimator_ == "wlsmv" and model.groups_:
         theirs = {name: value for name, value in theirs.items() if not name.endswith("_robust")}
     assert {name: model.fit_indices_[name] for name in theirs} == pytest.approx(theirs, rel=1e-3, abs=1e-3)
     ours = {key(row): row for row in model.parameters_.to_dicts()}

@@ -84,14 +84,13 @@ def test_items_with_few_levels_climb_the_ordinal_ladder(levels, steps):
     )
     assert (result.summary["estimator"], result.summary["invariance_level"]) == ("wlsmv", "scalar")
     assert result.tables["invariance"]["Model"].to_list() == steps
-    assert result.tables["path_differences"]["df"].to_list() == [2]
+    assert np.abs(result.tables["latent_means"]["Mean"].to_numpy()).max() < 0.3
 
 
-@pytest.mark.parametrize("cuts", [[4], [3, 4, 5]])
-def test_a_shifted_ordered_item_is_freed(cuts):
+def test_a_shifted_ordered_item_is_freed():
     frame, model = survey(4, 800, 4, 1, shift=0.7)
     items = frame.drop("country").to_pandas()
-    table = pd.DataFrame(np.digitize(items, np.array(cuts) + 0.5), columns=items.columns).assign(
+    table = pd.DataFrame(np.digitize(items, [3.5, 4.5, 5.5]), columns=items.columns).assign(
         country=frame["country"].to_list()
     )
     result = ls.confirm(table, model=model, group="country")

@@ -16,7 +16,7 @@ from loadstone.numerics.summaries import group_sums
 
 SHUFFLES = 200
 SAME = 0.99  # a congruence above this is no difference, however many rows make it significant
-_LEVEL = 0.98  # for the whole table of groups by factors; a little strict, since it rests on few shuffles
+_LEVEL = 0.995  # for the whole table of groups by factors; strict, since it rests on few shuffles
 
 
 def within_groups(values: Array, groups: Array, weights: Array | None) -> Array:

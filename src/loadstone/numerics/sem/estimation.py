@@ -116,7 +116,7 @@ def estimate(
         promise = -(gradient * step).sum() / n
         has_run_off = (np.abs(at.values[:, errors]) > 1000 * units[errors]).any() and steps > 50
         # A Heywood case may have no best fit, only a limit that is neared ever more slowly. It is shown as improper.
-        is_at_limit = steps > 200 and gain < 1e-7 * n and (at.values[:, errors] < 0).any()
+        is_at_limit = steps > 200 and gain < 1e-6 * n and (at.values[:, errors] < 0).any()
         if promise < tolerance or is_at_limit or has_run_off or steps == most_steps:
             break
         step /= max(1, (np.abs(step) / (units + np.abs(at.values)))[:, shape].max())

@@ -9,6 +9,7 @@ from loadstone.numerics.sem.estimation import ModelFit
 from loadstone.numerics.sem.implied import diagonal
 from loadstone.numerics.sem.normal import NormalDiscrepancy
 from loadstone.numerics.sem.ordinal import OrdinalDiscrepancy
+from loadstone.numerics.sem.population_fit import population_misfit
 from loadstone.numerics.sem.robust import scaling
 from loadstone.numerics.sem.sample import Scaling
 
@@ -85,8 +86,11 @@ def model_indices(fit: ModelFit) -> dict[str, float]:
     scaled = chi_square_indices(own.of(fit.chi_square), df, null_scaling.of(null), null_df, n)
     indices |= {f"{name}_scaled": value for name, value in scaled.items()}
     indices |= {"scaling_factor": own.factor, "shift": own.shift, "baseline_chi_square_scaled": null_scaling.of(null)}
-    if not (fit.table.ordered or fit.sample.has_gaps):
-        excess, null_excess = fit.chi_square - own.factor * df, null - null_scaling.factor * null_df
+    misfit: tuple[float, float] | None = (fit.chi_square - own.factor * df, null - null_scaling.factor * null_df)
+    if fit.table.ordered or fit.sample.has_gaps:
+        misfit = population_misfit(fit)
+    if misfit:
+        excess, null_excess = misfit
         robust = chi_square_indices(max(excess + df, 0), df, null_excess + null_df, null_df, n)
         indices |= {f"{name}_robust": robust[name] for name in ("cfi", "tli", "rmsea")}
     return indices

@@ -1,12 +1,14 @@
 """Measurement invariance: the ladder of nested models, and the search for a partial one."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
+from loadstone.base.errors import DataError
 from loadstone.base.progress import step
 from loadstone.base.words import count
 from loadstone.blocks.rows import Array
@@ -141,11 +143,19 @@ class Ladder:
     frees_everywhere: bool = False  # an item that deviates in one group is freed in all
 
     def _fit(self, equal: tuple[str, ...], freed: Collection[Exemption], start: ModelFit | None) -> ModelFit:
-        conventions = Conventions(equal=equal, unit_variances=True, labels_span_groups=False)
-        table = self.estimation.table(self.model, self.sample, conventions)
-        ops = {_OPS[word] for word in equal}
-        table = with_exemptions(table, [each for each in freed if each.parameter.op in ops])
-        return estimate(table, self.sample, is_robust=self.estimation.is_robust, start=start)
+        ops, is_robust = {_OPS[word] for word in equal}, self.estimation.is_robust
+
+        def table(shared: tuple[str, ...]) -> ParameterTable:
+            conventions = Conventions(equal=shared, unit_variances=True, labels_span_groups=False)
+            whole = self.estimation.table(self.model, self.sample, conventions)
+            return with_exemptions(whole, [each for each in freed if each.parameter.op in ops])
+
+        if equal and "metric" not in ladder_steps(self.sample):
+            # Yes-or-no items that split about evenly cannot tell a factor's variance from their own scales.
+            with suppress(DataError):
+                return estimate(table(equal), self.sample, is_robust=is_robust, start=start, most_steps=50)
+            equal = (*equal, "lv.variances")
+        return estimate(table(equal), self.sample, is_robust=is_robust, start=start)
 
     def configural(self) -> Rung:
         fit = self._fit((), (), None)

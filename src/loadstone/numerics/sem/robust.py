@@ -7,6 +7,7 @@ from scipy import special
 
 from loadstone.blocks.rows import Array
 from loadstone.numerics.sem.estimation import ModelFit
+from loadstone.numerics.sem.implied import transposed
 from loadstone.numerics.sem.information import CellMatrix
 from loadstone.numerics.sem.normal import NormalDiscrepancy
 from loadstone.numerics.sem.ordinal import OrdinalDiscrepancy, scaled_and_shifted
@@ -62,6 +63,15 @@ def satorra_bentler(fit: ModelFit) -> float:
     return fit.chi_square * fit.df / (total(np.arange(table.p)) - total(table.given) - absorbed)
 
 
+def _cell_map(narrow: ModelFit, wide: ModelFit) -> Array:
+    """For each group, the move of the wider model's cells that best mimics a move of the narrower one's."""
+    same = np.eye(len(wide.table.rows))
+    if not isinstance(wide.sample, OrdinalDiscrepancy):
+        return same
+    own, other = wide.sample.jacobian(wide.at), wide.sample.jacobian(narrow.at)
+    return same + wide.free.inverse(transposed(own) @ own).own @ (transposed(own) @ (other - own))
+
+
 def difference_test(narrow: ModelFit, wide: ModelFit) -> ChiSquareTest:
     """The test of a fit against one with the same rows and fewer constraints.
 
@@ -75,7 +85,9 @@ def difference_test(narrow: ModelFit, wide: ModelFit) -> ChiSquareTest:
         factor = (wide.inverse.trace(wide.score_covariance) - narrow.inverse.trace(narrow.score_covariance)) / df
         if factor > 0:
             return ChiSquareTest(chi_square / factor, df)
-    gap = wide.expected_inverse - narrow.free.inverse(wide.information)
+    into = _cell_map(narrow, wide)
+    inner = narrow.free.inverse(transposed(into) @ wide.information @ into)
+    gap = wide.expected_inverse - CellMatrix(into @ inner.own @ transposed(into), into @ inner.link, inner.core)
     return ChiSquareTest(max(scaled_and_shifted(df, *_traces(gap, wide.score_covariance)).of(chi_square), 0.0), df)
 
 

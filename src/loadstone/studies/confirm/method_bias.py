@@ -16,6 +16,7 @@ from loadstone.studies.confirm.validity import answer_covariance
 
 MOST_VIF = 3.3  # Kock (2015)
 MOST_COMMON_SHARE = 0.25
+_MOST_SHARE_ERROR = 0.1
 _Z95 = 1.96
 
 
@@ -46,8 +47,11 @@ class MethodBias:
         return bool(self.single_indices and self.single_indices["cfi"] > self.indices["cfi"] - 0.01)
 
     @property
-    def is_common_factor_large(self) -> bool:
-        return bool(self.common and self.common.share.value > MOST_COMMON_SHARE and self.common.share.z > _Z95)
+    def is_common_factor_large(self) -> bool | None:
+        """None if the rows cannot tell, as when all loadings are about equal and none is reversed."""
+        if not self.common or self.common.share.se > _MOST_SHARE_ERROR:
+            return None
+        return self.common.share.value > MOST_COMMON_SHARE and self.common.share.z > _Z95
 
 
 def _adjusted(name: str, correlations: Array, n: float) -> MarkerAdjustment:

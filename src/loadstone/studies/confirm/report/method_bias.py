@@ -13,7 +13,7 @@ from loadstone.studies.confirm.method_bias import MOST_COMMON_SHARE, MOST_VIF, M
 
 
 def bias_results(bias: MethodBias, names: list[str]) -> list[tuple[str, str, bool | None]]:
-    """Each check, its result as a clause, and whether that is a concern. None where it could not be run."""
+    """Each check, its result as a clause, and whether that is a concern. None where it is inconclusive."""
     single, common = "a single factor could not be fitted", "a common latent factor could not be fitted"
     if bias.single_indices:
         single = (
@@ -32,7 +32,7 @@ def bias_results(bias: MethodBias, names: list[str]) -> list[tuple[str, str, boo
     worst = int(bias.vifs.argmax())
     results = [
         ("One-factor comparison", single, bias.is_one_factor_enough if bias.single_indices else None),
-        ("Common latent factor", common, bias.is_common_factor_large if bias.common else None),
+        ("Common latent factor", common, bias.is_common_factor_large),
         (
             "Full collinearity",
             f"the largest full-collinearity VIF was {fixed(bias.vifs[worst])} ({names[worst]})",
@@ -52,11 +52,13 @@ def bias_check(bias: MethodBias, names: list[str]) -> Check:
     if concerns := [text for _, text, is_concern in results if is_concern]:
         return check_types.COMMON_METHOD.warning(f"Common-method variance is possible: {'; '.join(concerns)}.")
     ran = sum(is_concern is not None for *_, is_concern in results)
-    return check_types.COMMON_METHOD.passed(f"No check for common-method variance raised a concern, of {ran} that ran.")
+    return check_types.COMMON_METHOD.passed(
+        f"None of the {ran} conclusive checks for common-method variance is a concern."
+    )
 
 
 def bias_section(bias: MethodBias, names: list[str]) -> Section:
-    readings = {True: "A concern", False: "No concern", None: "Not run"}
+    readings = {True: "A concern", False: "No concern", None: "Inconclusive"}
     rows = [(name, sentence_case(text), readings[is_concern]) for name, text, is_concern in bias_results(bias, names)]
     note = (
         "A concern is one factor within .01 of the model's unscaled CFI, a common factor that is significant and "
