@@ -98,4 +98,4 @@ def choose_estimation(
 def rows_to_fit(model: ModelSpecification, values: Array, is_fiml: bool) -> Array:
     """A mask of the complete rows, or under FIML of those that have every predictor."""
     gaps, is_given = np.isnan(values), np.isin(model.observed, model.predictors)
-    return ~(gaps[:, is_given].any(axis=1) | gaps.all(axis=1)) if is_fiml else ~gaps.any(axis=1)
+    return ~np.asarray(gaps[:, is_given].any(axis=1) | gaps.all(axis=1) if is_fiml else gaps.any(axis=1))

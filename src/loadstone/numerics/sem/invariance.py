@@ -128,7 +128,7 @@ def _offenders(
     typical = (z[is_tested] ** 2 - 1).sum() / (errors[is_tested] ** -2.0).sum()
     is_widespread = cfi_change < -CFI_DROP and (is_partial or typical > TRIVIAL_DIFFERENCE**2)
     cells = [(int(g), int(row)) for g, row in np.argwhere(z > 1.96 if is_widespread else is_large)]
-    cells.sort(key=lambda cell: (-round(z[cell], 2), -cell[0]))
+    cells.sort(key=lambda cell: (-round(float(z[cell]), 2), -cell[0]))
     n_clear = sum(int(z[cell] > -special.ndtri(ALPHA / 2 / n_tests)) for cell in cells)
     return bool(is_widespread or is_large.any()), cells, n_clear
 

@@ -198,7 +198,7 @@ class NormalDiscrepancy:
         return self._terms(self.means, self.covariances)[0]
 
     def is_possible(self, at: Implied) -> Array:
-        return np.isfinite(self._at(at)[0]).all(axis=-1)
+        return np.isfinite(self._at(at)[0].sum(axis=-1))
 
     def value(self, at: Implied) -> Array:
         return (self._at(at)[0] - self.saturated) @ self.n / 2
