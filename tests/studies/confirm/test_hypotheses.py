@@ -56,7 +56,7 @@ def test_the_report_leads_with_the_paths_and_the_model_is_stored(tmp_path):
 def test_a_path_to_noise_is_not_supported():
     result = ls.confirm(answers().assign(age=np.random.default_rng(5).normal(40, 9, 400)), model=f"{PATH} + age")
     assert result.tables["paths"]["Verdict"].to_list() == ["Supported", "Not supported"]
-    assert result.model.apply(answers()).rows["g"].null_count() == 0  # scoring needs no control
+    assert result.model.apply(answers()).rows["g"].notna().all()  # scoring needs no control
 
 
 @pytest.mark.parametrize("options", [{}, {"missing": "fiml"}, {"estimator": "wlsmv"}, {"cluster": "firm"}])
