@@ -9,9 +9,8 @@ from loadstone.api.folder import add_without_replacing, staged
 from loadstone.api.formats import FORMATS, single_files, write_formats
 from loadstone.api.formats.content import ExportContent
 from loadstone.api.request import Request, to_toml
-from loadstone.base.mentions import Spelling, as_flag, as_words
 from loadstone.base.errors import OptionError
-from loadstone.base.mentions import Spelling, as_flag
+from loadstone.base.mentions import Spelling, as_flag, as_words
 from loadstone.base.progress import step
 from loadstone.render.html import render_html
 from loadstone.render.terminal import render_text

@@ -115,7 +115,7 @@ def segment(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     scale : {"z", "minmax", "robust", "none"}, default "z"
@@ -336,7 +336,7 @@ def components(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     scale : {"z", "minmax", "robust", "none"}, default "z"
@@ -577,7 +577,7 @@ def factors(
     reference : str, optional
         The group that the others are compared with.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0
@@ -705,16 +705,23 @@ def confirm(
     data: TableLike | None = None,
     *,
     example: bool = False,
-    model: FilePath | str | int | None = None,
-    missing: Literal["listwise", "fiml"] | None = "listwise",
+    group: str | int | None = None,
+    reference: str | int | None = None,
+    equal: NameList | None = (),
+    partial: NameList | None = (),
+    free_in: Literal["group", "all"] | None = "group",
     columns: NameList | None = (),
     exclude: NameList | None = (),
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
     labels: FilePath | None = None,
-    group: str | int | None = None,
-    reference: str | int | None = None,
+    model: FilePath | str | int | None = None,
+    missing: Literal["listwise", "fiml"] | None = "listwise",
+    estimator: Literal["auto", "ml", "mlr", "wlsmv"] | None = "auto",
+    cluster: str | int | None = None,
+    bootstrap: Literal["auto"] | Integer | None = "auto",
+    marker: str | int | None = None,
     format: NameList | None = (),
     template: FilePath | None = None,
     seed: Integer | None = 0,
@@ -752,10 +759,16 @@ def confirm(
         A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
-    model : path-like or str, optional
-        The model in lavaan's syntax, as text or in a file.
-    missing : {"listwise", "fiml"}, default "listwise"
-        How gaps are handled.
+    group : str, optional
+        Compare the groups in this column, such as countries.
+    reference : str, optional
+        The group that the others are compared with.
+    equal : str or list of str, optional
+        What the groups share, in lavaan's words: loadings,intercepts,regressions.
+    partial : str or list of str, optional
+        Your own partial model: what may differ, such as 'trust=~q2,q3~1 in Japan'.
+    free_in : {"group", "all"}, default "group"
+        Free an item that deviates in that 'group' only, or in 'all'.
     columns : str or list of str, optional
         Analyse exactly these columns.
     exclude : str or list of str, optional
@@ -768,12 +781,20 @@ def confirm(
         A column of survey or frequency weights.
     labels : path-like, optional
         A table of columns' names and the words to call them by.
-    group : str, optional
-        Compare the groups in this column, such as countries.
-    reference : str, optional
-        The group that the others are compared with.
+    model : path-like or str, optional
+        The model in lavaan's syntax, as text or in a file.
+    missing : {"listwise", "fiml"}, default "listwise"
+        How gaps are handled.
+    estimator : {"auto", "ml", "mlr", "wlsmv"}, default "auto"
+        'auto' is WLSMV for items with up to four levels, and else MLR.
+    cluster : str, optional
+        Allow for rows being alike within this column, such as firms.
+    bootstrap : {"auto"} or int, default "auto"
+        Resamples for indirect effects. 'auto' is 1,000, or 200 under FIML or WLSMV.
+    marker : str, optional
+        A column that should be unrelated, to check for common-method variance.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0
@@ -832,7 +853,7 @@ def confirm(
     Returns
     -------
     Result
-        Confirmatory factor analysis of a model that you give, and tests of invariance.
+        Confirmatory factor analysis and structural models: scales, hypotheses and tests of invariance.
 
     Examples
     --------
@@ -842,16 +863,23 @@ def confirm(
     True
     """
     return call_study("confirm", data, example, {
-        "model": model,
-        "missing": missing,
+        "group": group,
+        "reference": reference,
+        "equal": equal,
+        "partial": partial,
+        "free_in": free_in,
         "columns": columns,
         "exclude": exclude,
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
         "labels": labels,
-        "group": group,
-        "reference": reference,
+        "model": model,
+        "missing": missing,
+        "estimator": estimator,
+        "cluster": cluster,
+        "bootstrap": bootstrap,
+        "marker": marker,
         "format": format,
         "template": template,
         "seed": seed,
@@ -970,7 +998,7 @@ def index(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
@@ -1178,7 +1206,7 @@ def distances(
     coverage : float, default 0.5
         The share of the columns that a pair needs in common.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     per : str, optional
@@ -1400,7 +1428,7 @@ def predict(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
@@ -1618,7 +1646,7 @@ def recommend(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0

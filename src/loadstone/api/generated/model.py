@@ -60,7 +60,7 @@ class ModelBase(ABC):
         as_of : str, optional
             Count days back from this date. The default is the model's, or a later export's own latest.
         format : str or list of str, optional
-            Also write any of: docx, pptx, xlsx, sav, svg, png.
+            Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
         template : path-like, optional
             Write slides on the layouts of this .pptx or .potx file.
         where : str, optional
