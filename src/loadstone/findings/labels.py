@@ -24,17 +24,17 @@ _NEAR, _FAR = (6, 13, 22, 33), (46, 62, 80, 100, 125, 155)  # gaps between a poi
 _ANGLES = tuple(math.radians(d) for d in (0, 180, 90, 270, 35, 145, 325, 215, 65, 115, 295, 245))
 
 
-class Box(NamedTuple):
+class LabelBox(NamedTuple):
     left: float
     bottom: float
     right: float
     top: float
 
     @classmethod
-    def around(cls, point: Point, width: float, height: float) -> "Box":
+    def around(cls, point: Point, width: float, height: float) -> "LabelBox":
         return cls(point[0] - width / 2, point[1] - height / 2, point[0] + width / 2, point[1] + height / 2)
 
-    def overlaps(self, other: "Box") -> bool:
+    def overlaps(self, other: "LabelBox") -> bool:
         return (
             self.left < other.right and other.left < self.right and self.bottom < other.top and other.bottom < self.top
         )
@@ -120,7 +120,7 @@ class MapFrame:
         return chart(self.height, **spec) | {"width": self.width, "autosize": {"type": "pad"}}
 
 
-def _candidates(label: MapLabel, point: Point) -> Iterator[Box]:
+def _candidates(label: MapLabel, point: Point) -> Iterator[LabelBox]:
     width, height = label.width, FONT_SIZE + 2
     for gap in _NEAR + _FAR if label.is_key else _NEAR:
         for angle in _ANGLES:
@@ -128,20 +128,20 @@ def _candidates(label: MapLabel, point: Point) -> Iterator[Box]:
             # The box is pushed out by up to half its size, so that its edge or corner faces the point.
             x = point[0] + gap * dx + width / 2 * max(-1, min(1, 1.5 * dx))
             y = point[1] + gap * dy + height / 2 * max(-1, min(1, 2 * dy))
-            yield Box.around((x, y), width, height)
+            yield LabelBox.around((x, y), width, height)
 
 
 def place_labels(
     frame: MapFrame, labels: Sequence[MapLabel], dots: Sequence[Sequence[float]], badges: Sequence[Sequence[float]] = ()
-) -> list[Box | None]:
+) -> list[LabelBox | None]:
     """A box in pixels for each label, or None where there is no room. Earlier labels choose first.
 
     Each takes the nearest place within the frame that is clear of the other labels, of the `dots`, and of the
     `badges`, which are larger.
     """
-    marks = [Box.around(frame.to_pixels(x, y), 2 * _DOT, 2 * _DOT) for x, y in dots]
-    taken = [Box.around(frame.to_pixels(x, y), 30, 30) for x, y in badges]
-    placed: list[Box | None] = []
+    marks = [LabelBox.around(frame.to_pixels(x, y), 2 * _DOT, 2 * _DOT) for x, y in dots]
+    taken = [LabelBox.around(frame.to_pixels(x, y), 30, 30) for x, y in badges]
+    placed: list[LabelBox | None] = []
     for label in labels:
         point = frame.to_pixels(label.x, label.y)
         inside = [
@@ -150,7 +150,7 @@ def place_labels(
             if box.left >= 0 and box.bottom >= 0 and box.right <= frame.width and box.top <= frame.height
         ]
         reach = 2 * (_FAR if label.is_key else _NEAR)[-1]
-        area = Box.around(point, reach + 2 * label.width, reach + 4 * FONT_SIZE)
+        area = LabelBox.around(point, reach + 2 * label.width, reach + 4 * FONT_SIZE)
         near, near_marks = (list(filter(area.overlaps, boxes)) for boxes in (taken, marks))
         free = [box for box in inside if not any(map(box.overlaps, near))]
         clear = (box for box in free if not any(map(box.overlaps, near_marks)))
@@ -179,7 +179,7 @@ def haloed(mark: Spec, encoding: Spec) -> list[Spec]:
     return [{"mark": mark | halo, "encoding": encoding}, {"mark": mark, "encoding": encoding}]
 
 
-def label_layers(frame: MapFrame, labels: Sequence[MapLabel], boxes: Sequence[Box | None]) -> list[Spec]:
+def label_layers(frame: MapFrame, labels: Sequence[MapLabel], boxes: Sequence[LabelBox | None]) -> list[Spec]:
     """Layers with each label that has a box, and a line to its point where that is not right beside it."""
     placed = [(label, box) for label, box in zip(labels, boxes, strict=True) if box]
     if not placed:
@@ -206,7 +206,7 @@ def label_layers(frame: MapFrame, labels: Sequence[MapLabel], boxes: Sequence[Bo
     return [*([leaders] if lines else []), {"data": texts, "layer": words}]
 
 
-def naming_caption(boxes: Sequence[Box | None], n_rows: int) -> str:
+def naming_caption(boxes: Sequence[LabelBox | None], n_rows: int) -> str:
     """A sentence for a caption if only some rows are named, from the boxes of their labels."""
     n_named = sum(box is not None for box in boxes)
     if n_named in (0, n_rows):
