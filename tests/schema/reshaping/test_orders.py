@@ -63,7 +63,8 @@ def test_orders_become_customers_and_apply_does_the_same(command):
     frame.to_csv("orders.csv", index=False)
     by_customer = frame.groupby("Customer ID", sort=False)
     result = ls.segment("orders.csv", **ORDER_COLUMNS)
-    assert result.summary["columns_used"] == ["recency", "frequency", "spend", "region"]
+    assert result.summary["columns_used"] == ["recency", "frequency", "spend"]
+    assert "region" in result.tables["describing"]["Column"]
     assert result.rows["recency"].to_list() == (frame.ordered.max() - by_customer.ordered.max()).dt.days.tolist()
     assert result.rows["frequency"].to_list() == by_customer.size().tolist()
     assert result.rows["spend"].to_list() == pytest.approx(by_customer.total.sum().tolist())

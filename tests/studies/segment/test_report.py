@@ -41,6 +41,7 @@ def test_a_segment_keeps_its_colour(example, open_report):
 
 def test_the_animation_steps(example, open_report):
     page = open_report(example)
+    page.click(".fold:has(.player) > summary")
     before = page.inner_html("[data-chart=rounds] svg")
     page.locator(".player input").fill("0")
     page.click("[data-act=next]")

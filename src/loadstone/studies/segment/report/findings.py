@@ -55,14 +55,18 @@ def _card_lines(fit: SegmentFit, segment: int) -> list[Text]:
     return lines
 
 
+def _main_differences(fit: SegmentFit) -> str:
+    telling = [variable for variable, _ in fit.drivers if variable.name not in fit.noise][:3]
+    return f"The segments differ most in {listing(f'“{v.label}”' if v.is_statement else v.label for v in telling)}."
+
+
 def _lead(fit: SegmentFit) -> str:
     segments = fit.segmentation
     largest = int(segments.profiles.shares.argmax())
-    telling = listing([variable.label for variable, _ in fit.drivers if variable.name not in fit.noise][:3])
     return (
         f"{meaning(fit.verdict)} The largest segment, “{segments.names[largest]}”, holds "
         f"{percent(segments.profiles.shares[largest])} of the {segments.noun.plural}. "
-        f"The segments differ most in {telling}."
+        f"{_main_differences(fit)}"
     )
 
 
@@ -108,6 +112,12 @@ def segment_findings(fit: SegmentFit) -> Findings:
     value: list[Block] = usage.value_blocks(segments, fit.value) if fit.value else []
     geometry, uses_known = fit.method.geometry(fit.options), fit.method.uses_known_values and not segments.reduction
     preparation = recipe_sentences(prepared, segments.recipe, fit.options, geometry, uses_known_values=uses_known)
+    differences = differences_section(segments, usage.driver_blocks(segments, fit.drivers, fit.noise))
+    by_hand = (
+        ""
+        if value
+        else f"Rules to apply by hand place {percent(usage.placed_by(fit.rules, segments))} as the model does."
+    )
     supporting = [
         verdict_section(verdict, fit.method, segments.names, segments.profiles.sizes, segments.totals),
         usage.unusual_section(segments),
@@ -153,10 +163,10 @@ def segment_findings(fit: SegmentFit) -> Findings:
             cards_section(segments, [_card_lines(fit, segment) for segment in range(segments.k)]),
             *member_sections(segments),
             *(moves[:1] if moves else ()),
-            differences_section(segments, usage.driver_blocks(segments, fit.drivers, fit.noise)),
+            replace(differences, finding=_main_differences(fit)),
             crosstab_section(segments, fit.banners),
             map_section(segments),
-            Section("use", "Using them", [*value, usage.rules_table(segments, fit.rules)]),
+            Section("use", "Using them", [*value, usage.rules_table(segments, fit.rules)], finding=by_hand),
             *typing_sections(fit.typing, segments),
             *neighbouring_sections(fit.neighbouring, segments),
             *(replace(section, folded=True) for section in supporting),

@@ -52,6 +52,11 @@ def driver_blocks(segments: Segmentation, ranked: list[tuple[Variable, float]], 
     return [Chart("drivers", "Which columns drive the segments", caption, spec), table]
 
 
+def placed_by(rules: list[Rule], segments: Segmentation) -> float:
+    """The share of the rows that the rules put where the model does."""
+    return float(np.average([rule.catches for rule in rules], weights=segments.profiles.sizes))
+
+
 def rules_table(segments: Segmentation, rules: list[Rule]) -> ReportTable:
     rows = (
         (i + 1, rule.text, rule.catches, rule.right, rule.agreement)
@@ -66,7 +71,7 @@ def rules_table(segments: Segmentation, rules: list[Rule]) -> ReportTable:
     ]
     note = (
         "Go down the list, and take the first rule that fits. A blank meets no condition. Together they place "
-        f"{percent(float(np.average([rule.catches for rule in rules], weights=segments.profiles.sizes)))} as the model "
+        f"{percent(placed_by(rules, segments))} as the model "
         "does. Catches: the share of the segment that the rule takes. Is right: the share of those that belong there. "
         "Agrees: the share of all rows that the rule and the model both put in the segment or both leave out."
     )
