@@ -93,8 +93,9 @@ def map_section(segments: Segmentation) -> Section:
     centres[np.bincount(labels, minlength=segments.k) == 0] = np.nan
     points, caption, width = plane.points[shown], plane.caption, 0
     axes, layers, frame = charts.map_axes(plane.titles, plane.log_axes), [], None
-    # Among thousands of customers, a name says nothing.
-    if prepared.roles.id and (prepared.n_rows <= MOST_TRIED or prepared.table.meaning.periods):
+    # Among thousands of customers a name says nothing, and nor does a serial number anywhere.
+    has_names = prepared.roles.id and not all(str(name).isdecimal() for name in names)
+    if has_names and (prepared.n_rows <= MOST_TRIED or prepared.table.meaning.periods):
         dots, badges = points.tolist(), centres[~np.isnan(centres[:, 0])].tolist()
         frame = MapFrame.around([*dots, *badges], one_scale=False, log_axes=plane.log_axes)
         named, panel = np.arange(len(dots)), PanelIndex.of(prepared.sample.head(MAP_ROWS))

@@ -22,12 +22,23 @@ def _members_section(segments: Segmentation, panel: PanelIndex | None) -> list[S
         return []
     names, rows = np.array(unit_names(batch, records), object), []
     for segment, name in enumerate(segments.names):
-        members = sorted(names[labels[records] == segment], key=fold)
+        members = sorted(
+            names[labels[records] == segment],
+            key=lambda member: (len(member) if member.isdecimal() else 0, fold(member)),
+        )
         separator = "; " if any("," in member for member in names) else ", "
         rows.append((segment + 1, name, len(members), separator.join(members)))
+    are_numbers = all(name.isdecimal() for name in names)  # which tell a reader nothing until one is looked up
     headings = [("Segment", str), ("Name", str), ("Rows", str), ("Members", str)]
     title = f"Members in {panel.labels[-1]}" if panel else "Members"
-    return [Section("members", "Who is in each", [report_table("members", title, headings, rows)])]
+    return [
+        Section(
+            "members",
+            "Who is in each",
+            [report_table("members", title, headings, rows, folded=are_numbers)],
+            folded=are_numbers,
+        )
+    ]
 
 
 def _movers_table(segments: Segmentation, panel: PanelIndex, moved: Array) -> ReportTable:
