@@ -63,7 +63,9 @@ class Variable(msgspec.Struct, frozen=True):
     @property
     def title(self) -> str:
         """Its name, with the file's label for it."""
-        return f"{self.name}: {self.column.label}" if self.column.label else self.name
+        return (
+            f"{self.name}: {self.column.label}" if fold(self.column.label) not in ("", fold(self.name)) else self.name
+        )
 
     @property
     def is_yes_no(self) -> bool:

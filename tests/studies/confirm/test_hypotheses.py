@@ -173,3 +173,30 @@ def test_names_pass_from_factors_to_confirm_and_to_spss(tmp_path):
 def test_options_that_cannot_work_are_refused(options, message):
     with pytest.raises(ls.OptionError, match=message):
         ls.confirm(answers().assign(country=["A", "B"] * 200), model=PATH, **options)
+
+
+def test_paths_and_chains_hold_at_the_moderators_mean():
+    random = np.random.default_rng(1)
+    x, w, z = random.normal([[20], [4], [40]], [[4], [1], [10]], (3, 800))
+    m = 0.5 * x + 0.3 * (x - 20) * (w - 4) + random.normal(0, 2, 800)
+    y = 0.4 * m + 0.02 * (m - 10) * (z - 40) + random.normal(size=800)
+    result = ls.confirm(
+        pd.DataFrame({"x": x, "w": w, "z": z, "m": m, "y": y}), model="m ~ x + w + x:w; y ~ m + z + m:z", bootstrap=0
+    )
+
+    def centred_regression(outcome, a, b):
+        a, b = a - a.mean(), b - b.mean()
+        return np.linalg.lstsq(np.column_stack([a, b, a * b, np.ones(800)]), outcome, rcond=None)[0][:3]
+
+    first, second, paths = centred_regression(m, x, w), centred_regression(y, m, z), result.tables["paths"]
+    assert_allclose(paths["Estimate"], [*first, *second], atol=1e-4)
+    assert paths["Standardised"][2] == pytest.approx(first[2] * x.std() * w.std() / m.std(), rel=0.01)
+    assert result.tables["indirect_effects"]["Estimate"][0] == pytest.approx(first[0] * second[0], abs=1e-4)
+    assert result.tables["simple_slopes"]["Estimate"][4] == pytest.approx(second[0], abs=1e-4)
+    assert "poor_fit" not in result.summary["warnings"]
+
+
+def test_a_factor_whose_items_run_both_ways_says_what_high_means():
+    table = answers()
+    result = ls.confirm(table.assign(q2=8 - table.q2, q3=8 - table.q3), model=PATH)
+    assert "a high 'q1' and a low 'q2' and 'q3'" in triggered(result, "mixed_directions").text

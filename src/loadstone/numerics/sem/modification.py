@@ -48,7 +48,12 @@ def _candidates(fit: ModelFit) -> list[Parameter]:
         rows += [Parameter(a, "~~", b) for j, b in enumerate(model.items) for a in model.items[:j]]
     structural = dict.fromkeys(name for term in model.of("~") for name in term.names)
     outcomes = dict.fromkeys(term.lhs for term in model.of("~"))
-    rows += [Parameter(outcome, "~", cause) for outcome in outcomes for cause in structural if cause != outcome]
+    rows += [
+        Parameter(outcome, "~", cause)
+        for outcome in outcomes
+        for cause in structural
+        if outcome not in model.products.get(cause, (cause,))
+    ]
     present = {frozenset(row.ends) for row in fit.table.rows}
     return [row for row in rows if frozenset(row.ends) not in present]
 

@@ -60,12 +60,14 @@ def split_groups(
     ]
 
 
-def observed_values(model: ModelSpecification, columns: Array) -> Array:
+def observed_values(model: ModelSpecification, columns: Array, *, may_centre: bool = False) -> Array:
     """The model's observed variables, products included, from an array of `model.columns`."""
     if not model.products:
         return columns
     places = ([model.columns.index(part) for part in model.products.get(name, (name,))] for name in model.observed)
-    return np.column_stack([columns[:, parts].prod(axis=1) for parts in places])
+    centred = columns - np.nanmean(columns, axis=0)
+    sources = (centred if may_centre and model.is_centred(name) else columns for name in model.observed)
+    return np.column_stack([source[:, parts].prod(axis=1) for source, parts in zip(sources, places, strict=True)])
 
 
 class Scaling(NamedTuple):

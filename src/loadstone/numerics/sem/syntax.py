@@ -71,6 +71,13 @@ class ModelSpecification:
         others = (name for term in self.terms for name in term.names if name not in self.indicators)
         return tuple(dict.fromkeys([*self.items, *others]))
 
+    def is_centred(self, product: str) -> bool:
+        """Whether a product's parts lose their means first. Raw, it would share the residual of one that is an outcome.
+
+        A model's own definitions may count on the raw product, as in lavaan.
+        """
+        return not self.definitions and any(term.lhs in self.products.get(product, ()) for term in self.of("~"))
+
     @cached_property
     def columns(self) -> tuple[str, ...]:
         """The table's columns that the model needs."""

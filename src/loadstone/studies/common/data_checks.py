@@ -87,7 +87,7 @@ def _gaps_check(prepared: Prepared) -> Check:
         advice = "Results lean on estimates there." if prepared.is_new else None
         return check.warning(f"Many values are missing in {listing(patchy)}.", advice)
     if not any(gaps.values()):
-        return check.passed("No analysed value is missing.")
+        return check.passed("No value is missing in the rows that were analysed.")
     share = percent(sum(gaps.values()) / len(gaps) / n_rows)
     share = share.replace("<", "Under ") if "<" in share else f"Only {share}"
     return check.passed(f"{share} of the analysed values are missing.")

@@ -15,6 +15,11 @@ GROUP_HEYWOOD = CheckType(
     "That group may be too small.",
 )
 SMALL_GROUPS = CheckType("small_groups", "A group has under 100 rows.", "Real differences in items may go unseen.")
+MIXED_DIRECTIONS = CheckType(
+    "mixed_directions",
+    "A factor's items run both ways, so the signs of its paths and means depend on which item comes first.",
+    "List first an item that runs the way that the factor's name does.",
+)
 RUNS_BACKWARDS = CheckType(
     "runs_backwards",
     "A factor follows its first item against most of its items.",

@@ -7,7 +7,7 @@ import numpy as np
 from loadstone.base.progress import step
 from loadstone.blocks.rows import Array
 from loadstone.numerics.sem.bootstrap import needs_rows, resampled_values
-from loadstone.numerics.sem.effects import Chain, SimpleSlope, indirect_chains, simple_slopes
+from loadstone.numerics.sem.effects import AtMeans, Chain, SimpleSlope, indirect_chains, simple_slopes
 from loadstone.numerics.sem.estimates import (
     Defined,
     Estimate,
@@ -68,17 +68,25 @@ def _percentiles(draws: Array) -> tuple[float, float] | None:
 
 def path_effects(fit: ModelFit) -> list[Effect]:
     """Each path once for each group, or once only if the groups share it."""
-    table, errors, scaled = fit.table, standard_errors(fit), standardised(fit.at)
+    table, errors, at_means = fit.table, standard_errors(fit), AtMeans(fit)
+    scaled, moderated = at_means.standardised(fit), {row for _, row, _, _ in at_means.shifts}
+
+    def estimate(g: int, r: int) -> Estimate:
+        if r in moderated:
+            return delta_method(fit, lambda values: at_means(values)[..., g, r], at_means.rows_behind([r]))
+        return Estimate(float(fit.values[g, r]), float(errors[g, r]))
+
     paths = []
     for r in table.rows_with("~"):
         is_shared = len(set(table.slots[:, r])) == 1 and (table.slots[0, r] != FIXED or not np.ptp(fit.values[:, r]))
+        is_shared = is_shared and (table.n_groups == 1 or r not in moderated)  # each group has its own means
         for g in [0] if is_shared else range(table.n_groups):
             size = np.average(scaled[:, r], weights=fit.sample.n) if is_shared else scaled[g, r]
             paths.append(
                 Effect(
                     source=table.rows[r],
                     group=None if is_shared else g,
-                    estimate=Estimate(float(fit.values[g, r]), float(errors[g, r])),
+                    estimate=estimate(g, r),
                     standardised=float(size),
                     resampled=None,
                 )
@@ -103,18 +111,22 @@ def hypotheses_of(fit: ModelFit, options: ConfirmOptions) -> Hypotheses:
     if draws := _draws(fit, options) if sources else 0:
         step("Resampling the rows")
         values = resampled_values(fit, draws, options.seed)
-    indirect = [
-        Effect(
+    at_means = AtMeans(fit)
+
+    def effect(source: Chain | Defined) -> Effect:
+        def size(values: Array) -> Array:
+            return source(at_means(values) if isinstance(source, Chain) else values)
+
+        rows = at_means.rows_behind(source.rows) if isinstance(source, Chain) else labelled_rows(table)
+        return Effect(
             source=source,
             group=source.group if isinstance(source, Chain) and table.n_groups > 1 else None,
-            estimate=delta_method(
-                fit, source, np.array(source.rows) if isinstance(source, Chain) else labelled_rows(table)
-            ),
-            standardised=float(source(scaled)),
-            resampled=_percentiles(source(values)),
+            estimate=delta_method(fit, size, rows),
+            standardised=float(source(at_means.standardised(fit) if isinstance(source, Chain) else scaled)),
+            resampled=_percentiles(size(values)),
         )
-        for source in sources
-    ]
+
+    indirect = list(map(effect, sources))
     return Hypotheses(
         paths=path_effects(fit), indirect=indirect, slopes=simple_slopes(fit), draws=draws, good_draws=len(values)
     )

@@ -36,7 +36,9 @@ class ModelRows:
         return [by_name[name] for name in names]
 
     def values(self, model: ModelSpecification) -> Array:
-        return observed_values(model, self.prepared.whole.records.stacked(self.variables(model.columns)))
+        return observed_values(
+            model, self.prepared.whole.records.stacked(self.variables(model.columns)), may_centre=True
+        )
 
     def pooled(self, model: ModelSpecification) -> list[GroupSample]:
         return [GroupSample.of(self.values(model), self.prepared.whole.records.weights, self.clusters)]

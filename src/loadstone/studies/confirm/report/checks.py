@@ -7,7 +7,7 @@ import numpy as np
 
 from loadstone.base.checks import Check
 from loadstone.base.formatting import ratio
-from loadstone.base.words import listing, sentence_case
+from loadstone.base.words import listing, quoted, sentence_case
 from loadstone.numerics.sem.improper import improprieties
 from loadstone.studies.common.data_checks import data_checks
 from loadstone.studies.confirm import check_types
@@ -111,6 +111,12 @@ def _item_checks(fit: ConfirmFit) -> Iterator[Check]:
                 f"{name!r} follows its first item, {items[0]!r}, against {len(against)} of its "
                 f"{len(items)} items, so its scores may mean the opposite of its name.",
                 f"To turn it round, list {against[0]!r} first.",
+            )
+        elif against and (model.of("~") or fit.rows.groups):
+            yield check_types.MIXED_DIRECTIONS.warning(
+                f"A high {name!r} means a high {items[0]!r} and a low {quoted(against, most=4)}, and the sign of "
+                "each of its paths and means follows from that.",
+                f"If its name means the opposite, list {against[0]!r} first.",
             )
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from loadstone.base.formatting import figure, fixed, ratio
 from loadstone.base.words import count, listing
 from loadstone.findings.model import Block, Chart, ReportTable, Section, Text, report_table
-from loadstone.numerics.sem.effects import MOST_CHAINS, Chain, path_differences
+from loadstone.numerics.sem.effects import MOST_CHAINS, Chain, SimpleSlope, path_differences
 from loadstone.numerics.sem.estimates import Defined, explained
 from loadstone.numerics.sem.group_means import holm
 from loadstone.numerics.sem.table import Parameter
@@ -116,12 +116,19 @@ def _indirect(fit: ConfirmFit) -> list[Block]:
     ]
 
 
+def _where(fit: ConfirmFit, slope: SimpleSlope) -> str:
+    levels = next((own.levels for own in fit.rows.prepared.variables if own.name == slope.moderator), ())
+    if len(levels) == 2:
+        return f"{slope.moderator} = {levels[slope.level == 'high']}"
+    return f"{slope.moderator} = {figure(slope.at)} ({slope.level})"
+
+
 def _slopes(fit: ConfirmFit) -> list[Block]:
     rows = [
         [
             effect_name(fit, Parameter(each.outcome, "~", each.cause)),
             *_group_cell(fit, each.group),
-            f"{each.moderator} = {figure(each.at)} ({each.level})",
+            _where(fit, each),
             *each.slope,
             each.slope.z,
             each.slope.p,
@@ -130,10 +137,8 @@ def _slopes(fit: ConfirmFit) -> list[Block]:
         for each in fit.hypotheses.slopes
     ]
     headings = [("Path", str), *(("Group", str) for _ in _group_cell(fit, None)), ("Where", str)]
-    note = (
-        "Columns are multiplied as they stand, so a column's own path above is its slope where the other is 0. "
-        "These are its slopes at usual values of the other."
-    )
+    note = "A column's own path above, and any chain through it, holds at the mean of the other. "
+    note += "These are its slopes at usual values."
     table = report_table("simple_slopes", "Simple slopes", [*headings, *_ESTIMATE, *_TEST, *_INTERVAL], rows, note=note)
     return [table] if rows else []
 

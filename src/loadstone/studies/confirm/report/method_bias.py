@@ -26,8 +26,8 @@ def bias_results(bias: MethodBias, names: list[str]) -> list[tuple[str, str, boo
         if share > 0:
             common = (
                 f"a common latent factor explained {percent(share)} of the items' variance (95% interval "
-                f"{percent(max(low, 0))} to {percent(min(high, 1))}), and changed no standardised loading by more "
-                f"than {ratio(bias.common.largest_change)}"
+                f"{percent(max(low, 0))} to {percent(min(high, 1))}), and the largest change in a standardised loading "
+                f"was {ratio(bias.common.largest_change)}"
             )
     worst = int(bias.vifs.argmax())
     results = [

@@ -43,7 +43,9 @@ def item_concerns(analysis: ExploratoryAnalysis) -> list[ItemConcern]:
             concerns.append(
                 ItemConcern(name, "Weak", f"Loads {loads[0]}; communality {ratio(extraction.communalities[i])}", advice)
             )
-        elif len(top) > 1 and sizes[top[1]] >= SALIENT and sizes[top[0]] - sizes[top[1]] < _CLOSE_SECOND:
+        elif len(top) > 1 and sizes[top[0]] - sizes[top[1]] < (
+            _CLOSE_SECOND if sizes[top[1]] >= SALIENT else _CLOSE_SECOND / 2
+        ):
             advice = "It may ask two things at once. Place it by its meaning, or drop it."
             concerns.append(ItemConcern(name, "Cross-loading", f"Loads {listing(loads)}", advice))
         elif analysis.adequacy.kmo_items[i] < _LOW_KMO:
