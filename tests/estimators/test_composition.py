@@ -47,7 +47,8 @@ def items():
 def test_every_public_estimator_is_listed():
     public = (getattr(ls, name) for name in ls.__all__)
     classes = {one for one in public if isinstance(one, type) and issubclass(one, BaseEstimator)}
-    assert classes == set(map(type, ESTIMATORS))
+    # Its `fit` takes groups in the place of y, and it transforms nothing, so it is no step of a pipeline.
+    assert classes == {*map(type, ESTIMATORS), ls.StructuralEquationModel}
 
 
 def test_whole_weights_repeat_rows_of_a_confirmatory_model():

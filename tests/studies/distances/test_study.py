@@ -104,11 +104,13 @@ def test_too_many_pairs_are_refused_unless_there_is_an_origin():
     assert len(ls.distances(table, origin="C7").pairs) == 2299
 
 
-def test_copies_count_twice_and_defeat_mahalanobis():
+def test_a_copy_is_left_out_or_else_counts_twice_and_defeats_mahalanobis():
     table = countries().assign(again=lambda frame: 2 * frame.law)
-    assert "'again' and 'law'" in triggered(ls.distances(table), "overlapping_columns", "note").text
+    assert "again" not in ls.distances(table).summary["columns_used"]
+    asked = list(table.select_dtypes("number"))
+    assert "'again' and 'law'" in triggered(ls.distances(table, columns=asked), "overlapping_columns", "note").text
     with pytest.raises(ls.DataError, match="redundant"):
-        ls.distances(table, metric="mahalanobis")
+        ls.distances(table, columns=asked, metric="mahalanobis")
 
 
 def test_names_that_repeat_or_are_personal_never_label_a_pair():
