@@ -145,7 +145,11 @@ def _as_customers(
     meaning = RowMeaning(set_aside=set_aside, describing=(*orders.measures, *shown))
     named = replace(options, id=options.id if customers.find(options.id or "") else None)
     customers = customers.annotated(meaning=_named_rows(customers, orders.customer.name, named, meaning))
-    return Arranged(rows=customers, layout=Layout(orders=orders)).without_mere_returns().where(after)
+    return (
+        Arranged(rows=customers, layout=Layout(orders=replace(orders, carried=tuple(categories))))
+        .without_mere_returns()
+        .where(after)
+    )
 
 
 def _panel_note(table: Table, panel: Panel) -> Note:
@@ -242,7 +246,11 @@ def _replayed_orders(orders: Orders, table: Table, where: str | None, as_of: str
             "The model does not hold the day that it was built on, so recency is counted from this file's last order."
         )
         lines = lines.annotated(Note.caution(check_types.UNKNOWN_DAY, text))
-    return Arranged(rows=per_customer(orders, lines, as_of, keep)[0]).without_mere_returns().where(after)
+    return (
+        Arranged(rows=per_customer(orders, lines, as_of, [*keep, *orders.carried])[0])
+        .without_mere_returns()
+        .where(after)
+    )
 
 
 def rearrange(table: Table, layout: Layout, *, where: str | None, as_of: str | None, keep: list[str]) -> Arranged:

@@ -26,6 +26,7 @@ class Orders:
     further: tuple[str, ...] = ()  # of `FURTHER_MEASURES`
     shares: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the levels of categories that divide spend
     ignored: tuple[str, ...] = ()  # columns about a line, even if they never vary within a customer
+    carried: tuple[str, ...] = ()  # the customers' own categories, which go into the rows of any file that has them
     where: str = ""  # the condition that an order had to meet
 
     currency_code: str = ""
