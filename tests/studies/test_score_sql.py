@@ -245,7 +245,7 @@ def test_orders_are_summed_into_customers(database):
 @functools.cache
 def order_totals():
     total = (pl.col("quantity") * pl.col("unit_price")).sum().over("invoice")
-    rows = order_lines()[0].with_columns(total=total).drop("quantity", "unit_price")
+    rows = order_lines()[0].with_columns(total=total).drop("quantity", "unit_price", "region")
     return ls.components(rows, per="customer_id"), rows
 
 
