@@ -30,6 +30,7 @@ def _command(file):
 
 
 def _grid_search(file):
+    from joblib.externals.loky import get_reusable_executor
     from sklearn.ensemble import HistGradientBoostingClassifier
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -52,7 +53,9 @@ def _grid_search(file):
     pipeline = Pipeline([("scale", StandardScaler()), ("model", LogisticRegression())])
     search = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=5 if len(y) < 2_000 else 3, n_jobs=-1)
     search.fit(X, y)
-    return cross_val_score(search, X, y, scoring="roc_auc", cv=5).mean()
+    score = cross_val_score(search, X, y, scoring="roc_auc", cv=5).mean()
+    get_reusable_executor().shutdown()  # a script would end here; idle workers would keep the process alive
+    return score
 
 
 CASES = [
