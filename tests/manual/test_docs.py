@@ -11,6 +11,7 @@ import polars as pl
 import pyreadstat
 import pytest
 import typer.main
+from databases import Database
 
 from loadstone.cli.main import app
 from loadstone.studies.registry import STUDIES
@@ -98,6 +99,9 @@ def stock(tmp_path_factory):
     for name, table in tables.items():
         table.write_csv(folder / f"{name}.csv")
     tables["customers"].write_excel(folder / "customers.xlsx")
+    shop = Database(f"sqlite:///{folder / 'shop.db'}")
+    shop.load("customers", tables["customers"])
+    shop.connection.close()
     pyreadstat.write_sav(survey, str(folder / "survey.sav"))
     scales = np.reshape(items.columns, (4, 5))
     (folder / "scales.txt").write_text("".join(f"f{i} =~ {' + '.join(own)}\n" for i, own in enumerate(scales)))

@@ -18,7 +18,7 @@ Kind = Literal["tick", "choice", "ticks", "text", "lines", "file"]
 
 MOST_LISTED = 400  # past this many columns, their names are typed
 # These have other pages, or suit no upload.
-_NOT_IN_FORMS = ("names", "notes", "format", "template", "engine", "scheduler")
+_NOT_IN_FORMS = ("names", "notes", "format", "template", "engine", "scheduler", "query")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,6 +19,7 @@ from loadstone.tables.table import Column, Table
 
 UNSEEN = -1  # the code of a level that a variable does not list
 _SHORTEST_LABEL = 8  # a shorter one, such as "years", is a unit
+_MOST_WORDS_IN_A_NAME = 4
 LARGEST_NUMBER = 1e100
 
 
@@ -50,6 +51,11 @@ class Variable(msgspec.Struct, frozen=True):
         return f"days since {' '.join(words) or 'the date'}"
 
     @property
+    def is_statement(self) -> bool:
+        """Whether its label is a sentence that people answered, which needs quotation marks within another."""
+        return self.has_long_label and len(self.column.label.split()) > _MOST_WORDS_IN_A_NAME
+
+    @property
     def has_long_label(self) -> bool:
         """Whether its label can stand in place of its name."""
         return self.column.is_label_given or len(self.column.label) > _SHORTEST_LABEL
@@ -57,7 +63,9 @@ class Variable(msgspec.Struct, frozen=True):
     @property
     def title(self) -> str:
         """Its name, with the file's label for it."""
-        return f"{self.name}: {self.column.label}" if self.column.label else self.name
+        return (
+            f"{self.name}: {self.column.label}" if fold(self.column.label) not in ("", fold(self.name)) else self.name
+        )
 
     @property
     def is_yes_no(self) -> bool:

@@ -85,7 +85,7 @@ def test_a_study_gives_about_ten_slides_with_editable_charts(saved):
     cards = next(block for block in findings.blocks() if isinstance(block, Cards)).cards
     assert all(any(card.title in text_of(slide) for slide in slides) for card in cards)
     drawn = [
-        [value for series in shape.chart.plots[0].series for value in series.values]
+        [value for series in shape.chart.plots[0].series for value in series.values if value is not None]
         for slide in slides
         for shape in slide.shapes
         if shape.has_chart
@@ -162,6 +162,14 @@ def test_heat_maps_are_tables_and_other_charts_pictures(slides_of, tmp_path):
     assert faults(tmp_path / "a.pptx") == []
 
 
+def test_no_series_is_shorter_than_a_later_one(slides_of):
+    layers = [{"data": data(x=range(n), y=range(n)), "mark": "line"} for n in (2, 3, 1)]
+    spec = chart(100, encoding={"x": number("x"), "y": number("y")}, layer=layers)
+    _, slide = slides_of(findings_of(Section("s", "S", [Chart("c", "Lines", "", spec)])))
+    (plot,) = (shape.chart.plots[0] for shape in slide.shapes if shape.has_chart)
+    assert [series.values for series in plot.series] == [(0, 1, None), (0, 1, 2), (0,)]
+
+
 def test_text_stays_text(slides_of, tmp_path):
     table = report_table("t", AWKWARD[5], [("=name", str)], [[text] for text in AWKWARD])
     blocks = [Chart("c", AWKWARD[5], AWKWARD[4], bars(AWKWARD, range(7), "=A1", "d")), table]
@@ -192,8 +200,9 @@ def test_long_text_is_cut_to_fit_and_kept_in_the_notes(slides_of):
 
 
 def test_a_template_lends_its_layouts_and_loses_its_slides(command, client_template, tmp_path):
-    assert command("components", "--example", "--template", client_template.name, "--out", "out").exit_code == 0
-    path = ls.run(tmp_path / "out" / "study.toml").save(tmp_path / "again") / "slides.pptx"
+    assert command("index", "--example", "--template", client_template.name, "--out", "out").exit_code == 0
+    assert 'template = "../client.potx"' in (tmp_path / "out" / "study.toml").read_text("utf-8")
+    path = tmp_path / "out" / "slides.pptx"
     deck = pptx.Presentation(path)
     assert deck.slide_width == Pt(720)
     assert {slide.slide_layout.name for slide in deck.slides} == {"Title Slide", "The client's layout"}
@@ -202,6 +211,15 @@ def test_a_template_lends_its_layouts_and_loses_its_slides(command, client_templ
     with zipfile.ZipFile(path) as archive:
         assert not any(b"secret" in archive.read(name) or "thumbnail" in name for name in archive.namelist())
     assert faults(path) == []
+
+
+def test_placeholders_that_share_an_index_are_told_apart(slides_of, tmp_path):
+    deck = pptx.Presentation()
+    for shape in list(deck.slide_layouts[0].placeholders)[:2]:
+        shape.element.ph.attrib.pop("idx", None)
+    deck.save(tmp_path / "shared.pptx")
+    (cover,) = slides_of(findings_of(), tmp_path / "shared.pptx")
+    assert [shape.text for shape in cover.shapes] == ["The answer", "A study: a.csv"]
 
 
 def with_layouts(path, name):

@@ -47,6 +47,7 @@ FORMATS = {
     "pptx": OutputFormat(title="PowerPoint", path="slides.pptx", module="slides"),
     "xlsx": OutputFormat(title="Excel", path="results.xlsx", module="excel", needs_all_rows=True),
     "sav": OutputFormat(title="SPSS", path="rows.sav", module="spss", needs_all_rows=True),
+    "sql": OutputFormat(title="SQL", path="score.sql", module="sql"),
     "svg": OutputFormat(title="SVG", path=f"{CHARTS}/*.svg", module="pictures"),
     "png": OutputFormat(title="PNG", path=f"{CHARTS}/*.png", module="pictures"),
 }

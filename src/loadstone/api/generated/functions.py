@@ -53,6 +53,7 @@ def segment(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -72,7 +73,7 @@ def segment(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     k : {"auto", "elbow", "silhouette", "calinski"} or int, default "auto"
@@ -114,7 +115,7 @@ def segment(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     scale : {"z", "minmax", "robust", "none"}, default "z"
@@ -151,6 +152,8 @@ def segment(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -229,6 +232,7 @@ def segment(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -282,6 +286,7 @@ def components(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -301,7 +306,7 @@ def components(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     components : int, optional
@@ -331,7 +336,7 @@ def components(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     scale : {"z", "minmax", "robust", "none"}, default "z"
@@ -368,6 +373,8 @@ def components(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -440,6 +447,7 @@ def components(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -498,6 +506,7 @@ def factors(
     half: Literal["first", "second"] | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -517,7 +526,7 @@ def factors(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     factors : {"auto", "parallel", "map", "kaiser", "ekc", "bic"} or int, default "auto"
@@ -568,7 +577,7 @@ def factors(
     reference : str, optional
         The group that the others are compared with.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0
@@ -595,6 +604,8 @@ def factors(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -672,6 +683,7 @@ def factors(
         "half": half,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -693,16 +705,23 @@ def confirm(
     data: TableLike | None = None,
     *,
     example: bool = False,
-    model: FilePath | str | int | None = None,
-    missing: Literal["listwise", "fiml"] | None = "listwise",
+    group: str | int | None = None,
+    reference: str | int | None = None,
+    equal: NameList | None = (),
+    partial: NameList | None = (),
+    free_in: Literal["group", "all"] | None = "group",
     columns: NameList | None = (),
     exclude: NameList | None = (),
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
     labels: FilePath | None = None,
-    group: str | int | None = None,
-    reference: str | int | None = None,
+    model: FilePath | str | int | None = None,
+    missing: Literal["listwise", "fiml"] | None = "listwise",
+    estimator: Literal["auto", "ml", "mlr", "wlsmv"] | None = "auto",
+    cluster: str | int | None = None,
+    bootstrap: Literal["auto"] | Integer | None = "auto",
+    marker: str | int | None = None,
     format: NameList | None = (),
     template: FilePath | None = None,
     seed: Integer | None = 0,
@@ -717,6 +736,7 @@ def confirm(
     half: Literal["first", "second"] | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -736,13 +756,19 @@ def confirm(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
-    model : path-like or str, optional
-        The model in lavaan's syntax, as text or in a file.
-    missing : {"listwise", "fiml"}, default "listwise"
-        How gaps are handled.
+    group : str, optional
+        Compare the groups in this column, such as countries.
+    reference : str, optional
+        The group that the others are compared with.
+    equal : str or list of str, optional
+        What the groups share, in lavaan's words: loadings,intercepts,regressions.
+    partial : str or list of str, optional
+        Your own partial model: what may differ, such as 'trust=~q2,q3~1 in Japan'.
+    free_in : {"group", "all"}, default "group"
+        Free an item that deviates in that 'group' only, or in 'all'.
     columns : str or list of str, optional
         Analyse exactly these columns.
     exclude : str or list of str, optional
@@ -755,12 +781,20 @@ def confirm(
         A column of survey or frequency weights.
     labels : path-like, optional
         A table of columns' names and the words to call them by.
-    group : str, optional
-        Compare the groups in this column, such as countries.
-    reference : str, optional
-        The group that the others are compared with.
+    model : path-like or str, optional
+        The model in lavaan's syntax, as text or in a file.
+    missing : {"listwise", "fiml"}, default "listwise"
+        How gaps are handled.
+    estimator : {"auto", "ml", "mlr", "wlsmv"}, default "auto"
+        'auto' is WLSMV for items with up to four levels, and else MLR.
+    cluster : str, optional
+        Allow for rows being alike within this column, such as firms.
+    bootstrap : {"auto"} or int, default "auto"
+        Resamples for indirect effects. 'auto' is 1,000, or 200 under FIML or WLSMV.
+    marker : str, optional
+        A column that should be unrelated, to check for common-method variance.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0
@@ -787,6 +821,8 @@ def confirm(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -817,7 +853,7 @@ def confirm(
     Returns
     -------
     Result
-        Confirmatory factor analysis of a model that you give, and tests of invariance.
+        Confirmatory factor analysis and structural models: scales, hypotheses and tests of invariance.
 
     Examples
     --------
@@ -827,16 +863,23 @@ def confirm(
     True
     """
     return call_study("confirm", data, example, {
-        "model": model,
-        "missing": missing,
+        "group": group,
+        "reference": reference,
+        "equal": equal,
+        "partial": partial,
+        "free_in": free_in,
         "columns": columns,
         "exclude": exclude,
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
         "labels": labels,
-        "group": group,
-        "reference": reference,
+        "model": model,
+        "missing": missing,
+        "estimator": estimator,
+        "cluster": cluster,
+        "bootstrap": bootstrap,
+        "marker": marker,
         "format": format,
         "template": template,
         "seed": seed,
@@ -851,6 +894,7 @@ def confirm(
         "half": half,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -904,6 +948,7 @@ def index(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -923,7 +968,7 @@ def index(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     lower_is_better : str or list of str, optional
@@ -953,7 +998,7 @@ def index(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
@@ -990,6 +1035,8 @@ def index(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1062,6 +1109,7 @@ def index(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1108,6 +1156,7 @@ def distances(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1127,7 +1176,7 @@ def distances(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     seed : int, default 0
@@ -1157,7 +1206,7 @@ def distances(
     coverage : float, default 0.5
         The share of the columns that a pair needs in common.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     per : str, optional
@@ -1180,6 +1229,8 @@ def distances(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1245,6 +1296,7 @@ def distances(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1307,6 +1359,7 @@ def predict(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1326,7 +1379,7 @@ def predict(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     target : str, optional
@@ -1375,7 +1428,7 @@ def predict(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     scale : {"auto", "z", "minmax", "robust", "none"}, default "auto"
@@ -1412,6 +1465,8 @@ def predict(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1493,6 +1548,7 @@ def predict(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1540,6 +1596,7 @@ def recommend(
     where: str | int | None = None,
     engine: Literal["threads", "dask"] | DaskClient | None = "threads",
     scheduler: str | int | DaskClient | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1559,7 +1616,7 @@ def recommend(
     Parameters
     ----------
     data : path-like or DataFrame, optional
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     example : bool, default False
         Use a built-in simulated table in place of `data`.
     user : str, optional
@@ -1589,7 +1646,7 @@ def recommend(
     labels : path-like, optional
         A table of columns' names and the words to call them by.
     format : str or list of str, optional
-        Also write any of: docx, pptx, xlsx, sav, svg, png.
+        Also write any of: docx, pptx, xlsx, sav, sql, svg, png.
     template : path-like, optional
         Write slides on the layouts of this .pptx or .potx file.
     seed : int, default 0
@@ -1614,6 +1671,8 @@ def recommend(
         'dask' starts a local cluster, for a table larger than memory.
     scheduler : str or distributed.Client, optional
         Run on the Dask cluster at this address.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1680,6 +1739,7 @@ def recommend(
         "where": where,
         "engine": engine,
         "scheduler": scheduler,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1712,6 +1772,7 @@ def inspect(
     id: str | int | None = None,
     keep_codes: bool | None = False,
     weight: str | int | None = None,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1730,7 +1791,7 @@ def inspect(
     Parameters
     ----------
     data : path-like or DataFrame
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
     per : str, optional
         For a file of orders: make one row per value of this ID. 'none' keeps the orders.
     date : str, optional
@@ -1755,6 +1816,8 @@ def inspect(
         Take values such as 99 or -999 as real, even if they look like codes for a gap.
     weight : str, optional
         A column of survey or frequency weights.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1806,6 +1869,7 @@ def inspect(
         "id": id,
         "keep_codes": keep_codes,
         "weight": weight,
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
@@ -1825,6 +1889,7 @@ def inspect(
 def read_table(
     data: TableLike,
     *,
+    query: str | int | None = None,
     sheet: str | int | None = None,
     separator: str | int | None = None,
     encoding: str | int | None = None,
@@ -1843,7 +1908,9 @@ def read_table(
     Parameters
     ----------
     data : path-like or DataFrame
-        A file, a folder or pattern of files, or a pandas or Polars frame.
+        A file, a folder or pattern of files, a pandas or Polars frame, or a database's URL.
+    query : str, optional
+        The SELECT that gives the table, with a database in place of the file.
     sheet : str, optional
         The sheet of a workbook, by name or number, or a file in a zip.
     separator : str, optional
@@ -1883,6 +1950,7 @@ def read_table(
     [1.5, 2.25]
     """
     return call_read_table(data, {
+        "query": query,
         "sheet": sheet,
         "separator": separator,
         "encoding": encoding,
