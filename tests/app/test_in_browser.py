@@ -295,6 +295,9 @@ def test_typing_survives_an_older_tab_a_repeated_name_and_closing(new_tab, custo
     expect(older.page.locator("#name-2-error")).to_contain_text("already called")
     older.page.locator("#note-3").fill("Ring\nWrite")
     older.page.goto("about:blank")
-    newer.page.reload()
-    expect(newer.page.locator("#name-1")).to_have_value("Loyal")
-    expect(newer.page.locator("#note-3")).to_have_value("Ring\nWrite")
+    for _ in range(100):  # nothing says when a closed tab's last request has arrived
+        newer.page.reload()
+        if newer.page.locator("#note-3").input_value():
+            break
+    assert newer.page.locator("#name-1").input_value() == "Loyal"
+    assert newer.page.locator("#note-3").input_value() == "Ring\nWrite"

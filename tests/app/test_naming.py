@@ -73,7 +73,7 @@ def test_a_name_that_cannot_follow_is_listed_and_comes_back(visitor, table):
 
 
 def test_names_follow_loadings(visitor):
-    frame = pl.from_pandas(answers())
+    frame = pl.from_pandas(answers(factors=3))
     table = visitor.open(frame)
     run = visitor.run(table, "factors", factors=3)
     save(visitor, run, name_1="A", name_2="B", name_3="C")

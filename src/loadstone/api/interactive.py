@@ -3,6 +3,9 @@
 import functools
 from pathlib import Path
 
+import numpy as np
+import polars as pl
+
 from loadstone.api.commands import COMMANDS
 from loadstone.api.completed_run import CompletedRun
 from loadstone.api.explorer import Explorer
@@ -41,6 +44,14 @@ class InteractiveResult:
             results=in_one_frame(table, outcome.results),
             hints=outcome.plot_hints,
         )
+
+    def members(self) -> dict[str, np.ndarray]:
+        """By segment, keys for its rows that hold in other runs: their first cells if unique, or their places."""
+        table = self._run.table
+        first = table.cells.to_series().cast(pl.String)
+        keys = first.hash() if first.is_unique().all() else pl.int_range(len(first), dtype=pl.UInt64, eager=True)
+        segments = in_one_frame(table, self._run.outcome.results)["segment"]
+        return {str(own): keys.filter(segments == own).to_numpy() for own in segments.drop_nulls().unique()}
 
     def to_html(self) -> str:
         return render_html(self.findings)

@@ -144,14 +144,6 @@ class Preview:
                 set_listed("exclude", column.role == "left_out")
         return changes
 
-    def keeping_roles(self, earlier: dict[str, Any], reading: dict[str, Any]) -> dict[str, Any]:
-        """New reading options, with the earlier corrections of the columns that are still there."""
-        lists = {o: list(filter(self.table.find, earlier.get(o) or ())) for o in ("exclude", "numeric", "categorical")}
-        single = {
-            o: name for o in ("id", "weight") if (name := earlier.get(o)) and (name == "none" or self.table.find(name))
-        }
-        return reading | lists | single
-
     def study_options(self, corrections: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
         """The options for a study: an ambiguous column is shown as left out, and one that is ticked is wanted."""
         ticked = chosen["columns"] if isinstance(chosen.get("columns"), list) else []

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone.api.interactive import Card, InteractiveResult
-from loadstone.app.row_finder import RowFinder
 
 _LEAST_SIMILARITY = 0.75  # above the 0.71 of a segment with either of its equal halves
 
@@ -47,7 +46,7 @@ def signatures_of(result: InteractiveResult) -> list[Signature]:
         keys = [np.array(list(items), str) for items in loadings]
         weights = [np.array(list(items.values())) for items in loadings]
     else:
-        members = RowFinder(result.explorer).members()
+        members = result.members()
         keys = [members.get(card.badge, np.empty(0, np.uint64)) for card in cards]
         weights = [np.ones(len(rows), np.float32) for rows in keys]
     scope = np.unique(np.concatenate(keys))
